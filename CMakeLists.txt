@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.21)
+project(gpulife VERSION 0.1.0 DESCRIPTION "Profiler of the GPU context lifecycle" LANGUAGES C CXX)
+
+option(GPULIFE_TESTS "Build the tests, simulated drivers and benchmarks" ON)
+option(GPULIFE_STRICT "Treat warnings as errors" OFF)
+option(GPULIFE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GPULIFE_CUDA "Build the CUDA and NVML plug-ins, if their headers are found" ON)
+option(GPULIFE_OPENCL "Build the OpenCL plug-in, if its headers and loader are found" ON)
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+
+# The same relative to the program in the build tree and, with bin/ beside it, when installed.
+set(GPULIFE_MODULE_DIR lib/gpulife)
+
+add_subdirectory(core)
+add_subdirectory(backends)
+add_subdirectory(cli)
+if(GPULIFE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+install(DIRECTORY data/ DESTINATION share/gpulife)
+install(DIRECTORY docs DESTINATION share/doc/gpulife)
+install(FILES README.md LICENSE DESTINATION share/doc/gpulife)

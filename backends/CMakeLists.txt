@@ -1,0 +1,22 @@
+function(gpulife_plugin name folder vendor_headers)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name} MODULE ${sources})
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/core)
+  target_include_directories(${name} SYSTEM PRIVATE ${vendor_headers})
+  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS} ${ARGN})
+  # No run path: the loader that is timed must be the one that the user's programs get.
+  set_target_properties(${name} PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULIFE_MODULE_DIR})
+  install(TARGETS ${name} DESTINATION ${GPULIFE_MODULE_DIR})
+  set_property(GLOBAL APPEND PROPERTY GPULIFE_PLUGINS ${name})
+endfunction()
+
+if(GPULIFE_HAS_CUDA)
+  gpulife_plugin(backend-cuda cuda ${GPULIFE_CUDA_INCLUDE})
+endif()
+if(GPULIFE_HAS_NVML)
+  gpulife_plugin(monitor-nvml nvml ${GPULIFE_NVML_INCLUDE})
+endif()
+if(GPULIFE_HAS_OPENCL)
+  gpulife_plugin(backend-opencl opencl ${GPULIFE_CLHPP_INCLUDE} ${GPULIFE_OPENCL_LOADER})
+endif()

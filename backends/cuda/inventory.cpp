@@ -1,0 +1,88 @@
+#include "cuda/inventory.hpp"
+
+#include <array>
+
+#include "common/device_identity.hpp"
+
+namespace gpulife::cuda {
+namespace {
+
+// libcuda's file is named after the driver release, as libcuda.so.580.178.04. That also tells a
+// compatibility library from the installed one, which the kernel module's version would not.
+std::string release_in_name(const std::string& path) {
+  constexpr std::string_view stem = "/libcuda.so.";
+  const auto at = path.rfind(stem);
+  const auto suffix = at == std::string::npos ? "" : path.substr(at + stem.size());
+  return suffix.find('.') != std::string::npos && !suffix.starts_with("1.") ? suffix : "";
+}
+
+void describe_device(const Driver& driver, const kit::Reporter& reporter, int index) {
+  CUdevice device = 0;
+  driver.call(driver.device_get, &device, index);
+  std::array<char, 256> name{};
+  driver.call(driver.device_name, name.data(), static_cast<int>(name.size() - 1), device);
+  std::size_t memory = 0;
+  driver.call(driver.device_memory, &memory, device);
+  const auto number = [&](CUdevice_attribute which) {
+    return static_cast<unsigned>(driver.attribute(device, which));
+  };
+  const auto uuid = uuid_of(driver, device);
+  const int capability = capability_of(driver, device);
+
+  reporter.item("device");
+  reporter.fact("name", name.data());
+  reporter.fact("type", "gpu");
+  reporter.fact("uuid", uuid);
+  reporter.fact("pci", kit::pci_text(number(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                                     number(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                                     number(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID), 0));
+  reporter.fact("visibility_token",
+                kit::nvidia_visibility_token(uuid, static_cast<std::size_t>(index)));
+  reporter.fact("memory_bytes", std::to_string(memory));
+  reporter.fact("compute_capability",
+                std::to_string(capability / 10) + "." + std::to_string(capability % 10));
+}
+
+}  // namespace
+
+std::string uuid_of(const Driver& driver, CUdevice device) {
+  CUuuid whole{};
+  driver.call(driver.device_uuid, &whole, device);
+  CUuuid instance = whole;
+  if (driver.instance_uuid.function != nullptr)
+    driver.call(driver.instance_uuid, &instance, device);
+  const auto text = kit::uuid_text(&instance);
+  if (text.empty()) return {};
+  return (text == kit::uuid_text(&whole) ? "GPU-" : "MIG-") + text;
+}
+
+int capability_of(const Driver& driver, CUdevice device) {
+  return 10 * driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+void describe_driver(const Driver& driver, const kit::Reporter& reporter) {
+  const auto library = kit::file_holding(reinterpret_cast<const void*>(driver.init.function));
+  const auto release = release_in_name(library);
+  reporter.fact("library", library);
+  reporter.fact("library_version", release);
+
+  if (const CUresult result = driver.attempt(driver.init, 0U); result != CUDA_SUCCESS) {
+    auto error = driver.error(driver.init.name, result);
+    error.absent = result == CUDA_ERROR_NO_DEVICE;
+    throw kit::DriverError(error);
+  }
+  int version = 0;
+  driver.call(driver.api_version, &version);
+  const auto api = std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+  reporter.item("platform");
+  reporter.fact("name", "CUDA");
+  reporter.fact("driver", release.empty() ? "CUDA " + api : release);
+  reporter.fact("api_version", api);
+  reporter.fact("visibility_variable", "CUDA_VISIBLE_DEVICES");
+  int count = 0;
+  driver.call(driver.device_count, &count);
+  for (int index = 0; index < count; ++index) describe_device(driver, reporter, index);
+}
+
+}  // namespace gpulife::cuda

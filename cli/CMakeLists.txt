@@ -1,0 +1,9 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(gpulife ${sources})
+target_link_libraries(gpulife PRIVATE gpulife_experiments gpulife_report cxxopts::cxxopts)
+set_target_properties(gpulife PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+get_property(plugins GLOBAL PROPERTY GPULIFE_PLUGINS)
+add_dependencies(gpulife gpulife-worker ${plugins})
+
+install(TARGETS gpulife DESTINATION bin)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "arguments.hpp"
+
+namespace gpulife {
+
+enum class ExitStatus { fine = 0, bad_news = 1, wrong_usage = 2, not_measured = 3 };
+
+struct Command {
+  std::string name;
+  std::string operands;  // As the help shows them; empty if it takes none.
+  std::string summary;
+  Strings flags;
+  Strings formats;  // The default first.
+  ExitStatus (*run)(const Arguments&);
+};
+
+Command run_command();
+Command list_command();
+Command show_command();
+
+}  // namespace gpulife

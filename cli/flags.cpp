@@ -1,0 +1,40 @@
+#include "flags.hpp"
+
+#include <algorithm>
+
+namespace gpulife {
+
+const std::vector<Flag>& all_flags() {
+  static const std::vector<Flag> flags{
+      {"backend", "LIST", "which APIs: cuda, opencl (default: all that work)"},
+      {"platform", "TEXT", "which OpenCL platform, by index or part of its name"},
+      {"device-type", "TYPE", "gpu, cpu or all (default: GPUs and accelerators, else a CPU)"},
+      {"devices", "LIST", "which devices: indices as 'list' prints them, UUIDs or PCI addresses"},
+      {"gpus", "COUNTS", "device counts: 1 or 1,2,4 or 1-4 or all or sweep (default: 1,all)"},
+      {"no-hide", "", "leave unused devices visible to the driver"},
+      {"runs", "N", "counted samples per condition (default: until the medians are stable)"},
+      {"budget", "TIME", "the most time to spend on sampling"},
+      {"timeout", "TIME", "deadline for one sample (default: 60s)"},
+      {"cache", "MODE", "system: your compile cache as it is (default); cold: a first build"},
+      {"source", "FILE", "build your own .cl, .ptx or .cu file; its kernels are not launched"},
+      {"build-options", "TEXT", "options for the OpenCL compiler or NVRTC"},
+      {"buffer-size", "SIZE", "size of the buffer (default: 4MiB)"},
+      {"context", "MODE", "OpenCL contexts: shared (default) or per-device"},
+      {"processes", "K", "start K workers together, like MPI ranks, and report the last"},
+      {"steps", "", "show every step"},
+      {"format", "NAME", "what goes to standard output:"},
+      {"output", "FILE|DIR", "also save the record; in a directory, under a name of its own", 'o'},
+      {"label", "TEXT", "a tag for the run"},
+      {"name", "TEXT", "the Machine name (default: the node's)"},
+      {"help", "", "show this help", 'h'},
+      {"version", "", "show gpulife's version"},
+  };
+  return flags;
+}
+
+const Flag* find_flag(const std::string& name) {
+  const auto found = std::ranges::find(all_flags(), name, &Flag::name);
+  return found == all_flags().end() ? nullptr : &*found;
+}
+
+}  // namespace gpulife

@@ -1,0 +1,49 @@
+#include <algorithm>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "measuring_flags.hpp"
+#include "model/record_json.hpp"
+#include "record_output.hpp"
+#include "report/inventory_view.hpp"
+#include "report/lifecycle_view.hpp"
+
+namespace gpulife {
+namespace {
+
+ExitStatus list_devices(const Arguments& arguments) {
+  const auto selection = selection_from(arguments);
+  const auto timeout = workload_from(arguments).timeout;
+  RecordSaver saver(arguments);
+
+  Laboratory laboratory(tags_from(arguments), progress_line());
+  const auto survey = laboratory.survey({.backends = selection.backends, .timeout = timeout});
+  const auto record = laboratory.record("list", survey, {}, timeout);
+
+  saver.save(record);
+  const auto format = lower(arguments.text("format", "table"));
+  if (format == "json") {
+    print_result(to_json(record));
+  } else if (format == "csv") {
+    print_result(inventory_csv(record));
+  } else {
+    print_document(inventory_view(record), format);
+  }
+  print_notes(lifecycle_notes({record}));
+  const bool any_broken = std::ranges::any_of(record.backends, [](const Backend& backend) {
+    return !backend.survey.ok() && backend.survey.status != status::absent;
+  });
+  return saver.unless_lost(any_broken ? ExitStatus::not_measured : ExitStatus::fine);
+}
+
+}  // namespace
+
+Command list_command() {
+  return {.name = "list",
+          .summary = "backends, platforms and devices, and why any is unusable",
+          .flags = {"backend", "timeout", "format", "output", "label", "name"},
+          .formats = {"table", "markdown", "csv", "json"},
+          .run = list_devices};
+}
+
+}  // namespace gpulife

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "arguments.hpp"
+#include "experiments/laboratory.hpp"
+#include "experiments/table_sampling.hpp"
+
+// The flags that the measuring commands share, as the core's types.
+namespace gpulife {
+
+// The names of all of them, followed by `more`.
+Strings measuring_flags_and(const Strings& more);
+
+Selection selection_from(const Arguments& arguments);
+Workload workload_from(const Arguments& arguments);
+SamplingLimits limits_from(const Arguments& arguments);
+RecordTags tags_from(const Arguments& arguments);
+
+}  // namespace gpulife

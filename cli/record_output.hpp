@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "command.hpp"
+#include "model/record_store.hpp"
+
+namespace gpulife {
+
+// What -o asks for. Made before measuring, so that an unwritable place is refused first.
+class RecordSaver {
+ public:
+  explicit RecordSaver(const Arguments& arguments);
+
+  // If the place has become unwritable, saves to a temporary file instead and says so.
+  void save(const Record& record);
+
+  // The command's status, unless a record did not get where it was to go.
+  ExitStatus unless_lost(ExitStatus status) const {
+    return lost_ ? ExitStatus::wrong_usage : status;
+  }
+
+ private:
+  std::optional<Destination> destination_;
+  bool lost_ = false;
+};
+
+// The lifecycle table in the chosen --format, and its notes.
+void print_lifecycle(const Records& records, const Arguments& arguments);
+
+// `not_measured` if any series failed or the run was interrupted.
+ExitStatus measuring_status(const Record& record);
+
+}  // namespace gpulife

@@ -1,0 +1,28 @@
+# One library per folder; each may use only those named after it.
+function(gpulife_layer folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(gpulife_${folder} STATIC ${sources})
+  target_include_directories(gpulife_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(gpulife_${folder} PUBLIC ${ARGN})
+endfunction()
+
+gpulife_layer(support fmt::fmt)
+gpulife_layer(model gpulife_support nlohmann_json::nlohmann_json)
+gpulife_layer(analysis gpulife_model)
+gpulife_layer(plugin gpulife_support ${CMAKE_DL_LIBS})
+gpulife_layer(node gpulife_model)
+gpulife_layer(measure gpulife_analysis gpulife_plugin gpulife_node)
+gpulife_layer(experiments gpulife_measure)
+gpulife_layer(report gpulife_analysis)
+target_compile_definitions(gpulife_experiments PUBLIC GPULIFE_VERSION="${PROJECT_VERSION}")
+
+# The worker links as little as it can: its start is the `spawn` step of every sample.
+file(GLOB worker_sources CONFIGURE_DEPENDS measure/worker/*.cpp)
+add_executable(gpulife-worker ${worker_sources} measure/protocol.cpp plugin/loader.cpp)
+target_include_directories(gpulife-worker PRIVATE .)
+target_link_libraries(gpulife-worker PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(gpulife-worker PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULIFE_MODULE_DIR})
+
+install(TARGETS gpulife-worker DESTINATION ${GPULIFE_MODULE_DIR})
+install(FILES plugin/gpulife_plugin.h DESTINATION include)

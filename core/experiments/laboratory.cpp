@@ -1,0 +1,67 @@
+#include "experiments/laboratory.hpp"
+
+#include <random>
+
+#include "measure/device_facts.hpp"
+#include "measure/process_executor.hpp"
+#include "node/environment.hpp"
+#include "node/node_facts.hpp"
+#include "support/clock.hpp"
+
+namespace gpulife {
+
+Laboratory::Laboratory(RecordTags tags, ProgressListener listener)
+    : tags_(std::move(tags)),
+      listener_(std::move(listener)),
+      supervisor_(find_installation()),
+      root_(SystemRoot::from_environment()),
+      started_(unix_seconds()) {}
+
+void Laboratory::announce(const Progress& progress) {
+  if (!listener_) return;
+  listener_(progress);
+  supervisor_.set_heartbeat([this, progress, since = monotonic_seconds()] {
+    auto later = progress;
+    const double waited = monotonic_seconds() - since;
+    later.activity += " (" + std::to_string(static_cast<int>(waited)) + " s so far)";
+    later.seconds_left.reset();
+    if (progress.seconds_left > waited) later.seconds_left = *progress.seconds_left - waited;
+    listener_(later);
+  });
+}
+
+Survey Laboratory::survey(const SurveyRequest& request) {
+  announce({"Looking for devices"});
+  return survey_backends(supervisor_, request);
+}
+
+void Laboratory::sample(Trials& trials, StoppingRule& rule) {
+  ProcessExecutor executor(supervisor_);
+  run_experiment(
+      trials, executor, rule, [this](const Progress& progress) { announce(progress); },
+      std::random_device{}());
+}
+
+Record Laboratory::record(const std::string& kind, const Survey& survey, const Plan& plan,
+                          double timeout) {
+  Record record{.kind = kind,
+                .run_id = random_hex(16),
+                .started = utc_timestamp(started_),
+                .tool_version = GPULIFE_VERSION,
+                .label = tags_.label,
+                .interrupted = supervisor_.stop_requested(),
+                .node = describe_node(root_),
+                .notes = plan.notes};
+  if (!tags_.name.empty()) record.node.name = tags_.name;
+  for (const auto& backend : survey) {
+    record.backends.push_back(backend.inventory);
+    record.node.environment = gpu_variables(environment_with(backend.environment));
+  }
+  for (const auto& trial : plan.trials) record.series.push_back(trial.series);
+  announce({"Reading device facts"});
+  add_device_facts(record, supervisor_, root_, timeout);
+  announce({});
+  return record;
+}
+
+}  // namespace gpulife

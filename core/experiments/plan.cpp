@@ -1,0 +1,186 @@
+#include "experiments/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/series_text.hpp"
+#include "support/error.hpp"
+#include "support/unicode.hpp"
+
+namespace gpulife {
+namespace {
+
+// A flag that does not apply to a backend must not label its rows.
+Condition applicable_condition(const SurveyedBackend& backend, const Workload& workload) {
+  const auto& abilities = backend.abilities;
+  auto condition = workload.condition;
+  const auto& modes = abilities.context_modes;
+  if (!contains(modes, condition.context) || modes.front() == condition.context) {
+    condition.context.clear();
+  }
+  const auto kind = workload.source_kind.empty() ? "built-in" : workload.source_kind;
+  if (!contains(abilities.option_kinds, kind)) condition.build_options.clear();
+  return condition;
+}
+
+std::uint32_t twins_before(const Backend& backend, const Platform& platform) {
+  return static_cast<std::uint32_t>(
+      std::ranges::count_if(backend.platforms, [&](const Platform& other) {
+        return other.index < platform.index && other.name == platform.name &&
+               other.alone == platform.alone;
+      }));
+}
+
+// The tokens name devices that the user can already see, so this only ever narrows the view.
+void hide_unused_devices(const Target& target, Trial& trial) {
+  const auto& platform = *target.platform;
+  Strings tokens;
+  for (const auto& device : target.devices) tokens.push_back(device.visibility_token);
+  if (target.devices.size() == platform.devices.size()) {
+    trial.series.hiding = hiding::not_needed;
+  } else if (!trial.series.condition.hide) {
+    trial.series.hiding = hiding::off;
+  } else if (platform.visibility_variable.empty() || contains(tokens, "")) {
+    trial.series.hiding = hiding::unsupported;
+  } else {
+    trial.series.hiding = hiding::unknown;
+    trial.launch.environment[platform.visibility_variable] = join(tokens, ",");
+    trial.launch.job.devices_before_hiding = static_cast<std::uint32_t>(platform.devices.size());
+  }
+}
+
+// A source file is for the backends that can build it; the others are not asked.
+Survey able_backends(Survey survey, const Selection& selection, const Workload& workload) {
+  if (workload.source_kind.empty()) return survey;
+  Strings offers;
+  const auto is_unable = [&](const SurveyedBackend& backend) {
+    const auto& kinds = backend.abilities.source_kinds;
+    if (kinds.empty()) return selection.backends.empty();
+    offers.push_back(fmt::format("{} builds {}", backend.inventory.name, spoken_list(kinds)));
+    return !contains(kinds, workload.source_kind);
+  };
+  std::erase_if(survey, is_unable);
+  if (survey.empty()) {
+    throw InputError(fmt::format("no chosen backend builds {}: {}. Change --source or --backend.",
+                                 workload.condition.source, join(offers, "; ")));
+  }
+  return survey;
+}
+
+void require_enough_devices(const Targets& targets, const DeviceCounts& counts) {
+  std::size_t most = 0;
+  for (const auto& target : targets.usable) most = std::max(most, target.devices.size());
+  // A broken driver may be the one that has them; its row then tells the story.
+  if (most == 0 || !targets.failed.empty() || counts.largest() <= static_cast<int>(most)) return;
+  throw InputError(fmt::format(
+      "--gpus asks for {} devices, but only {} can be used here. Use --gpus {}, or --gpus all.",
+      counts.largest(), most, most == 1 ? "1" : fmt::format("1-{}", most)));
+}
+
+void add_counts(const Target& target, const DeviceCounts& counts, const Workload& workload,
+                Plan& plan) {
+  const auto available = static_cast<int>(target.devices.size());
+  if (counts.largest() > available) {
+    plan.notes.push_back(fmt::format("{} has only {}, so larger counts were left out there.",
+                                     target.platform->name,
+                                     counted(target.devices.size(), "device")));
+  }
+  for (const int count : counts.possible_with(available)) {
+    auto some = target;
+    some.devices.resize(static_cast<std::size_t>(count));
+    plan.trials.push_back(make_trial(some, workload));
+  }
+}
+
+void note_ignored_flags(const Target& target, const Workload& workload, Strings& notes) {
+  const auto& wanted = workload.condition;
+  const auto title = backend_title(target.backend->inventory.name);
+  if (applicable_condition(*target.backend, workload).build_options != wanted.build_options) {
+    add_once(notes, title + " takes no --build-options for this program, so it got none.");
+  }
+  if (!wanted.context.empty() &&
+      !contains(target.backend->abilities.context_modes, wanted.context)) {
+    add_once(notes, fmt::format("--context {} does not apply to {}.", wanted.context, title));
+  }
+}
+
+}  // namespace
+
+void load_source(Workload& workload, const Path& path) {
+  workload.source_text = decode_text(read_input(path));
+  // nvcc's PTX, cut from a fat binary, can keep its terminator.
+  while (workload.source_text.ends_with('\0')) workload.source_text.pop_back();
+  if (trim(workload.source_text).empty() || workload.source_text.find('\0') != std::string::npos) {
+    throw InputError(fmt::format("{} is empty or not text. --source takes a .cl, .ptx or .cu file.",
+                                 path.string()));
+  }
+  workload.source_kind = lower(path.extension().string());
+  if (workload.source_kind.empty()) {
+    throw InputError(fmt::format(
+        "the name {} does not say its language. End it in .cl, .ptx or .cu.", path.string()));
+  }
+  workload.condition.source = path.filename().string();
+  workload.condition.source_fingerprint = fingerprint(workload.source_text);
+}
+
+Trial make_trial(const Target& target, const Workload& workload) {
+  const auto& backend = *target.backend;
+  const auto& platform = *target.platform;
+  auto condition = applicable_condition(backend, workload);
+  if (condition.alone.empty()) condition.alone = platform.alone;
+  Trial trial{.series = {.backend = backend.inventory.name,
+                         .platform = platform.name,
+                         .driver = platform.driver,
+                         .gpus = static_cast<int>(target.devices.size()),
+                         .devices = target.devices,
+                         .condition = condition,
+                         .facts = platform.facts},
+              .launch = {.job = {.plugin = backend.plugin,
+                                 .platform = platform.name,
+                                 .platform_twin = twins_before(backend.inventory, platform),
+                                 .source_kind = workload.source_kind,
+                                 .source = workload.source_text,
+                                 .build_options = condition.build_options,
+                                 .context_mode = condition.context,
+                                 .buffer_bytes = condition.buffer_bytes},
+                         .environment = backend.environment,
+                         .processes = condition.processes,
+                         .timeout = workload.timeout},
+              .cache_paths = backend.abilities.cache_paths,
+              .cache_switches = backend.abilities.cache_switches};
+  trial.series.facts.insert(backend.inventory.facts.begin(), backend.inventory.facts.end());
+  for (const auto& device : target.devices) {
+    trial.launch.job.devices.push_back(static_cast<std::uint32_t>(device.index));
+    trial.launch.job.uuids.push_back(device.uuid);
+  }
+  auto& environment = trial.launch.environment;
+  for (const auto& [name, value] : condition.environment) environment[name] = value;
+  if (!condition.alone.empty()) {
+    for (const auto& [name, value] : backend.isolation.at(condition.alone))
+      environment[name] = value;
+  }
+  hide_unused_devices(target, trial);
+  return trial;
+}
+
+Plan plan_table(const Survey& survey, const Selection& selection, const DeviceCounts& counts,
+                const Workload& workload) {
+  const auto able = able_backends(survey, selection, workload);
+  auto targets = select_targets(able, selection);
+  require_enough_devices(targets, counts);
+  Plan plan{.notes = std::move(targets.notes)};
+  for (const auto& target : targets.usable) {
+    add_counts(target, counts, workload, plan);
+    note_ignored_flags(target, workload, plan.notes);
+  }
+  for (auto& series : targets.failed) {
+    series.condition = workload.condition;
+    plan.trials.push_back({.series = std::move(series)});
+  }
+  std::ranges::stable_sort(plan.trials, {},
+                           [](const Trial& trial) { return trial.series.backend; });
+  return plan;
+}
+
+}  // namespace gpulife

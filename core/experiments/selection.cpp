@@ -1,0 +1,201 @@
+#include "experiments/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/failure_text.hpp"
+#include "analysis/series_text.hpp"
+#include "support/error.hpp"
+
+namespace gpulife {
+namespace {
+
+bool is_broken(const Sample& survey) {
+  return !survey.ok() && survey.status != status::absent && survey.status != status::interrupted;
+}
+
+Series failed_series(const Backend& backend, const std::string& platform, Sample sample) {
+  return {.backend = backend.name,
+          .platform = platform,
+          .stopped = "failure",
+          .facts = backend.facts,
+          .samples = {std::move(sample)}};
+}
+
+// A backend with a single way in, as CUDA is, has no platforms to choose among.
+bool offers_platforms(const Backend& backend) {
+  return backend.platforms.size() != 1 || backend.platforms[0].name != backend_title(backend.name);
+}
+
+bool matches_platform(const Platform& platform, const std::string& wanted) {
+  if (const auto index = parse_integer(wanted)) return platform.index == *index;
+  const auto library = Path(fact(platform.facts, "library")).filename().string();
+  return contains(lower(platform.name), lower(wanted)) || contains(lower(library), lower(wanted));
+}
+
+// Takes a PCI address with or without its domain, and with nvidia-smi's eight-digit one.
+bool matches_device(const Device& device, const std::string& wanted) {
+  if (const auto index = parse_integer(wanted); index && wanted.size() < 5) {
+    return device.index == *index;
+  }
+  const auto text = lower(wanted);
+  if (contains(text, ":")) {
+    return !device.pci.empty() && text.size() >= 7 && ("0000" + device.pci).ends_with(text);
+  }
+  const auto bare = [](const std::string& uuid) {
+    return uuid.starts_with("gpu-") || uuid.starts_with("mig-") ? uuid.substr(4) : uuid;
+  };
+  return !bare(text).empty() && bare(lower(device.uuid)).starts_with(bare(text));
+}
+
+void report_backend_problems(const Backend& backend, const Selection& selection, Targets& targets) {
+  const auto title = backend_title(backend.name);
+  bool culprit_known = false;
+  for (const auto& driver : backend.drivers) {
+    if (driver.alone && is_broken(*driver.alone)) {
+      culprit_known = true;
+      targets.failed.push_back(failed_series(backend, driver.name, *driver.alone));
+    } else if (!driver.problem.empty()) {
+      targets.notes.push_back(
+          fmt::format("{}: the loader skips {}: {}.", title, driver.name, driver.problem));
+    }
+  }
+  if (is_broken(backend.survey)) {
+    if (!culprit_known) targets.failed.push_back(failed_series(backend, "", backend.survey));
+    if (!backend.platforms.empty() && !backend.platforms[0].alone.empty()) {
+      targets.notes.push_back(fmt::format(
+          "{}: with all drivers installed, as programs meet them, it {}. The rows marked "
+          "\"alone\" were measured without the other drivers.",
+          title, failure_text(backend.survey)));
+    }
+  } else if (backend.survey.status == status::absent && !selection.backends.empty()) {
+    targets.failed.push_back(failed_series(backend, "", backend.survey));
+  } else if (backend.survey.status == status::absent) {
+    targets.notes.push_back(
+        fmt::format("{} is not available: {}.", title, failure_text(backend.survey)));
+  }
+}
+
+void add_platforms(const Survey& survey, const Selection& selection, Targets& targets) {
+  Strings offered;
+  bool matched = selection.platform.empty();
+  for (const auto& surveyed : survey) {
+    const auto& backend = surveyed.inventory;
+    if (!selection.platform.empty() && !offers_platforms(backend) && selection.backends.empty()) {
+      continue;
+    }
+    report_backend_problems(backend, selection, targets);
+    for (const auto& platform : backend.platforms) {
+      if (offers_platforms(backend)) {
+        offered.push_back(fmt::format("{} ({})", platform.index, platform.name));
+        if (!selection.platform.empty() && !matches_platform(platform, selection.platform))
+          continue;
+        matched = true;
+      }
+      if (platform.failure) {
+        targets.failed.push_back(failed_series(
+            backend, platform.name, {.status = status::error, .failure = platform.failure}));
+      } else {
+        targets.usable.push_back({&surveyed, &platform, platform.devices});
+      }
+    }
+  }
+  if (!matched && targets.failed.empty()) {
+    throw InputError(fmt::format("no platform matches '{}'. {}", selection.platform,
+                                 offered.empty() ? "Leave --platform out; see 'gpulife list'."
+                                                 : "Choose " + spoken_list(offered, "or") + "."));
+  }
+}
+
+template <class Wanted>
+void keep_devices(std::vector<Target>& targets, const Wanted& is_wanted) {
+  for (auto& target : targets) {
+    std::erase_if(target.devices, [&](const Device& device) { return !is_wanted(device); });
+  }
+  std::erase_if(targets, [](const Target& target) { return target.devices.empty(); });
+}
+
+void keep_device_type(const Selection& selection, Targets& targets) {
+  const auto has_gpu = [](const Target& target) {
+    return !std::ranges::all_of(target.devices, &Device::is_cpu);
+  };
+  const bool fall_back =
+      selection.device_type.empty() && std::ranges::none_of(targets.usable, has_gpu);
+  const bool want_cpu = fall_back || selection.device_type == "cpu";
+  keep_devices(targets.usable, [&](const Device& device) {
+    return selection.device_type == "all" || device.is_cpu() == want_cpu;
+  });
+  if (fall_back && !targets.usable.empty()) {
+    targets.notes.emplace_back(
+        "No usable GPU was found, so these are the times of a CPU device. 'gpulife list' says "
+        "why.");
+  }
+}
+
+void keep_named_devices(const Strings& names, Targets& targets) {
+  Strings offered;
+  Strings unmatched = names;
+  for (auto& target : targets.usable) {
+    std::vector<Device> named;  // In the user's order, which decides what "1 GPU" is.
+    for (const auto& device : target.devices) {
+      add_once(offered, fmt::format("{} ({})", device.index, device.name));
+    }
+    for (const auto& name : names) {
+      const auto is_named = [&](const Device& device) { return matches_device(device, name); };
+      const auto device = std::ranges::find_if(target.devices, is_named);
+      if (device == target.devices.end()) continue;
+      if (std::ranges::count_if(target.devices, is_named) > 1) {
+        throw InputError(
+            fmt::format("'{}' fits several devices. Give an index or whole UUID.", name));
+      }
+      std::erase(unmatched, name);
+      if (std::ranges::find(named, *device) == named.end()) named.push_back(*device);
+    }
+    target.devices = std::move(named);
+  }
+  if (!unmatched.empty() && !offered.empty() && targets.failed.empty()) {
+    throw InputError(fmt::format(
+        "no visible device matches '{}'. Choose among {}, or give a UUID or PCI address from "
+        "'gpulife list'.",
+        unmatched.front(), spoken_list(offered)));
+  }
+  keep_devices(targets.usable, [](const Device&) { return true; });
+}
+
+// Asking for a backend, or for anything at all, and getting nothing is a failure, not an empty
+// table.
+void report_missing_devices(const Survey& survey, const Selection& selection, Targets& targets) {
+  const bool nothing_at_all = targets.usable.empty() && targets.failed.empty();
+  if (selection.backends.empty() && !nothing_at_all) return;
+  for (const auto& surveyed : survey) {
+    const auto& backend = surveyed.inventory;
+    if (backend.survey.status == status::interrupted ||
+        std::ranges::count(targets.usable, &surveyed, &Target::backend) > 0 ||
+        std::ranges::count(targets.failed, backend.name, &Series::backend) > 0) {
+      continue;
+    }
+    const Failure no_device{.step = std::string(name_of(Step::discovery)),
+                            .detail = "no device of the kind asked for; see 'gpulife list'"};
+    targets.failed.push_back(
+        failed_series(backend, "",
+                      backend.survey.ok() ? Sample{.status = status::absent, .failure = no_device}
+                                          : backend.survey));
+    std::erase_if(targets.notes, [&](const std::string& note) {
+      return note.starts_with(backend_title(backend.name) + " is not available");
+    });
+  }
+}
+
+}  // namespace
+
+Targets select_targets(const Survey& survey, const Selection& selection) {
+  Targets targets;
+  add_platforms(survey, selection, targets);
+  keep_device_type(selection, targets);
+  if (!selection.devices.empty()) keep_named_devices(selection.devices, targets);
+  report_missing_devices(survey, selection, targets);
+  return targets;
+}
+
+}  // namespace gpulife

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure/survey.hpp"
+#include "model/series.hpp"
+
+namespace gpulife {
+
+// Which platforms and devices the user asked for.
+struct Selection {
+  Strings backends;  // Empty for whichever work.
+  std::string platform;
+  std::string device_type;  // gpu, cpu, all; empty for GPUs, or a CPU if there is none.
+  Strings devices;
+};
+
+struct Target {
+  const SurveyedBackend* backend = nullptr;
+  const Platform* platform = nullptr;
+  std::vector<Device> devices;
+};
+
+struct Targets {
+  std::vector<Target> usable;
+  std::vector<Series> failed;  // A row for each thing asked for that cannot even be tried.
+  Strings notes;
+};
+
+// The targets point into the survey. Throws InputError if the selection names what is not there.
+Targets select_targets(const Survey& survey, const Selection& selection);
+
+}  // namespace gpulife

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/step.hpp"
+
+// What passes between the supervisor and a worker, in one anonymous file:
+//
+//     [Board, mapped by both] [the job's fields] [the worker's report fields]
+//
+// The worker only stores to the board, so reporting a step wakes nobody and disturbs no timing.
+namespace gpulife {
+
+inline constexpr int channel_descriptor = 3;
+inline constexpr int gate_descriptor = 4;  // A pipe; the gate opens when the supervisor closes it.
+inline constexpr std::size_t itemised_devices = 64;
+
+struct CpuTime {
+  std::int64_t user_us = 0;
+  std::int64_t system_us = 0;
+};
+
+struct StepEntry {
+  std::int64_t begin_ns = 0;
+  std::int64_t end_ns = 0;  // 0 until the step has succeeded.
+  CpuTime cpu;
+  std::int64_t output_bytes = 0;  // Printed by the end of the step.
+  std::array<std::int64_t, itemised_devices> device_ns{};
+};
+
+struct Board {
+  std::int32_t supervisor_pid = 0;
+  std::uint32_t job_bytes = 0;
+  std::int32_t open_step = 0;
+  std::int32_t open_device = -1;
+  std::array<char, 64> open_call{};
+  std::int32_t at_gate = 0;
+  std::int32_t visible_devices = -1;
+  std::int64_t gate_ns = 0;
+  std::int64_t check_ns = 0;
+  CpuTime cpu_so_far;
+  std::array<StepEntry, all_steps.size()> steps{};
+};
+
+using Fields = std::vector<std::pair<std::string, std::string>>;
+
+void append_field(std::string& bytes, std::string_view name, std::string_view value);
+// Drops a last field that was cut short.
+Fields decode_fields(std::string_view bytes);
+
+namespace task {
+inline constexpr const char* sample = "sample";
+inline constexpr const char* survey = "survey";
+inline constexpr const char* isolate = "isolate";
+inline constexpr const char* monitor = "monitor";
+}  // namespace task
+
+struct Job {
+  std::string task = task::sample;
+  std::string plugin;
+  std::string platform;
+  std::uint32_t platform_twin = 0;
+  std::vector<std::uint32_t> devices;  // Numbered as they are with none hidden.
+  std::vector<std::string> uuids;
+  std::vector<std::string> pci_addresses;
+  std::uint32_t devices_before_hiding = 0;  // 0 if none is hidden.
+  bool other_program = false;
+  std::string source_kind;
+  std::string source;
+  std::string build_options;
+  std::string context_mode;
+  std::uint64_t buffer_bytes = 4096;
+  bool start_together = false;
+  std::string library;    // To isolate.
+  std::string directory;  // For the isolating files.
+};
+
+std::string encode_job(Job job);
+Job decode_job(std::string_view bytes);
+
+}  // namespace gpulife

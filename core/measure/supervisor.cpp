@@ -1,0 +1,111 @@
+#include "measure/supervisor.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <list>
+
+#include "measure/worker_process.hpp"
+#include "measure/worker_sample.hpp"
+#include "node/environment.hpp"
+#include "support/clock.hpp"
+#include "support/units.hpp"
+
+namespace gpulife {
+namespace {
+
+// Long enough for the kernel to tear down a healthy context.
+constexpr double seconds_to_die = 2;
+
+using Workers = std::list<WorkerProcess>;
+
+// Visits every worker, so that each is reaped as soon as it ends.
+bool all_ended(Workers& workers) {
+  bool ended = true;
+  for (auto& worker : workers) ended &= worker.try_reap();
+  return ended;
+}
+
+// A parallel job is as good as its worst process: a failed one, or else the last to finish.
+Outcome worst_outcome(const Workers& workers, const Job& job) {
+  Outcome worst;
+  std::vector<StepTimes> process_seconds;
+  std::tuple<bool, bool, std::int64_t> worst_rank{false, false, -1};
+  for (const auto& worker : workers) {
+    auto remains = worker.remains();
+    auto sample = sample_from(remains, job);
+    process_seconds.push_back(sample.seconds);
+    const std::tuple rank{remains.reaped_ns == 0, !sample.ok(), remains.reaped_ns};
+    if (rank > worst_rank) {
+      worst_rank = rank;
+      worst = {std::move(sample), std::move(remains.report)};
+    }
+  }
+  if (workers.size() > 1) worst.sample.process_seconds = std::move(process_seconds);
+  return worst;
+}
+
+}  // namespace
+
+Outcome Supervisor::run(const Launch& launch) {
+  while (!stop_requested()) {
+    signals_.was_suspended();
+    auto outcome = run_once(launch);
+    if (stop_requested()) break;
+    // Time spent suspended (Ctrl-Z, or a scheduler) would pass for a slow or hung driver.
+    if (!signals_.was_suspended()) return outcome;
+  }
+  return {.sample = {.status = status::interrupted}};
+}
+
+bool Supervisor::wait_until(const std::function<bool()>& done, double deadline,
+                            double poll_interval) {
+  for (double last_beat = monotonic_seconds();;) {
+    // In this order, since looking for a request to stop also consumes a child's signal.
+    const bool stopping = stop_requested();
+    if (done()) return true;
+    const double now = monotonic_seconds();
+    if (stopping || now >= deadline) return false;
+    if (heartbeat_ && now - last_beat >= 1) {
+      heartbeat_();
+      last_beat = now;
+    }
+    signals_.wait(std::min(deadline - now, poll_interval));
+  }
+}
+
+Outcome Supervisor::run_once(const Launch& launch) {
+  std::array<int, 2> gate{};
+  if (pipe2(gate.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+  const Descriptor waiting_end(gate[0]);
+  Descriptor closing_end(gate[1]);
+  auto job = launch.job;
+  job.start_together = launch.processes > 1;
+  const auto environment = environment_with(launch.environment);
+
+  const double started = unix_seconds();
+  const double deadline = monotonic_seconds() + launch.timeout;
+  Workers workers;
+  for (int i = 0; i < launch.processes; ++i) {
+    workers.emplace_back(installation_.worker(), job, environment, waiting_end.get());
+  }
+  if (job.start_together) {
+    const auto ready = [](WorkerProcess& worker) { return worker.at_gate() || worker.try_reap(); };
+    wait_until([&] { return std::ranges::all_of(workers, ready); }, deadline, 0.001);
+  }
+  closing_end.close();
+
+  if (!wait_until([&] { return all_ended(workers); }, deadline, 1)) {
+    for (auto& worker : workers) worker.kill();
+    const double give_up = monotonic_seconds() + seconds_to_die;
+    while (!all_ended(workers) && monotonic_seconds() < give_up) signals_.wait(0.05);
+  }
+  auto outcome = worst_outcome(workers, job);
+  outcome.sample.started = started;
+  if (outcome.sample.status == status::timeout) {
+    outcome.sample.failure->error = "no answer within " + format_duration(launch.timeout);
+  }
+  return outcome;
+}
+
+}  // namespace gpulife

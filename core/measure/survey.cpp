@@ -1,0 +1,166 @@
+#include "measure/survey.hpp"
+
+#include <fmt/core.h>
+
+#include "measure/report_items.hpp"
+#include "measure/worker_sample.hpp"
+#include "support/error.hpp"
+
+namespace gpulife {
+namespace {
+
+std::string take_fact(Facts& facts, const std::string& name) {
+  auto taken = facts.extract(name);
+  return taken ? std::move(taken.mapped()) : std::string();
+}
+
+Platform platform_from(Facts facts, std::size_t index) {
+  Platform platform{.index = static_cast<int>(index),
+                    .name = take_fact(facts, "name"),
+                    .driver = take_fact(facts, "driver"),
+                    .visibility_variable = take_fact(facts, "visibility_variable")};
+  if (facts.contains("error")) {
+    platform.failure = {.step = std::string(name_of(Step::discovery)),
+                        .call = take_fact(facts, "error_call"),
+                        .error = take_fact(facts, "error"),
+                        .code = parse_integer(take_fact(facts, "error_code"))};
+  }
+  platform.facts = std::move(facts);
+  return platform;
+}
+
+Device device_from(Facts facts, std::size_t index) {
+  Device device{.index = static_cast<int>(index),
+                .name = take_fact(facts, "name"),
+                .type = take_fact(facts, "type"),
+                .uuid = take_fact(facts, "uuid"),
+                .pci = take_fact(facts, "pci"),
+                .visibility_token = take_fact(facts, "visibility_token")};
+  device.facts = std::move(facts);
+  return device;
+}
+
+// A plug-in may come back to a driver, once the loader has had its turn.
+void add_driver(std::vector<InstalledDriver>& drivers, const Facts& facts) {
+  const InstalledDriver driver{fact(facts, "name"), fact(facts, "library"), fact(facts, "path"),
+                               fact(facts, "problem")};
+  const auto known = std::ranges::find(drivers, driver.name, &InstalledDriver::name);
+  (known == drivers.end() ? drivers.emplace_back() : *known) = driver;
+}
+
+Backend inventory_from(const std::string& name, const Outcome& outcome) {
+  Backend backend{.name = name, .survey = outcome.sample};
+  for (auto& item : report_items(outcome.report)) {
+    auto& platforms = backend.platforms;
+    if (item.kind == "backend") {
+      backend.facts.merge(item.facts);
+    } else if (item.kind == "driver") {
+      add_driver(backend.drivers, item.facts);
+    } else if (item.kind == "platform") {
+      platforms.push_back(platform_from(item.facts, platforms.size()));
+    } else if (item.kind == "device" && !platforms.empty()) {
+      platforms.back().devices.push_back(device_from(item.facts, platforms.back().devices.size()));
+    }
+  }
+  return backend;
+}
+
+Abilities abilities_from(const Fields& report) {
+  const auto list = [&](const char* name) { return split_list(reported(report, name), ' '); };
+  return {list("#source_kinds"), list("#option_kinds"), list("#context_modes"),
+          list("#cache_paths"), list("#cache_switches")};
+}
+
+Launch survey_launch(const SurveyedBackend& backend, double timeout) {
+  return {.job = {.task = task::survey, .plugin = backend.plugin},
+          .environment = backend.environment,
+          .timeout = timeout};
+}
+
+EnvironmentChanges isolating_environment(Supervisor& supervisor, const SurveyedBackend& backend,
+                                         const InstalledDriver& driver, double timeout) {
+  auto launch = survey_launch(backend, timeout);
+  launch.job.task = task::isolate;
+  launch.job.library = driver.library;
+  launch.job.directory = supervisor.new_scratch_directory();
+  EnvironmentChanges changes;
+  for (const auto& [name, value] : supervisor.run(launch).report) {
+    if (name.starts_with("set.")) changes[name.substr(4)] = value;
+    if (name.starts_with("unset.")) changes[name.substr(6)] = std::nullopt;
+  }
+  return changes;
+}
+
+SurveyedBackend survey_backend(Supervisor& supervisor, const std::string& name,
+                               const SurveyRequest& request) {
+  SurveyedBackend backend{.plugin = supervisor.installation().backends.at(name),
+                          .environment = request.environment};
+  const auto outcome = supervisor.run(survey_launch(backend, request.timeout));
+  backend.inventory = inventory_from(name, outcome);
+  backend.abilities = abilities_from(outcome.report);
+
+  auto& inventory = backend.inventory;
+  const bool broken = !outcome.sample.ok() && outcome.sample.status != status::absent;
+  if (broken && !outcome.sample.seconds.contains(Step::discovery)) inventory.platforms.clear();
+  if (broken && inventory.drivers.size() > 1) {
+    inventory.platforms = survey_drivers_alone(supervisor, backend, request.timeout);
+  } else if (!broken && request.each_driver_alone) {
+    survey_drivers_alone(supervisor, backend, request.timeout);
+  }
+  return backend;
+}
+
+}  // namespace
+
+std::vector<Platform> survey_drivers_alone(Supervisor& supervisor, SurveyedBackend& backend,
+                                           double timeout) {
+  std::vector<Platform> platforms;
+  Strings libraries_found;
+  for (auto& driver : backend.inventory.drivers) {
+    if (driver.library.empty()) continue;
+    const auto isolation = isolating_environment(supervisor, backend, driver, timeout);
+    if (isolation.empty()) continue;
+    backend.isolation[driver.name] = isolation;
+    auto launch = survey_launch(backend, timeout);
+    for (const auto& [name, value] : isolation) launch.environment[name] = value;
+    auto alone = inventory_from(backend.inventory.name, supervisor.run(launch));
+    driver.alone = alone.survey;
+    if (!alone.drivers.empty() && driver.path.empty() && driver.problem.empty()) {
+      driver.path = alone.drivers.front().path;
+      driver.problem = alone.drivers.front().problem;
+    }
+    if (!alone.survey.ok()) continue;
+    const bool registered_twice = !driver.path.empty() && contains(libraries_found, driver.path);
+    libraries_found.push_back(driver.path);
+    for (auto& platform : alone.platforms) {
+      driver.platforms.push_back(platform.name);
+      platform.alone = driver.name;
+      platform.index = static_cast<int>(platforms.size());
+      if (!registered_twice) platforms.push_back(std::move(platform));
+    }
+  }
+  return platforms;
+}
+
+Survey survey_backends(Supervisor& supervisor, const SurveyRequest& request) {
+  Strings installed;
+  for (const auto& entry : supervisor.installation().backends) installed.push_back(entry.first);
+  if (installed.empty()) {
+    throw std::runtime_error(
+        "this build has no backend. Install the OpenCL or CUDA headers and build it again.");
+  }
+  for (const auto& name : request.backends) {
+    if (contains(installed, name)) continue;
+    throw InputError(fmt::format("this build has no backend '{}'. --backend takes {}.", name,
+                                 spoken_list(installed, "or")));
+  }
+  Survey survey;
+  for (const auto& name : installed) {
+    if (request.backends.empty() || contains(request.backends, name)) {
+      survey.push_back(survey_backend(supervisor, name, request));
+    }
+  }
+  return survey;
+}
+
+}  // namespace gpulife

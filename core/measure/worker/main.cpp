@@ -1,0 +1,27 @@
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <exception>
+
+#include "measure/worker/tasks.hpp"
+
+int main() {
+  const auto entered_ns = gpulife::monotonic_ns();
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core_file{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  std::setvbuf(stdout, nullptr, _IONBF, 0);  // So that a driver's text is placed in its step.
+  try {
+    // Static, since a driver's exit handler may still call into the plug-in, and it into the host.
+    static gpulife::Host host(entered_ns);
+    if (getppid() != host.board().supervisor_pid) return 1;  // It died before the prctl.
+    gpulife::perform_task(host);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "gpulife-worker: %s\n", error.what());
+    return 1;
+  }
+}

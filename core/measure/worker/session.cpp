@@ -1,0 +1,110 @@
+#include "measure/worker/session.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "model/sample.hpp"
+#include "plugin/loader.hpp"
+
+namespace gpulife {
+
+Session::Session(Host& host)
+    : host_(host),
+      request_{.size = sizeof(gpulife_request),
+               .platform = host.job().platform.c_str(),
+               .platform_twin = host.job().platform_twin,
+               .other_program = host.job().other_program ? 1U : 0U,
+               .source_kind = host.job().source_kind.c_str(),
+               .source = host.job().source.c_str(),
+               .build_options = host.job().build_options.c_str(),
+               .context_mode = host.job().context_mode.c_str(),
+               .buffer_bytes = host.job().buffer_bytes},
+      devices_(host.job().devices) {}
+
+Session::~Session() {
+  if (handle_ != nullptr) backend_.close(handle_);
+}
+
+void Session::open() {
+  host_.enter_call("dlopen");
+  backend_ = load_backend(host_.job().plugin);
+  handle_ = backend_.open(host_.services(), &request_);
+  host_.require(handle_ == nullptr ? 1 : 0);
+}
+
+void Session::load() {
+  host_.timed(Step::load, [&] {
+    open();
+    return backend_.load(handle_);
+  });
+}
+
+void Session::discover() {
+  std::uint32_t visible = 0;
+  host_.timed(Step::discovery, [&] { return backend_.discovery(handle_, &visible); });
+  host_.board().visible_devices = static_cast<std::int32_t>(visible);
+  const auto before = host_.job().devices_before_hiding;
+  if (before != 0 && visible != before) renumber_after_hiding(visible);
+  for (const auto device : devices_) {
+    if (device < visible) continue;
+    host_.fail(status::error, "",
+               "device " + std::to_string(device) + " has gone; the driver now shows " +
+                   std::to_string(visible));
+  }
+}
+
+// Timing some other device under the chosen one's name would be a wrong number.
+void Session::renumber_after_hiding(std::uint32_t visible) {
+  if (visible != devices_.size()) {
+    host_.fail(status::error, "",
+               "hiding left " + std::to_string(visible) + " devices visible instead of " +
+                   std::to_string(devices_.size()) + "; try --no-hide");
+  }
+  std::iota(devices_.begin(), devices_.end(), 0);
+  if (backend_.device_uuid == nullptr) return;
+  const auto& wanted = host_.job().uuids;
+  for (const auto device : devices_) {
+    std::array<char, 128> uuid{};
+    host_.require(backend_.device_uuid(handle_, device, uuid.data(), uuid.size() - 1));
+    if (uuid[0] != '\0' && std::find(wanted.begin(), wanted.end(), uuid.data()) == wanted.end()) {
+      host_.fail(status::error, "",
+                 std::string("hiding left the wrong device, ") + uuid.data() + "; try --no-hide");
+    }
+  }
+  host_.skip_cpu_time();
+}
+
+void Session::create_context() {
+  host_.timed(Step::context, [&] {
+    return backend_.context(handle_, devices_.data(), static_cast<std::uint32_t>(devices_.size()));
+  });
+}
+
+void Session::perform(Step step, int (*operation)(void*)) {
+  host_.timed(step, [&] { return operation(handle_); });
+}
+
+void Session::launch_and_check() {
+  // Seeds differ by process and device, so memory left by an earlier run cannot pass.
+  std::vector<std::uint32_t> seeds(devices_.size());
+  std::iota(seeds.begin(), seeds.end(), static_cast<std::uint32_t>(monotonic_ns()));
+  std::vector<std::uint32_t> results(devices_.size() * GPULIFE_RESULT_WORDS);
+  host_.timed(Step::launch, [&] { return backend_.launch(handle_, seeds.data(), results.data()); });
+
+  const auto begin_ns = monotonic_ns();
+  for (std::size_t position = 0; position < devices_.size(); ++position) {
+    for (std::uint32_t word = 0; word < GPULIFE_RESULT_WORDS; ++word) {
+      const std::uint32_t expected = word * GPULIFE_RESULT_FACTOR + seeds[position];
+      const std::uint32_t got = results[position * GPULIFE_RESULT_WORDS + word];
+      if (got == expected) continue;
+      host_.board().open_device = static_cast<std::int32_t>(position);
+      host_.fail(status::wrong_result, host_.board().open_call.data(),
+                 "word " + std::to_string(word) + " is " + std::to_string(got) + ", not " +
+                     std::to_string(expected));
+    }
+  }
+  host_.board().check_ns = monotonic_ns() - begin_ns;
+}
+
+}  // namespace gpulife

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "measure/worker/host.hpp"
+#include "plugin/gpulife_plugin.h"
+
+namespace gpulife {
+
+// A backend plug-in at work on the host's job. Each timed method is one step.
+class Session {
+ public:
+  explicit Session(Host& host);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  // Opens the plug-in and not yet the driver. Not a step of its own.
+  void open();
+
+  void load();
+  void discover();
+  void create_context();
+  // One of the steps that take no arguments.
+  void perform(Step step, int (*operation)(void*));
+  void launch_and_check();
+
+  const gpulife_backend& backend() const { return backend_; }
+  void* handle() const { return handle_; }
+
+ private:
+  void renumber_after_hiding(std::uint32_t visible);
+
+  Host& host_;
+  gpulife_request request_;
+  gpulife_backend backend_{};
+  void* handle_ = nullptr;
+  std::vector<std::uint32_t> devices_;
+};
+
+}  // namespace gpulife

@@ -1,0 +1,88 @@
+#include "measure/worker/tasks.hpp"
+
+#include "measure/worker/session.hpp"
+#include "model/sample.hpp"
+#include "plugin/loader.hpp"
+
+namespace gpulife {
+namespace {
+
+void take_sample(Host& host) {
+  Session session(host);
+  if (host.job().start_together) host.wait_at_gate();
+  session.load();
+  session.discover();
+  session.create_context();
+  session.perform(Step::queue, session.backend().queue);
+  session.perform(Step::build, session.backend().build);
+  session.perform(Step::kernel, session.backend().kernel);
+  session.perform(Step::buffer, session.backend().buffer);
+  if (host.job().source_kind.empty()) session.launch_and_check();
+  session.perform(Step::release, session.backend().release);
+  host.open(Step::exit);
+}
+
+void survey_backend(Host& host) {
+  Session session(host);
+  const auto& backend = session.backend();
+  const auto report_list = [&](const char* name, const char* list) {
+    host.report(name, list == nullptr ? "" : list);
+  };
+  host.timed(Step::load, [&] {
+    session.open();
+    report_list("#source_kinds", backend.source_kinds);
+    report_list("#option_kinds", backend.option_kinds);
+    report_list("#context_modes", backend.context_modes);
+    report_list("#cache_paths", backend.cache_paths);
+    report_list("#cache_switches", backend.cache_switches);
+    return backend.load(session.handle());
+  });
+  session.perform(Step::discovery, backend.survey);
+  host.open(Step::exit);
+}
+
+void isolate_driver(Host& host) {
+  Session session(host);
+  session.open();
+  const auto isolate = session.backend().isolate_driver;
+  if (isolate == nullptr) host.fail(status::error, "", "the plug-in cannot isolate a driver");
+  host.require(isolate(session.handle(), host.job().library.c_str(), host.job().directory.c_str()));
+}
+
+void monitor_devices(Host& host) {
+  const auto c_strings = [](const std::vector<std::string>& texts) {
+    std::vector<const char*> pointers;
+    pointers.reserve(texts.size());
+    for (const auto& text : texts) pointers.push_back(text.c_str());
+    return pointers;
+  };
+  const auto uuids = c_strings(host.job().uuids);
+  const auto addresses = c_strings(host.job().pci_addresses);
+  host.timed(Step::discovery, [&] {
+    return load_monitor(host.job().plugin)
+        .describe(host.services(), uuids.data(), addresses.data(),
+                  static_cast<std::uint32_t>(uuids.size()));
+  });
+}
+
+}  // namespace
+
+void perform_task(Host& host) {
+  const auto& wanted = host.job().task;
+  try {
+    if (wanted == task::survey) {
+      survey_backend(host);
+    } else if (wanted == task::isolate) {
+      isolate_driver(host);
+    } else if (wanted == task::monitor) {
+      monitor_devices(host);
+    } else {
+      take_sample(host);
+    }
+  } catch (const PluginError& error) {
+    host.fail(error.library_missing() ? status::absent : status::error, "dlopen", error.what());
+  }
+  host.open(Step::exit);
+}
+
+}  // namespace gpulife

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "measure/worker/host.hpp"
+
+namespace gpulife {
+
+// Does what the host's job asks. Returns only if that succeeded.
+void perform_task(Host& host);
+
+}  // namespace gpulife

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+
+#include "measure/protocol.hpp"
+#include "model/inventory.hpp"
+#include "support/descriptor.hpp"
+#include "support/files.hpp"
+
+namespace gpulife {
+
+// All that is known of a worker once it has ended, or been given up.
+struct WorkerRemains {
+  Board board;
+  Fields report;
+  std::string output;
+  std::int64_t spawned_ns = 0;
+  std::int64_t reaped_ns = 0;  // 0 if it could not be killed.
+  int wait_status = 0;
+  CpuTime cpu;
+  bool killed = false;
+  std::string process_state;  // Just before it was killed.
+  std::string wait_channel;
+};
+
+// One worker, leading a process group of its own, which is killed with this object at the latest.
+class WorkerProcess {
+ public:
+  // `gate` is the reading end of the pipe at which a worker may wait.
+  WorkerProcess(const Path& program, const Job& job, const Facts& environment, int gate);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess();
+
+  // Never blocks. True once the worker has ended.
+  bool try_reap();
+  bool at_gate() const;
+  void kill();
+
+  WorkerRemains remains() const;
+
+ private:
+  Board read_board() const;
+  void spawn(const Path& program, const Facts& environment, int gate);
+
+  Descriptor channel_;
+  Descriptor output_;
+  std::size_t report_offset_ = 0;
+  pid_t pid_ = 0;
+  WorkerRemains remains_;
+};
+
+}  // namespace gpulife

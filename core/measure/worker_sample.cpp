@@ -1,0 +1,123 @@
+#include "measure/worker_sample.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "support/clock.hpp"
+#include "support/text.hpp"
+
+namespace gpulife {
+namespace {
+
+std::string signal_name(int number) {
+  static const std::map<int, const char*> names{
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGHUP, "SIGHUP"},
+      {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"},
+      {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},   {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"},
+      {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}, {SIGALRM, "SIGALRM"}};
+  const auto found = names.find(number);
+  return found == names.end() ? fmt::format("signal {}", number) : found->second;
+}
+
+// A driver can scribble on the board, so nothing from it is used as an index unchecked.
+Step open_step(const Board& board) {
+  const auto index = static_cast<std::size_t>(board.open_step);
+  return index < all_steps.size() ? all_steps.at(index) : Step::spawn;
+}
+
+void add_step(Sample& sample, Step step, std::int64_t wall_ns, const CpuTime& cpu) {
+  const auto seconds = [](std::int64_t microseconds) {
+    return static_cast<double>(std::max<std::int64_t>(0, microseconds)) / 1e6;
+  };
+  sample.seconds[step] = to_seconds(std::max<std::int64_t>(0, wall_ns));
+  sample.user_seconds[step] = seconds(cpu.user_us);
+  sample.system_seconds[step] = seconds(cpu.system_us);
+}
+
+void add_device_times(Sample& sample, Step step, const StepEntry& entry, std::size_t devices) {
+  if (entry.device_ns[0] <= 0 || devices > itemised_devices) return;
+  for (std::size_t position = 0; position < devices; ++position) {
+    const auto spent_ns = std::max<std::int64_t>(0, entry.device_ns.at(position));
+    sample.device_seconds[step].push_back(to_seconds(spent_ns));
+  }
+}
+
+void add_times(Sample& sample, const WorkerRemains& worker, std::size_t devices) {
+  const auto& board = worker.board;
+  std::int64_t last_end_ns = worker.spawned_ns;
+  for (const Step step : all_steps) {
+    const auto& entry = board.steps.at(index_of(step));
+    const bool gave_wrong_result = step == Step::launch && sample.status == status::wrong_result;
+    if (entry.end_ns == 0 || gave_wrong_result) continue;
+    const auto begin_ns = step == Step::spawn ? worker.spawned_ns : entry.begin_ns;
+    add_step(sample, step, entry.end_ns - begin_ns, entry.cpu);
+    add_device_times(sample, step, entry, devices);
+    last_end_ns = entry.end_ns;
+  }
+  if (!sample.ok()) return;
+  add_step(sample, Step::exit, worker.reaped_ns - last_end_ns,
+           {worker.cpu.user_us - board.cpu_so_far.user_us,
+            worker.cpu.system_us - board.cpu_so_far.system_us});
+  if (board.check_ns > 0) sample.check_seconds = to_seconds(board.check_ns);
+  sample.total_seconds = to_seconds(worker.reaped_ns - worker.spawned_ns - board.gate_ns);
+}
+
+void add_failure(Sample& sample, const WorkerRemains& worker, const Job& job) {
+  Failure failure{.step = std::string(name_of(open_step(worker.board))),
+                  .call = worker.board.open_call.data(),
+                  .process_state = worker.process_state,
+                  .wait_channel = worker.wait_channel,
+                  .unkillable = worker.reaped_ns == 0};
+  const auto position = static_cast<std::size_t>(worker.board.open_device);
+  if (position < job.devices.size()) failure.device = static_cast<int>(job.devices[position]);
+
+  if (auto own_account = reported(worker.report, "#status"); !own_account.empty()) {
+    sample.status = std::move(own_account);
+    failure.call = reported(worker.report, "#call");
+    failure.error = reported(worker.report, "#error");
+    failure.code = parse_integer(reported(worker.report, "#code"));
+    failure.detail = trim(reported(worker.report, "#detail").substr(0, 4000));
+  } else if (worker.killed) {
+    sample.status = status::timeout;
+  } else if (WIFSIGNALED(worker.wait_status)) {
+    sample.status = status::crash;
+    failure.error = signal_name(WTERMSIG(worker.wait_status));
+  } else if (worker.wait_status != 0 || open_step(worker.board) != Step::exit) {
+    sample.status = status::crash;
+    failure.error = fmt::format("exit status {}", WEXITSTATUS(worker.wait_status));
+  } else {
+    return;
+  }
+  sample.failure = failure;
+}
+
+Step step_of_first_output(const Board& board) {
+  for (const Step step : all_steps) {
+    if (board.steps.at(index_of(step)).output_bytes > 0) return step;
+  }
+  return open_step(board);
+}
+
+}  // namespace
+
+std::string reported(const Fields& report, std::string_view name) {
+  const auto found = std::find_if(report.rbegin(), report.rend(),
+                                  [&](const auto& field) { return field.first == name; });
+  return found == report.rend() ? "" : found->second;
+}
+
+Sample sample_from(const WorkerRemains& worker, const Job& job) {
+  Sample sample;
+  add_failure(sample, worker, job);
+  add_times(sample, worker, job.devices.size());
+  if (worker.board.visible_devices >= 0) sample.visible_devices = worker.board.visible_devices;
+  if (auto text = trim(worker.output); !text.empty()) {
+    sample.output = {std::string(name_of(step_of_first_output(worker.board))), std::move(text)};
+  }
+  return sample;
+}
+
+}  // namespace gpulife

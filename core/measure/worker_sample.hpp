@@ -1,0 +1,14 @@
+#pragma once
+
+#include "measure/worker_process.hpp"
+#include "model/sample.hpp"
+
+namespace gpulife {
+
+// The times of the steps that a worker finished, and how it failed if it did.
+Sample sample_from(const WorkerRemains& worker, const Job& job);
+
+// The last value reported under this name; empty if there is none.
+std::string reported(const Fields& report, std::string_view name);
+
+}  // namespace gpulife

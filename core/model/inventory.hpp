@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/sample.hpp"
+
+namespace gpulife {
+
+// Named facts as text, so that any of them can be compared and shown without knowing it.
+using Facts = std::map<std::string, std::string>;
+
+// Variables to set, or with no value to remove.
+using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
+
+// Empty if unknown.
+inline std::string fact(const Facts& facts, const std::string& name) {
+  const auto found = facts.find(name);
+  return found == facts.end() ? std::string() : found->second;
+}
+
+struct Device {
+  int index = 0;  // Within its platform.
+  std::string name;
+  std::string type;  // gpu, accelerator, cpu or other
+  std::string uuid;
+  std::string pci;
+  std::string visibility_token;  // Its entry in the platform's visibility variable.
+  Facts facts;
+
+  bool is_cpu() const { return type == "cpu"; }
+  bool operator==(const Device&) const = default;
+};
+
+struct Platform {
+  int index = 0;
+  std::string name;
+  std::string driver;
+  std::string visibility_variable;  // Empty if devices cannot be hidden.
+  std::string alone;                // The installed driver that had to be used without the others.
+  Facts facts;
+  std::vector<Device> devices;
+  std::optional<Failure> failure;
+
+  bool operator==(const Platform&) const = default;
+};
+
+// One of several drivers behind a loader, as an OpenCL ICD is.
+struct InstalledDriver {
+  std::string name;                    // Where it is registered.
+  std::string library;                 // As registered.
+  std::string path;                    // The file that this name leads to.
+  std::string problem;                 // Why the loader cannot use it.
+  std::optional<Sample> alone;         // Discovery with no other driver, if that was tried.
+  std::vector<std::string> platforms;  // What it offered then.
+
+  bool operator==(const InstalledDriver&) const = default;
+};
+
+struct Backend {
+  std::string name;
+  Sample survey;  // The first contact with the driver, before any series.
+  Facts facts;
+  std::vector<InstalledDriver> drivers;
+  std::vector<Platform> platforms;
+
+  bool operator==(const Backend&) const = default;
+};
+
+}  // namespace gpulife

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/finding.hpp"
+#include "model/inventory.hpp"
+#include "model/series.hpp"
+
+namespace gpulife {
+
+struct Node {
+  std::string name;
+  Facts facts;
+  Facts environment;  // GPU-related variables only.
+
+  bool operator==(const Node&) const = default;
+};
+
+// One command's whole result on one node.
+struct Record {
+  std::string kind = "run";
+  std::string run_id;
+  std::string started;
+  std::string tool_version;
+  std::string label;
+  bool interrupted = false;
+  Node node;
+  std::vector<Backend> backends;
+  std::vector<Series> series;
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;  // What was left out or chosen for the user, and why.
+
+  bool operator==(const Record&) const = default;
+};
+
+using Records = std::vector<Record>;
+
+}  // namespace gpulife

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "model/record.hpp"
+#include "support/files.hpp"
+
+namespace gpulife {
+
+// The records in a file, in a directory's files, or with "-" on standard input. Throws InputError.
+Records load_records(const std::string& argument);
+
+// Where -o saves.
+class Destination {
+ public:
+  // Throws InputError if nothing could be saved there, so that no measurement is wasted.
+  explicit Destination(const std::string& argument);
+
+  // Returns the file's path. Throws std::system_error.
+  Path save(const Record& record) const;
+
+ private:
+  Path path_;
+  bool is_directory_;
+};
+
+}  // namespace gpulife

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/step.hpp"
+
+namespace gpulife {
+
+// Statuses are text, so that a reader keeps one that it does not know. All but `ok` are failures.
+namespace status {
+inline constexpr const char* ok = "ok";
+inline constexpr const char* error = "error";
+inline constexpr const char* timeout = "timeout";
+inline constexpr const char* crash = "crash";
+inline constexpr const char* wrong_result = "wrong-result";
+inline constexpr const char* absent = "absent";            // No driver or no device.
+inline constexpr const char* interrupted = "interrupted";  // Stopped before it had a result.
+}  // namespace status
+
+using StepTimes = std::map<Step, double>;
+
+struct Failure {
+  std::string step;
+  std::string call;
+  std::string error;  // The name of the error or signal.
+  std::optional<int> code;
+  std::optional<int> device;  // As `list` numbers it.
+  std::string detail;
+  std::string process_state;  // From /proc, when the deadline passed.
+  std::string wait_channel;
+  bool unkillable = false;
+
+  bool operator==(const Failure&) const = default;
+};
+
+// What a driver wrote to standard output or error.
+struct DriverOutput {
+  std::string step;  // Where it began.
+  std::string text;  // Its end.
+
+  bool operator==(const DriverOutput&) const = default;
+};
+
+struct Metric {
+  double value = 0;
+  std::string unit;
+
+  bool operator==(const Metric&) const = default;
+};
+
+// One worker process's life; with several at once, that of the last to finish.
+struct Sample {
+  std::string status = status::ok;
+  bool warmup = false;
+  int round = 0;
+  std::optional<double> started;  // Unix time.
+  StepTimes seconds;
+  StepTimes user_seconds;
+  StepTimes system_seconds;
+  std::map<Step, std::vector<double>> device_seconds;
+  std::optional<double> check_seconds;
+  std::optional<double> total_seconds;
+  std::map<Column, double> column_seconds;  // From a table, which has no steps.
+  std::vector<StepTimes> process_seconds;
+  std::optional<int> visible_devices;
+  std::map<std::string, Metric> metrics;
+  std::optional<Failure> failure;
+  std::optional<DriverOutput> output;
+
+  bool ok() const { return status == status::ok; }
+  bool counts() const { return ok() && !warmup; }
+  bool operator==(const Sample&) const = default;
+};
+
+std::optional<double> seconds_of(const Sample& sample, Step step);
+std::optional<double> seconds_of(const Sample& sample, Column column);
+
+}  // namespace gpulife

@@ -1,0 +1,39 @@
+#include "model/series.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace gpulife {
+
+std::size_t counted_samples(const Series& series) {
+  return static_cast<std::size_t>(std::ranges::count_if(series.samples, &Sample::counts));
+}
+
+std::size_t failed_samples(const Series& series) {
+  const auto succeeded = std::ranges::count_if(series.samples, &Sample::ok);
+  return series.samples.size() - static_cast<std::size_t>(succeeded);
+}
+
+const Sample* first_failure(const Series& series) {
+  const auto found = std::ranges::find_if_not(series.samples, &Sample::ok);
+  return found == series.samples.end() ? nullptr : &*found;
+}
+
+std::string status_of(const Series& series) {
+  if (const auto* failed = first_failure(series)) return failed->status;
+  return counted_samples(series) > 0 ? status::ok : status::interrupted;
+}
+
+std::string device_model(const Series& series) {
+  Strings names;
+  for (const auto& device : series.devices) add_once(names, device.name);
+  std::ranges::sort(names);
+  return join(names, " + ");
+}
+
+bool runs_on_cpu(const Series& series) {
+  return !series.devices.empty() && std::ranges::all_of(series.devices, &Device::is_cpu);
+}
+
+}  // namespace gpulife

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/inventory.hpp"
+#include "model/sample.hpp"
+
+namespace gpulife {
+
+inline constexpr std::uint64_t default_buffer_bytes = std::uint64_t{4} << 20U;
+
+// Everything that is chosen about a series, beside its platform and devices.
+struct Condition {
+  std::string workload = "lifecycle";
+  std::string cache = "system";
+  std::string context;  // shared or per-device; empty for the backend's usual way.
+  int processes = 1;
+  std::uint64_t buffer_bytes = default_buffer_bytes;
+  std::string source;  // The user's file name; empty for the built-in kernel.
+  std::string source_fingerprint;
+  std::string build_options;
+  bool hide = true;
+  std::string alone;  // The one installed driver that the loader may see.
+  EnvironmentChanges environment;
+
+  bool operator==(const Condition&) const = default;
+};
+
+// Whether the driver saw only the devices in use.
+namespace hiding {
+inline constexpr const char* not_needed = "not-needed";
+inline constexpr const char* effective = "effective";
+inline constexpr const char* ineffective = "ineffective";
+inline constexpr const char* unsupported = "unsupported";
+inline constexpr const char* off = "off";
+inline constexpr const char* unknown = "unknown";
+}  // namespace hiding
+
+struct Series {
+  std::string backend;
+  std::string platform;
+  std::string driver;
+  int gpus = 0;  // 0 where the count is not known.
+  std::vector<Device> devices;
+  Condition condition;
+  std::string hiding;
+  std::string stopped;  // Why sampling ended: runs, stable, budget, failure or interrupted.
+  Facts facts;
+  std::vector<Sample> samples;
+
+  bool operator==(const Series&) const = default;
+};
+
+std::size_t counted_samples(const Series& series);
+std::size_t failed_samples(const Series& series);
+const Sample* first_failure(const Series& series);
+
+// `ok` only if no sample failed and at least one counts.
+std::string status_of(const Series& series);
+
+// The distinct device names, joined.
+std::string device_model(const Series& series);
+bool runs_on_cpu(const Series& series);
+
+}  // namespace gpulife

@@ -1,0 +1,61 @@
+#include "node/environment.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
+namespace gpulife {
+
+Facts environment_with(const EnvironmentChanges& changes) {
+  Facts variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const auto at = text.find('=');
+    if (at != std::string_view::npos) variables.emplace(text.substr(0, at), text.substr(at + 1));
+  }
+  for (const auto& [name, value] : changes) {
+    if (value) {
+      variables[name] = *value;
+    } else {
+      variables.erase(name);
+    }
+  }
+  return variables;
+}
+
+bool is_gpu_variable(std::string_view name) {
+  constexpr std::array prefixes{"CUDA_",
+                                "NVIDIA_VISIBLE_DEVICES",
+                                "NVIDIA_DRIVER_CAPABILITIES",
+                                "__NV_",
+                                "OCL_ICD_",
+                                "OPENCL_",
+                                "POCL_",
+                                "ROCR_",
+                                "HIP_",
+                                "HSA_",
+                                "GPU_DEVICE_ORDINAL",
+                                "GPU_MAX_",
+                                "GPU_FORCE_",
+                                "AMD_OCL_",
+                                "AMD_COMGR_",
+                                "ZE_",
+                                "NEO_CACHE_",
+                                "cl_cache_dir",
+                                "RUSTICL_",
+                                "MESA_SHADER_CACHE_"};
+  constexpr std::array secrets{"KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL", "AUTH"};
+  return std::ranges::any_of(prefixes,
+                             [&](const char* start) { return name.starts_with(start); }) &&
+         std::ranges::none_of(secrets, [&](const char* word) { return contains(name, word); });
+}
+
+Facts gpu_variables(Facts environment) {
+  std::erase_if(environment, [](const auto& entry) { return !is_gpu_variable(entry.first); });
+  return environment;
+}
+
+}  // namespace gpulife

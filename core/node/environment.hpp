@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/inventory.hpp"
+
+namespace gpulife {
+
+// This process's variables, with the changes made.
+Facts environment_with(const EnvironmentChanges& changes);
+
+// Whether a GPU driver or loader reads the variable. Names that suggest a secret never count.
+bool is_gpu_variable(std::string_view name);
+
+Facts gpu_variables(Facts environment);
+
+}  // namespace gpulife

@@ -1,0 +1,67 @@
+#include "node/node_facts.hpp"
+
+#include <sys/utsname.h>
+
+#include <algorithm>
+
+#include "node/environment.hpp"
+#include "support/text.hpp"
+
+namespace gpulife {
+namespace {
+
+// Not /proc/driver/nvidia/version first: reading that takes a lock which a wedged driver may hold.
+std::string nvidia_module_version(const SystemRoot& root) {
+  if (auto version = root.read("/sys/module/nvidia/version"); !version.empty()) return version;
+  const auto line = root.read_value("/proc/driver/nvidia/version", "NVRM version");
+  for (const auto& word : split_list(line, ' ')) {
+    if (contains(word, ".") && word.find_first_not_of("0123456789.") == std::string::npos) {
+      return word;
+    }
+  }
+  return {};
+}
+
+std::string memory_bytes(const SystemRoot& root) {
+  const auto amount = root.read_value("/proc/meminfo", "MemTotal");
+  const auto kibibytes = parse_number(amount.substr(0, amount.find(' ')));
+  return kibibytes ? std::to_string(static_cast<std::uint64_t>(*kibibytes * 1024)) : "";
+}
+
+Facts known_only(Facts facts) {
+  std::erase_if(facts, [](const auto& entry) { return entry.second.empty(); });
+  return facts;
+}
+
+}  // namespace
+
+Node describe_node(const SystemRoot& root) {
+  utsname system{};
+  uname(&system);
+  const auto environment = environment_with({});
+  const auto scheduler_name = fact(environment, "SLURMD_NODENAME");
+  const auto os = root.read_value("/etc/os-release", "PRETTY_NAME", '=');
+  return {.name = scheduler_name.empty() ? system.nodename : scheduler_name,
+          .facts = known_only({
+              {"os", replace_all(os, "\"", "")},
+              {"os_kernel", root.read("/proc/sys/kernel/osrelease")},
+              {"architecture", system.machine},
+              {"cpu", root.read_value("/proc/cpuinfo", "model name")},
+              {"cpus_online", root.read("/sys/devices/system/cpu/online")},
+              {"cpus_allowed", root.read_value("/proc/self/status", "Cpus_allowed_list")},
+              {"cpu_governor", root.read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor")},
+              {"memory_bytes", memory_bytes(root)},
+              {"numa_nodes", root.read("/sys/devices/system/node/online")},
+              {"nvidia_module", nvidia_module_version(root)},
+              {"amdgpu_module", root.read("/sys/module/amdgpu/version")},
+          }),
+          .environment = gpu_variables(environment)};
+}
+
+Facts pci_facts(const SystemRoot& root, const std::string& address) {
+  if (address.empty()) return {};
+  const auto numa_node = root.read(Path("/sys/bus/pci/devices") / address / "numa_node");
+  return known_only({{"numa_node", numa_node == "-1" ? "" : numa_node}});
+}
+
+}  // namespace gpulife

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/record.hpp"
+#include "node/system_root.hpp"
+
+namespace gpulife {
+
+// Name, operating system, CPU, memory, NUMA layout, GPU kernel modules and GPU-related variables.
+Node describe_node(const SystemRoot& root);
+
+// What sysfs knows of the device at this PCI address.
+Facts pci_facts(const SystemRoot& root, const std::string& address);
+
+}  // namespace gpulife

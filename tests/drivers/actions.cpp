@@ -1,0 +1,120 @@
+#include "actions.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+namespace simulated {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+void sleep_for(double seconds) { std::this_thread::sleep_for(Seconds(seconds)); }
+
+// As ltrace saw the driver on ufosrv1.
+void spin_in_random(double seconds) {
+  const auto end = std::chrono::steady_clock::now() + Seconds(seconds);
+  while (std::chrono::steady_clock::now() < end) {
+    for (int i = 0; i < 1000; ++i) random();
+  }
+}
+
+void take_turns(double seconds) {
+  const int lock = open((scenario().directory + "/turn").c_str(), O_CREAT | O_RDWR, 0600);
+  flock(lock, LOCK_EX);
+  sleep_for(seconds);
+  close(lock);
+}
+
+// Bounded, so that a failing test leaves nothing behind for long.
+void hang() {
+  std::signal(SIGTERM, SIG_IGN);
+  std::signal(SIGINT, SIG_IGN);
+  append_to("hung", std::to_string(getpid()) + "\n");
+  sleep_for(120);
+}
+
+// A tracer holds the process at its exit, so SIGKILL does not get it reaped: to its parent, that is
+// how a process stuck inside a kernel module looks.
+void become_unkillable(double seconds) {
+  const pid_t victim = getpid();
+  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  if (fork() == 0) {
+    setsid();
+    if (ptrace(PTRACE_SEIZE, victim, nullptr, PTRACE_O_TRACEEXIT) == 0) {
+      append_to("tracer", std::to_string(getpid()) + "\n");
+    }
+    sleep_for(seconds);
+    _exit(0);
+  }
+  hang();
+}
+
+void leave_a_child() {
+  const pid_t child = fork();
+  if (child == 0) {
+    sleep_for(120);
+    _exit(0);
+  }
+  append_to("children", std::to_string(child) + "\n");
+}
+
+void flood_output() {
+  const std::string line(4095, 'x');
+  for (int i = 0; i < 4096; ++i) std::puts(line.c_str());
+}
+
+}  // namespace
+
+long append_to(const std::string& name, const std::string& text) {
+  const auto path = scenario().directory + "/" + name;
+  const int file = open(path.c_str(), O_CREAT | O_WRONLY | O_APPEND, 0600);
+  const long length = write(file, text.data(), text.size()) < 0 ? 0 : lseek(file, 0, SEEK_CUR);
+  close(file);
+  return length;
+}
+
+int act(const Rule& rule, double scale) {
+  const auto& action = rule.action;
+  const auto seconds = [&] {
+    return std::stod(rule.argument) * scale * std::stod(scenario().text("time-scale", "1"));
+  };
+  if (action == "error") return std::stoi(rule.argument);
+  if (action == "wrong") return 1;
+  if (action == "sleep") {
+    sleep_for(seconds());
+  } else if (action == "spin") {
+    spin_in_random(seconds());
+  } else if (action == "queue") {
+    take_turns(seconds());
+  } else if (action == "hang") {
+    hang();
+  } else if (action == "stick") {
+    become_unkillable(seconds());
+  } else if (action == "crash") {
+    std::raise(SIGSEGV);
+  } else if (action == "quit") {
+    _exit(std::stoi(rule.argument));
+  } else if (action == "print") {
+    std::puts(rule.argument.c_str());
+  } else if (action == "flood") {
+    flood_output();
+  } else if (action == "fork") {
+    leave_a_child();
+  } else {
+    std::fprintf(stderr, "scenario: unknown action '%s'\n", action.c_str());
+    std::abort();
+  }
+  return 0;
+}
+
+}  // namespace simulated

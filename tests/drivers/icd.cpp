@@ -1,0 +1,247 @@
+// An OpenCL driver for the real ICD loaders.
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl_icd.h>
+
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "machine.hpp"
+#include "scenario.hpp"
+
+namespace {
+
+using simulated::machine;
+using simulated::scenario;
+
+const cl_icd_dispatch* dispatch_table();
+
+// Any OpenCL object. The loader needs the table first.
+struct IcdObject {
+  const cl_icd_dispatch* dispatch = dispatch_table();
+  int gpu = -1;
+  std::string source;
+  std::vector<std::uint32_t> words;
+  IcdObject* memory = nullptr;
+  std::uint32_t seed = 0;
+};
+
+IcdObject* object_of(void* handle) { return static_cast<IcdObject*>(handle); }
+
+template <class Handle>
+Handle new_object(const char* call, cl_int* status, int gpu = -1) {
+  const int error = machine().happen(call, gpu);
+  if (status != nullptr) *status = error;
+  if (error != 0) return nullptr;
+  machine().created();
+  return reinterpret_cast<Handle>(new IcdObject{.gpu = gpu});
+}
+
+cl_int release_object(const char* call, void* handle) {
+  const int gpu = object_of(handle)->gpu;
+  delete object_of(handle);
+  machine().released();
+  return machine().happen(call, gpu);
+}
+
+// The three last arguments of every clGet*Info.
+struct Answer {
+  size_t room;
+  void* value;
+  size_t* size;
+
+  cl_int bytes(const void* data, size_t count) const {
+    if (size != nullptr) *size = count;
+    if (value == nullptr) return CL_SUCCESS;
+    if (room < count) return CL_INVALID_VALUE;
+    std::memcpy(value, data, count);
+    return CL_SUCCESS;
+  }
+  cl_int text(const std::string& text) const { return bytes(text.c_str(), text.size() + 1); }
+  template <class Value>
+  cl_int of(const Value& data) const {
+    return bytes(&data, sizeof data);
+  }
+};
+
+cl_int get_platform_ids(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  static IcdObject platform;
+  if (const int error = machine().happen("clGetPlatformIDs"); error != 0) return error;
+  if (count != nullptr) *count = 1;
+  if (room > 0) platforms[0] = reinterpret_cast<cl_platform_id>(&platform);
+  return CL_SUCCESS;
+}
+
+cl_int get_platform_info(cl_platform_id /*platform*/, cl_platform_info name, size_t room,
+                         void* value, size_t* size) {
+  const Answer answer{room, value, size};
+  switch (name) {
+    case CL_PLATFORM_NAME:
+      return answer.text(scenario().text("platform", "Simulated OpenCL"));
+    case CL_PLATFORM_VENDOR:
+      return answer.text(scenario().text("vendor", "NVIDIA (simulated)"));
+    case CL_PLATFORM_VERSION:
+      return answer.text("OpenCL 1.2 simulated");
+    case CL_PLATFORM_EXTENSIONS:
+      return answer.text("cl_khr_icd");
+    case CL_PLATFORM_ICD_SUFFIX_KHR:
+      return answer.text("SIM");
+    default:
+      return CL_INVALID_VALUE;
+  }
+}
+
+cl_device_type device_type() {
+  return scenario().text("type", "gpu") == "cpu" ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
+}
+
+cl_int get_device_ids(cl_platform_id /*platform*/, cl_device_type type, cl_uint room,
+                      cl_device_id* devices, cl_uint* count) {
+  static std::array<IcdObject, 64> all;
+  const auto& visible = machine().visible();
+  if (const int error = machine().happen("clGetDeviceIDs"); error != 0) return error;
+  if (visible.empty() || (type & device_type()) == 0) return CL_DEVICE_NOT_FOUND;
+  if (count != nullptr) *count = static_cast<cl_uint>(visible.size());
+  for (size_t i = 0; i < room && i < visible.size(); ++i) {
+    all.at(i).gpu = visible[i];
+    devices[i] = reinterpret_cast<cl_device_id>(&all.at(i));
+  }
+  return CL_SUCCESS;
+}
+
+cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void* value,
+                       size_t* size) {
+  const Answer answer{room, value, size};
+  const int gpu = object_of(device)->gpu;
+  switch (name) {
+    case CL_DEVICE_NAME:
+      return answer.text(scenario().text("name", "Simulated GPU"));
+    case CL_DRIVER_VERSION:
+      return answer.text(scenario().text("driver", "999.1"));
+    case CL_DEVICE_EXTENSIONS:
+      return answer.text("cl_khr_device_uuid cl_khr_pci_bus_info");
+    case CL_DEVICE_TYPE:
+      return answer.of(device_type());
+    case CL_DEVICE_VENDOR_ID:
+      return answer.of(scenario().number("vendor-id", 0x10de));
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+      return answer.of(cl_ulong{16} << 30U);
+    case CL_DEVICE_UUID_KHR:
+      return answer.of(simulated::uuid_bytes(gpu));
+    case CL_DEVICE_PCI_BUS_INFO_KHR:
+      return answer.of(std::array{0, simulated::pci_bus(gpu), 0, 0});
+    default:
+      return CL_INVALID_VALUE;
+  }
+}
+
+cl_context create_context(const cl_context_properties* /*properties*/, cl_uint count,
+                          const cl_device_id* devices,
+                          void (* /*notify*/)(const char*, const void*, size_t, void*),
+                          void* /*data*/, cl_int* status) {
+  static int contexts = 0;
+  for (cl_uint i = 0; i < count; ++i) machine().use(object_of(devices[i])->gpu);
+  machine().note("contexts", std::to_string(++contexts));
+  machine().compile("compile-own-kernels", "the driver's own kernels");
+  return new_object<cl_context>("clCreateContext", status,
+                                count == 1 ? object_of(devices[0])->gpu : -1);
+}
+
+cl_program create_program(cl_context /*context*/, cl_uint /*count*/, const char** texts,
+                          const size_t* /*lengths*/, cl_int* status) {
+  auto* program = new_object<cl_program>("clCreateProgramWithSource", status);
+  if (program != nullptr) object_of(program)->source = texts[0];
+  return program;
+}
+
+cl_int build_program(cl_program program, cl_uint /*count*/, const cl_device_id* /*devices*/,
+                     const char* options, void (* /*notify*/)(cl_program, void*), void* /*data*/) {
+  machine().note("options", options == nullptr ? "" : options);
+  machine().compile("compile", object_of(program)->source);
+  return machine().happen("clBuildProgram");
+}
+
+cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/,
+                  const size_t* /*offset*/, const size_t* work_items, const size_t* /*group*/,
+                  cl_uint /*waits*/, const cl_event* /*wait_list*/, cl_event* /*event*/) {
+  const int gpu = object_of(queue)->gpu;
+  auto& words = object_of(kernel)->memory->words;
+  words.resize(*work_items);
+  machine().run_kernel(gpu, words.data(), words.size(), object_of(kernel)->seed);
+  return machine().happen("clEnqueueNDRangeKernel", gpu);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem memory, cl_bool /*blocking*/, size_t /*offset*/,
+                   size_t bytes, void* host, cl_uint /*waits*/, const cl_event* /*wait_list*/,
+                   cl_event* /*event*/) {
+  std::memcpy(host, object_of(memory)->words.data(), bytes);
+  return machine().happen("clEnqueueReadBuffer", object_of(queue)->gpu);
+}
+
+void add_creation(cl_icd_dispatch& table) {
+  table.clCreateContext = create_context;
+  table.clCreateProgramWithSource = create_program;
+  table.clCreateCommandQueue = [](cl_context, cl_device_id device, cl_command_queue_properties,
+                                  cl_int* status) {
+    return new_object<cl_command_queue>("clCreateCommandQueue", status, object_of(device)->gpu);
+  };
+  table.clCreateKernel = [](cl_program, const char*, cl_int* status) {
+    return new_object<cl_kernel>("clCreateKernel", status);
+  };
+  table.clCreateKernelsInProgram = [](cl_program, cl_uint room, cl_kernel* kernels,
+                                      cl_uint* count) {
+    if (count != nullptr) *count = 1;
+    if (room > 0) kernels[0] = new_object<cl_kernel>("clCreateKernel", nullptr);
+    return CL_SUCCESS;
+  };
+  table.clCreateBuffer = [](cl_context, cl_mem_flags, size_t bytes, void*, cl_int* status) {
+    machine().note("buffer", std::to_string(bytes));
+    return new_object<cl_mem>("clCreateBuffer", status);
+  };
+}
+
+void add_release(cl_icd_dispatch& table) {
+  table.clRetainDevice = table.clReleaseDevice = [](cl_device_id) { return CL_SUCCESS; };
+  table.clReleaseContext = [](cl_context it) { return release_object("clReleaseContext", it); };
+  table.clReleaseProgram = [](cl_program it) { return release_object("clReleaseProgram", it); };
+  table.clReleaseKernel = [](cl_kernel it) { return release_object("clReleaseKernel", it); };
+  table.clReleaseMemObject = [](cl_mem it) { return release_object("clReleaseMemObject", it); };
+  table.clReleaseCommandQueue = [](cl_command_queue it) {
+    return release_object("clReleaseCommandQueue", it);
+  };
+}
+
+const cl_icd_dispatch* dispatch_table() {
+  static const cl_icd_dispatch instance = [] {
+    cl_icd_dispatch table{};
+    table.clGetPlatformInfo = get_platform_info;
+    table.clGetDeviceIDs = get_device_ids;
+    table.clGetDeviceInfo = get_device_info;
+    table.clBuildProgram = build_program;
+    table.clGetProgramBuildInfo = [](cl_program, cl_device_id, cl_program_build_info, size_t room,
+                                     void* value, size_t* size) {
+      return Answer{room, value, size}.text("simulated build log");
+    };
+    table.clSetKernelArg = [](cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+      auto* self = object_of(kernel);
+      std::memcpy(index == 0 ? static_cast<void*>(&self->memory) : &self->seed, value, size);
+      return CL_SUCCESS;
+    };
+    table.clEnqueueNDRangeKernel = run_kernel;
+    table.clEnqueueReadBuffer = read_buffer;
+    add_creation(table);
+    add_release(table);
+    return table;
+  }();
+  return &instance;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" __attribute__((visibility("default"))) void* clGetExtensionFunctionAddress(
+    const char* func_name) {
+  const std::string wanted = func_name;
+  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(get_platform_ids);
+  return wanted == "clGetPlatformInfo" ? reinterpret_cast<void*>(get_platform_info) : nullptr;
+}

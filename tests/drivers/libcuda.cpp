@@ -1,0 +1,201 @@
+// A stand-in for libcuda with CUDA 11.0's entry points and no later ones, in the ABI's plain types.
+#include <cstring>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "machine.hpp"
+#include "scenario.hpp"
+
+namespace {
+
+using simulated::machine;
+using simulated::scenario;
+
+constexpr int invalid_value = 1;
+constexpr int not_initialised = 3;
+constexpr int no_device = 100;
+constexpr int invalid_device = 101;
+constexpr int invalid_context = 201;
+constexpr int invalid_ptx = 218;
+constexpr int unsupported_ptx = 222;
+constexpr int not_found = 500;
+
+struct Context {
+  int gpu = 0;
+};
+
+// A stream, module or allocation.
+struct Object {
+  const Context* owner = nullptr;
+  std::string text;
+  std::vector<std::uint32_t> words;
+};
+
+bool initialised = false;
+std::array<Context, 64> contexts;
+const Context* current = nullptr;
+
+int gpu_of(int device) { return machine().visible().at(static_cast<std::size_t>(device)); }
+
+// Every call on an object needs its own context to be current.
+int in_context(const char* call, const Object* object = nullptr) {
+  if (current == nullptr || (object != nullptr && object->owner != current)) return invalid_context;
+  return machine().happen(call, current->gpu);
+}
+
+int create(const char* call, Object** object) {
+  if (const int error = in_context(call); error != 0) return error;
+  *object = new Object{current};
+  machine().created();
+  return 0;
+}
+
+int destroy(const char* call, Object* object) {
+  if (const int error = in_context(call, object); error != 0) return error;
+  delete object;
+  machine().released();
+  return 0;
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+int cuInit(unsigned /*flags*/) {
+  if (const int error = machine().happen("cuInit"); error != 0) return error;
+  initialised = !machine().visible().empty();
+  return initialised ? 0 : no_device;
+}
+
+int cuGetErrorName(int error, const char** name) {
+  static const std::map<int, const char*> names{
+      {2, "CUDA_ERROR_OUT_OF_MEMORY"},       {46, "CUDA_ERROR_DEVICE_UNAVAILABLE"},
+      {101, "CUDA_ERROR_INVALID_DEVICE"},    {201, "CUDA_ERROR_INVALID_CONTEXT"},
+      {214, "CUDA_ERROR_ECC_UNCORRECTABLE"}, {218, "CUDA_ERROR_INVALID_PTX"},
+      {304, "CUDA_ERROR_OPERATING_SYSTEM"},  {999, "CUDA_ERROR_UNKNOWN"}};
+  if (!names.contains(error)) return invalid_value;
+  *name = names.at(error);
+  return 0;
+}
+
+int cuDriverGetVersion(int* version) {
+  *version = 11000;
+  return 0;
+}
+
+int cuDeviceGetCount(int* count) {
+  *count = static_cast<int>(machine().visible().size());
+  return initialised ? machine().happen("cuDeviceGetCount") : not_initialised;
+}
+
+int cuDeviceGet(int* device, int ordinal) {
+  *device = ordinal;
+  return static_cast<std::size_t>(ordinal) < machine().visible().size() ? 0 : invalid_device;
+}
+
+int cuDeviceGetName(char* name, int size, int /*device*/) {
+  const auto text = scenario().text("name", "Simulated GPU");
+  name[text.copy(name, static_cast<std::size_t>(size) - 1)] = '\0';
+  return 0;
+}
+
+int cuDeviceGetUuid(void* uuid, int device) {
+  std::memcpy(uuid, simulated::uuid_bytes(gpu_of(device)).data(), 16);
+  return 0;
+}
+
+int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
+  *bytes = std::size_t{16} << 30U;
+  return 0;
+}
+
+int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  constexpr int pci_bus_id = 33;
+  constexpr int capability_major = 75;
+  *value = attribute == capability_major ? 8 : 0;
+  if (attribute == pci_bus_id) *value = simulated::pci_bus(gpu_of(device));
+  return 0;
+}
+
+int cuDevicePrimaryCtxRetain(Context** context, int device) {
+  const int gpu = gpu_of(device);
+  machine().use(gpu);
+  if (const int error = machine().happen("cuDevicePrimaryCtxRetain", gpu); error != 0) return error;
+  machine().compile("compile-own-kernels", "the driver's own kernels");
+  *context = &contexts.at(static_cast<std::size_t>(gpu));
+  (*context)->gpu = gpu;
+  machine().created();
+  return 0;
+}
+
+int cuDevicePrimaryCtxRelease_v2(int device) {
+  machine().released();
+  return machine().happen("cuDevicePrimaryCtxRelease", gpu_of(device));
+}
+
+int cuCtxSetCurrent(const Context* context) {
+  current = context;
+  return 0;
+}
+
+int cuStreamCreate(Object** stream, unsigned /*flags*/) { return create("cuStreamCreate", stream); }
+int cuStreamSynchronize(Object* stream) { return in_context("cuStreamSynchronize", stream); }
+int cuStreamDestroy_v2(Object* stream) { return destroy("cuStreamDestroy", stream); }
+
+int cuModuleLoadDataEx(Object** module, const char* image, unsigned options, int* /*names*/,
+                       char** values) {
+  const std::string ptx = image;
+  const auto version = ptx.find(".version ");
+  if (version == std::string::npos) {
+    if (options > 0) values[0][std::string("no .version directive").copy(values[0], 64)] = '\0';
+    return invalid_ptx;
+  }
+  if (std::stod(ptx.substr(version + 9)) > std::stod(scenario().text("newest-ptx", "7.0"))) {
+    return unsupported_ptx;
+  }
+  if (const int error = create("cuModuleLoadDataEx", module); error != 0) return error;
+  (*module)->text = ptx;
+  machine().compile("compile", ptx);
+  return 0;
+}
+
+int cuModuleGetFunction(Object** function, Object* module, const char* name) {
+  *function = module;
+  machine().note(std::string("kernel ") + name, "created");
+  if (module->text.find(std::string(".entry ") + name) == std::string::npos) return not_found;
+  return in_context("cuModuleGetFunction", module);
+}
+
+int cuModuleUnload(Object* module) { return destroy("cuModuleUnload", module); }
+
+int cuMemAlloc_v2(Object** memory, std::size_t bytes) {
+  machine().note("buffer", std::to_string(bytes));
+  return create("cuMemAlloc", memory);
+}
+
+int cuMemFree_v2(Object* memory) { return destroy("cuMemFree", memory); }
+
+int cuLaunchKernel(Object* function, unsigned blocks, unsigned /*y*/, unsigned /*z*/,
+                   unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/,
+                   Object* /*stream*/, void** arguments, void** /*extra*/) {
+  if (const int error = in_context("cuLaunchKernel", function); error != 0) return error;
+  auto& words = (*static_cast<Object**>(arguments[0]))->words;
+  words.resize(std::size_t{blocks} * threads);
+  machine().note("launched", "yes");
+  machine().run_kernel(current->gpu, words.data(), words.size(),
+                       *static_cast<std::uint32_t*>(arguments[1]));
+  return 0;
+}
+
+int cuMemcpyDtoHAsync_v2(void* host, Object* memory, std::size_t bytes, Object* /*stream*/) {
+  if (bytes > memory->words.size() * sizeof(std::uint32_t)) return invalid_value;
+  std::memcpy(host, memory->words.data(), bytes);
+  return in_context("cuMemcpyDtoHAsync", memory);
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming)
+#pragma GCC visibility pop

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+// What the simulated APIs share. A GPU is always named by its physical number here.
+namespace simulated {
+
+class Machine {
+ public:
+  Machine();
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  // Plays the `exit` event, and writes the process's line in the journal.
+  ~Machine();
+
+  // Plays the scenario's rules for a call or other event. Returns the error code to give, or 0.
+  int happen(const char* event, int gpu = -1) const;
+
+  const std::vector<int>& visible() const { return visible_; }
+  void use(int gpu) { used_.insert(gpu); }
+  void created() { ++live_objects_; }
+  void released() { --live_objects_; }
+  void note(const std::string& name, const std::string& value);
+
+  // Plays `event` unless the compile cache has seen this text.
+  void compile(const char* event, const std::string& text) const;
+
+  // What the built-in kernel does, unless the scenario has this GPU go wrong.
+  void run_kernel(int gpu, std::uint32_t* words, std::size_t count, std::uint32_t seed) const;
+
+ private:
+  std::vector<int> visible_;
+  std::set<int> used_;
+  mutable std::set<int> played_rules_;
+  int live_objects_ = 0;
+  std::string notes_;
+};
+
+Machine& machine();
+
+std::array<unsigned char, 16> uuid_bytes(int gpu);
+std::string uuid_text(int gpu);
+inline int pci_bus(int gpu) { return 0x10 + gpu; }
+
+}  // namespace simulated
