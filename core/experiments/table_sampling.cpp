@@ -38,7 +38,8 @@ double TableSampling::seconds_left(const Trials& trials, const Trial& trial) {
   const auto wanted = static_cast<double>(limits_.runs.value_or(least_samples));
   const double missing = wanted - static_cast<double>(counted_samples(trial.series));
   const double affordable = share_of_budget(trials) - seconds_spent(trial);
-  return std::max(expected_cost(trial), std::min(missing * expected_cost(trial), affordable));
+  const double at_least = limits_.runs ? 0 : expected_cost(trial);
+  return std::max(at_least, std::min(missing * expected_cost(trial), affordable));
 }
 
 }  // namespace gpulife

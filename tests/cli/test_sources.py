@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import pytest
+from sandbox import need
+
+PTX = """.version 6.0
+// .entry not_this
+.visible .entry first() { ret; }
+.entry second() { ret; }
+"""
+
+
+def test_the_users_ptx_is_built_and_its_kernels_created_but_not_launched(node):
+    driver = node.cuda()
+    node.opencl()
+    (node.directory / "mine.PTX").write_text(PTX, encoding="utf-8-sig", newline="\r\n")
+    (row,) = node.run("--source", "mine.PTX", "--runs", 1, "--format", "csv").rows
+    assert (row["backend"], row["launch_s"], row["condition"]) == ("cuda", "", "source mine.PTX")
+    events = {key for key in driver.journal[0] if key.startswith(("kernel", "launched"))}
+    assert events == {"kernel first", "kernel second"}
+
+
+def test_a_source_that_the_backend_cannot_build_is_wrong_usage(node):
+    node.cuda()
+    (node.directory / "a.cl").write_text("kernel void a() {}")
+    (node.directory / "binary.ptx").write_bytes(b"\x7fELF\0\0x")
+    assert "cuda builds .ptx and .cu" in node.run("--source=a.cl", "--backend=cuda", status=2).err
+    assert "not text" in node.run("--source", "binary.ptx", status=2).err
+
+
+def test_bad_ptx_shows_the_drivers_log(node):
+    node.cuda()
+    (node.directory / "bad.ptx").write_text("nonsense")
+    words = node.run("--source", "bad.ptx", status=3).words
+    assert "CUDA_ERROR_INVALID_PTX (218); no .version directive" in words
+
+
+def test_cuda_source_goes_through_nvrtc_with_the_options(node):
+    need(Path("/usr/local/cuda/lib64/libnvrtc.so").exists(), "NVRTC")
+    driver = node.cuda("newest-ptx 99")
+    node.env["ASAN_OPTIONS"] += ":detect_leaks=0"  # NVRTC's own.
+    (node.directory / "a.cu").write_text('extern "C" __global__ void fill(int* p) { *p = N; }')
+    assert '"N" is undefined' in node.run("--source", "a.cu", status=3).words
+    # NVRTC's cache lives behind private entry points of libcuda, which the stand-in lacks.
+    node.run("--source", "a.cu", "--build-options", "-DN=1 --no-cache", "--runs", 1)
+    assert "kernel fill" in driver.journal[0]
+
+
+@pytest.mark.parametrize("size, expected", [("64MiB", 64 << 20), ("2 kB", 2000), ("4096", 4096)])
+def test_the_buffer_size_reaches_the_driver(node, backend, size, expected):
+    driver = node.driver(backend)
+    node.run("--buffer-size", size, "--runs", 1)
+    assert driver.journal[0]["buffer"] == str(expected)
