@@ -10,12 +10,22 @@
 namespace gpulife {
 namespace {
 
+// cxxopts has no long flags of one letter, so --a is handed to it as --a_.
+std::string padded(const std::string& name) { return name.size() == 1 ? name + "_" : name; }
+
+std::string with_padded_name(const std::string& word) {
+  const bool one_letter = word.starts_with("--") && (word.size() == 3 || word.find('=') == 3);
+  return one_letter && find_flag(word.substr(2, 1)) != nullptr
+             ? word.substr(0, 3) + "_" + word.substr(3)
+             : word;
+}
+
 cxxopts::Options known_options() {
   cxxopts::Options options("gpulife");
   options.allow_unrecognised_options();
   for (const auto& flag : all_flags()) {
     const auto names =
-        flag.letter == '\0' ? flag.name : fmt::format("{},{}", flag.letter, flag.name);
+        flag.letter == '\0' ? padded(flag.name) : fmt::format("{},{}", flag.letter, flag.name);
     const auto value = cxxopts::value<std::string>();
     options.add_options()(names, "", flag.value.empty() ? value->implicit_value("") : value);
   }
@@ -47,8 +57,9 @@ void require_values(const Strings& words) {
 
 Arguments parse_arguments(const Strings& words) {
   const auto end_of_flags = std::find(words.begin(), words.end(), "--");
-  const Strings flagged(words.begin(), end_of_flags);
+  Strings flagged(words.begin(), end_of_flags);
   require_values(flagged);
+  for (auto& word : flagged) word = with_padded_name(word);
   std::vector<const char*> pointers{"gpulife"};
   for (const auto& word : flagged) pointers.push_back(word.c_str());
 
@@ -57,10 +68,11 @@ Arguments parse_arguments(const Strings& words) {
     auto options = known_options();
     const auto result = options.parse(static_cast<int>(pointers.size()), pointers.data());
     for (const auto& given : result.arguments()) {
-      if (find_flag(given.key())->value.empty() && !given.value().empty()) {
-        reject_value(given.key(), given.value(), "no value");
+      const auto name = given.key().substr(0, given.key().find('_'));
+      if (find_flag(name)->value.empty() && !given.value().empty()) {
+        reject_value(name, given.value(), "no value");
       }
-      arguments.flags[given.key()].push_back(given.value());
+      arguments.flags[name].push_back(given.value());
     }
     for (const auto& word : result.unmatched()) {
       const bool is_flag = word.size() > 1 && word[0] == '-';

@@ -16,6 +16,7 @@ struct Arguments {
 
   bool has(const std::string& flag) const { return flags.contains(flag); }
   std::string text(const std::string& flag, const std::string& otherwise = {}) const;
+  std::string format() const { return lower(text("format", "table")); }
   Strings every(const std::string& flag) const;
   // The comma-separated items of every occurrence.
   Strings list(const std::string& flag) const;

@@ -20,5 +20,7 @@ struct Command {
 Command run_command();
 Command list_command();
 Command show_command();
+Command diff_command();
+Command ab_command();
 
 }  // namespace gpulife

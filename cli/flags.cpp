@@ -6,6 +6,8 @@ namespace gpulife {
 
 const std::vector<Flag>& all_flags() {
   static const std::vector<Flag> flags{
+      {"a", "VAR=VALUE", "a variable of the first environment; repeat it for more"},
+      {"b", "VAR=VALUE", "a variable of the second environment"},
       {"backend", "LIST", "which APIs: cuda, opencl (default: all that work)"},
       {"platform", "TEXT", "which OpenCL platform, by index or part of its name"},
       {"device-type", "TYPE", "gpu, cpu or all (default: GPUs and accelerators, else a CPU)"},
@@ -21,6 +23,9 @@ const std::vector<Flag>& all_flags() {
       {"buffer-size", "SIZE", "size of the buffer (default: 4MiB)"},
       {"context", "MODE", "OpenCL contexts: shared (default) or per-device"},
       {"processes", "K", "start K workers together, like MPI ranks, and report the last"},
+      {"by", "KEY", "one node's history by driver, date or label"},
+      {"threshold", "PERCENT", "the least change that counts (default: 15%; in ab, 3%)"},
+      {"min-delta", "TIME", "the least change in time that counts (default: 2ms)"},
       {"steps", "", "show every step"},
       {"format", "NAME", "what goes to standard output:"},
       {"output", "FILE|DIR", "also save the record; in a directory, under a name of its own", 'o'},

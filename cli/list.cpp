@@ -12,16 +12,15 @@ namespace gpulife {
 namespace {
 
 ExitStatus list_devices(const Arguments& arguments) {
-  const auto selection = selection_from(arguments);
-  const auto timeout = workload_from(arguments).timeout;
+  const auto request = table_request_from(arguments);
   RecordSaver saver(arguments);
 
   Laboratory laboratory(tags_from(arguments), progress_line());
-  const auto survey = laboratory.survey({.backends = selection.backends, .timeout = timeout});
-  const auto record = laboratory.record("list", survey, {}, timeout);
+  const auto record =
+      laboratory.record("list", laboratory.survey(request), {}, request.workload.timeout);
 
   saver.save(record);
-  const auto format = lower(arguments.text("format", "table"));
+  const auto format = arguments.format();
   if (format == "json") {
     print_result(to_json(record));
   } else if (format == "csv") {

@@ -14,17 +14,6 @@ std::uint64_t buffer_bytes_from(const Arguments& arguments) {
   return bytes;
 }
 
-}  // namespace
-
-Strings measuring_flags_and(const Strings& more) {
-  Strings names{"backend", "platform",      "device-type", "devices", "gpus",
-                "no-hide", "runs",          "budget",      "timeout", "cache",
-                "source",  "build-options", "buffer-size", "context", "processes",
-                "steps",   "format",        "output",      "label",   "name"};
-  names.insert(names.end(), more.begin(), more.end());
-  return names;
-}
-
 Selection selection_from(const Arguments& arguments) {
   Selection selection{.platform = arguments.text("platform"),
                       .device_type = arguments.choice("device-type", {"gpu", "cpu", "all"}),
@@ -45,6 +34,23 @@ Workload workload_from(const Arguments& arguments) {
   workload.timeout = arguments.duration("timeout").value_or(workload.timeout);
   if (arguments.has("source")) load_source(workload, arguments.text("source"));
   return workload;
+}
+
+}  // namespace
+
+Strings measuring_flags_and(const Strings& more) {
+  Strings names{"backend", "platform",      "device-type", "devices", "gpus",
+                "no-hide", "runs",          "budget",      "timeout", "cache",
+                "source",  "build-options", "buffer-size", "context", "processes",
+                "steps",   "format",        "output",      "label",   "name"};
+  names.insert(names.end(), more.begin(), more.end());
+  return names;
+}
+
+TableRequest table_request_from(const Arguments& arguments) {
+  return {selection_from(arguments),
+          arguments.has("gpus") ? DeviceCounts(arguments.text("gpus")) : DeviceCounts(),
+          workload_from(arguments)};
 }
 
 SamplingLimits limits_from(const Arguments& arguments) {

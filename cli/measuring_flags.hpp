@@ -10,8 +10,7 @@ namespace gpulife {
 // The names of all of them, followed by `more`.
 Strings measuring_flags_and(const Strings& more);
 
-Selection selection_from(const Arguments& arguments);
-Workload workload_from(const Arguments& arguments);
+TableRequest table_request_from(const Arguments& arguments);
 SamplingLimits limits_from(const Arguments& arguments);
 RecordTags tags_from(const Arguments& arguments);
 

@@ -56,7 +56,7 @@ void RecordSaver::save(const Record& record) {
 }
 
 void print_lifecycle(const Records& records, const Arguments& arguments) {
-  const auto format = lower(arguments.text("format", "table"));
+  const auto format = arguments.format();
   if (format == "json") {
     for (const auto& record : records) print_result(to_json(record));
   } else if (format == "csv") {

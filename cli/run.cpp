@@ -7,20 +7,15 @@ namespace gpulife {
 namespace {
 
 ExitStatus run_table(const Arguments& arguments) {
-  const auto selection = selection_from(arguments);
-  const DeviceCounts counts(arguments.text("gpus", "1,all"));
-  const auto workload = workload_from(arguments);
+  const auto request = table_request_from(arguments);
   TableSampling sampling(limits_from(arguments));
   RecordSaver saver(arguments);
 
   Laboratory laboratory(tags_from(arguments), progress_line());
-  const auto survey =
-      laboratory.survey({.backends = selection.backends, .timeout = workload.timeout});
-  auto plan = laboratory.supervisor().stop_requested()
-                  ? Plan()
-                  : plan_table(survey, selection, counts, workload);
+  const auto survey = laboratory.survey(request);
+  auto plan = laboratory.plan(survey, request);
   laboratory.sample(plan.trials, sampling);
-  const auto record = laboratory.record("run", survey, plan, workload.timeout);
+  const auto record = laboratory.record("run", survey, plan, request.workload.timeout);
 
   saver.save(record);
   print_lifecycle({record}, arguments);

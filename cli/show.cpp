@@ -1,9 +1,27 @@
 #include "command.hpp"
+#include "comparison_output.hpp"
+#include "console.hpp"
 #include "record_output.hpp"
+#include "report/comparison_export.hpp"
+#include "report/history_view.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
 namespace {
+
+void print_history(const Records& records, const Arguments& arguments) {
+  const auto by = arguments.choice("by", {"driver", "date", "label"});
+  const auto histories = histories_of(records, by, criteria_from(arguments, {}));
+  const auto format = arguments.format();
+  if (format == "classic") reject_value("format", format, "table, markdown, csv or json with --by");
+  if (format == "json") {
+    print_result(history_json(histories, by));
+  } else if (format == "csv") {
+    print_result(history_csv(histories, by));
+  } else {
+    print_document(history_view(histories, by), format);
+  }
+}
 
 ExitStatus show_records(const Arguments& arguments) {
   if (arguments.operands.empty()) {
@@ -13,7 +31,11 @@ ExitStatus show_records(const Arguments& arguments) {
   for (const auto& operand : arguments.operands) {
     for (auto& record : load_records(operand)) records.push_back(std::move(record));
   }
-  print_lifecycle(records, arguments);
+  if (arguments.has("by")) {
+    print_history(records, arguments);
+  } else {
+    print_lifecycle(records, arguments);
+  }
   return ExitStatus::fine;
 }
 
@@ -22,8 +44,8 @@ ExitStatus show_records(const Arguments& arguments) {
 Command show_command() {
   return {.name = "show",
           .operands = "FILE|DIR...",
-          .summary = "saved records as one table",
-          .flags = {"steps", "format"},
+          .summary = "saved records and tables as one table, or as a history",
+          .flags = {"by", "threshold", "min-delta", "steps", "format"},
           .formats = {"table", "classic", "markdown", "csv", "json"},
           .run = show_records};
 }

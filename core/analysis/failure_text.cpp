@@ -30,6 +30,7 @@ std::string cause_of(const Failure& failure) {
 std::string failure_text(const Sample& sample) {
   if (!sample.failure) return what_happened(sample.status);
   const auto& failure = *sample.failure;
+  if (!failure.described.empty()) return failure.described;
   const auto cause = cause_of(failure);
   if (sample.status == status::absent) {
     return failure.error.empty() ? cause : fmt::format("{} gives {}", failure.call, cause);

@@ -89,10 +89,7 @@ OptionalRemark driver_output(const Series& series) {
 }
 
 OptionalRemark shared_gpu(const Series& series) {
-  const bool shared = std::ranges::any_of(series.devices, [](const Device& device) {
-    return parse_integer(fact(device.facts, "other_processes")).value_or(0) > 0;
-  });
-  if (!shared) return {};
+  if (!had_other_process(series)) return {};
   return Remark{Kind::shared_gpu,
                 "another process was on the GPU, which can shorten discovery and exit tenfold."};
 }
@@ -125,7 +122,8 @@ void add_series_remarks(const Record& record, OptionalRemark (*rule)(const Serie
       return known.first.text == remark->text && known.first.quoted == remark->quoted;
     });
     if (group == groups.end()) group = groups.insert(group, {std::move(*remark), {}});
-    group->second.push_back(series_name(series));
+    const auto side = series.side.empty() ? "" : capitalised(series.side) + ", ";
+    group->second.push_back(side + series_name(series));
   }
   for (auto& [remark, names] : groups) {
     const bool everywhere = names.size() == record.series.size();

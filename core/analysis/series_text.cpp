@@ -9,6 +9,7 @@ namespace {
 
 std::string api_and_platform(const Series& series) {
   const auto title = backend_title(series.backend);
+  if (title.empty()) return series.platform;
   if (series.platform.empty() || series.platform == title) return title;
   return fmt::format("{} on {}", title, series.platform);
 }
@@ -52,6 +53,7 @@ Strings condition_labels(const Condition& condition) {
   for (const auto& [name, value] : condition.environment) {
     labels.push_back(value ? fmt::format("{}={}", name, *value) : name + " unset");
   }
+  if (!condition.described.empty()) labels.push_back(condition.described);
   return labels;
 }
 

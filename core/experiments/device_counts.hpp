@@ -10,7 +10,8 @@ namespace gpulife {
 class DeviceCounts {
  public:
   // Throws InputError.
-  explicit DeviceCounts(const std::string& text = "1,all");
+  explicit DeviceCounts(const std::string& text);
+  DeviceCounts() : DeviceCounts("1,all") {}
 
   // Ascending; those that so many devices allow.
   std::vector<int> possible_with(int devices) const;

@@ -4,7 +4,6 @@
 
 #include "measure/device_facts.hpp"
 #include "measure/process_executor.hpp"
-#include "node/environment.hpp"
 #include "node/node_facts.hpp"
 #include "support/clock.hpp"
 
@@ -30,9 +29,15 @@ void Laboratory::announce(const Progress& progress) {
   });
 }
 
-Survey Laboratory::survey(const SurveyRequest& request) {
+Survey Laboratory::survey(const TableRequest& request) {
   announce({"Looking for devices"});
-  return survey_backends(supervisor_, request);
+  return survey_backends(supervisor_, {.backends = request.selection.backends,
+                                       .environment = request.workload.condition.environment,
+                                       .timeout = request.workload.timeout});
+}
+
+Plan Laboratory::plan(const Survey& survey, const TableRequest& request) {
+  return supervisor_.stop_requested() ? Plan() : plan_table(survey, request);
 }
 
 void Laboratory::sample(Trials& trials, StoppingRule& rule) {
@@ -53,10 +58,7 @@ Record Laboratory::record(const std::string& kind, const Survey& survey, const P
                 .node = describe_node(root_),
                 .notes = plan.notes};
   if (!tags_.name.empty()) record.node.name = tags_.name;
-  for (const auto& backend : survey) {
-    record.backends.push_back(backend.inventory);
-    record.node.environment = gpu_variables(environment_with(backend.environment));
-  }
+  for (const auto& backend : survey) record.backends.push_back(backend.inventory);
   for (const auto& trial : plan.trials) record.series.push_back(trial.series);
   announce({"Reading device facts"});
   add_device_facts(record, supervisor_, root_, timeout);

@@ -18,7 +18,11 @@ class Laboratory {
  public:
   Laboratory(RecordTags tags, ProgressListener listener);
 
-  Survey survey(const SurveyRequest& request);
+  // In the environment of the request's condition.
+  Survey survey(const TableRequest& request);
+
+  // Empty if the survey was interrupted, since what it lacks is then no fault of the request.
+  Plan plan(const Survey& survey, const TableRequest& request);
 
   // Runs the trials on real workers.
   void sample(Trials& trials, StoppingRule& rule);

@@ -164,8 +164,8 @@ Trial make_trial(const Target& target, const Workload& workload) {
   return trial;
 }
 
-Plan plan_table(const Survey& survey, const Selection& selection, const DeviceCounts& counts,
-                const Workload& workload) {
+Plan plan_table(const Survey& survey, const TableRequest& request) {
+  const auto& [selection, counts, workload] = request;
   const auto able = able_backends(survey, selection, workload);
   auto targets = select_targets(able, selection);
   require_enough_devices(targets, counts);

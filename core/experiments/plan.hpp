@@ -27,8 +27,13 @@ struct Plan {
   Strings notes;
 };
 
+struct TableRequest {
+  Selection selection;
+  DeviceCounts counts{};
+  Workload workload;
+};
+
 // The lifecycle table's conditions: each platform at each device count. Throws InputError.
-Plan plan_table(const Survey& survey, const Selection& selection, const DeviceCounts& counts,
-                const Workload& workload);
+Plan plan_table(const Survey& survey, const TableRequest& request);
 
 }  // namespace gpulife

@@ -15,14 +15,6 @@ bool is_broken(const Sample& survey) {
   return !survey.ok() && survey.status != status::absent && survey.status != status::interrupted;
 }
 
-Series failed_series(const Backend& backend, const std::string& platform, Sample sample) {
-  return {.backend = backend.name,
-          .platform = platform,
-          .stopped = "failure",
-          .facts = backend.facts,
-          .samples = {std::move(sample)}};
-}
-
 // A backend with a single way in, as CUDA is, has no platforms to choose among.
 bool offers_platforms(const Backend& backend) {
   return backend.platforms.size() != 1 || backend.platforms[0].name != backend_title(backend.name);
@@ -188,6 +180,14 @@ void report_missing_devices(const Survey& survey, const Selection& selection, Ta
 }
 
 }  // namespace
+
+Series failed_series(const Backend& backend, const std::string& platform, Sample sample) {
+  return {.backend = backend.name,
+          .platform = platform,
+          .stopped = "failure",
+          .facts = backend.facts,
+          .samples = {std::move(sample)}};
+}
 
 Targets select_targets(const Survey& survey, const Selection& selection) {
   Targets targets;

@@ -28,6 +28,9 @@ struct Targets {
   Strings notes;
 };
 
+// The row for a backend or platform that failed before it had devices to sample.
+Series failed_series(const Backend& backend, const std::string& platform, Sample sample);
+
 // The targets point into the survey. Throws InputError if the selection names what is not there.
 Targets select_targets(const Survey& survey, const Selection& selection);
 

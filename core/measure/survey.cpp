@@ -104,8 +104,6 @@ SurveyedBackend survey_backend(Supervisor& supervisor, const std::string& name,
   if (broken && !outcome.sample.seconds.contains(Step::discovery)) inventory.platforms.clear();
   if (broken && inventory.drivers.size() > 1) {
     inventory.platforms = survey_drivers_alone(supervisor, backend, request.timeout);
-  } else if (!broken && request.each_driver_alone) {
-    survey_drivers_alone(supervisor, backend, request.timeout);
   }
   return backend;
 }

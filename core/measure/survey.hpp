@@ -35,7 +35,6 @@ struct SurveyRequest {
   Strings backends;  // Empty for all.
   EnvironmentChanges environment;
   double timeout = 60;
-  bool each_driver_alone = false;  // Otherwise only when they fail together.
 };
 
 // Asks a worker for each backend's platforms and devices. Throws InputError for an unknown backend.

@@ -21,6 +21,16 @@ inline std::string fact(const Facts& facts, const std::string& name) {
   return found == facts.end() ? std::string() : found->second;
 }
 
+inline void apply_changes(Facts& environment, const EnvironmentChanges& changes) {
+  for (const auto& [name, value] : changes) {
+    if (value) {
+      environment[name] = *value;
+    } else {
+      environment.erase(name);
+    }
+  }
+}
+
 struct Device {
   int index = 0;  // Within its platform.
   std::string name;

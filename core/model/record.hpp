@@ -30,6 +30,10 @@ struct Record {
   std::vector<Series> series;
   std::vector<Finding> findings;
   std::vector<std::string> notes;  // What was left out or chosen for the user, and why.
+  Facts settings;                  // What else it takes to repeat the command's analysis.
+
+  // Read from a table of medians, which has neither samples nor facts.
+  bool is_table() const { return kind == "table"; }
 
   bool operator==(const Record&) const = default;
 };

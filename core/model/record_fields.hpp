@@ -18,6 +18,7 @@ void fields(IO& io, Failure& failure) {
   io("process_state", failure.process_state);
   io("wait_channel", failure.wait_channel);
   io("unkillable", failure.unkillable);
+  io("described", failure.described);
 }
 
 template <class IO>
@@ -45,6 +46,7 @@ void fields(IO& io, Sample& sample) {
   io("system_seconds", sample.system_seconds);
   io("device_seconds", sample.device_seconds);
   io("column_seconds", sample.column_seconds);
+  io("median_of", sample.median_of);
   io("process_seconds", sample.process_seconds);
   io("visible_devices", sample.visible_devices);
   io("metrics", sample.metrics);
@@ -107,6 +109,7 @@ void fields(IO& io, Condition& condition) {
   io.always("hide", condition.hide);
   io("alone", condition.alone);
   io("environment", condition.environment);
+  io("described", condition.described);
 }
 
 template <class IO>
@@ -117,6 +120,8 @@ void fields(IO& io, Series& series) {
   io.always("gpus", series.gpus);
   io("devices", series.devices);
   io.always("condition", series.condition);
+  io("side", series.side);
+  io("baseline", series.baseline);
   io("hiding", series.hiding);
   io("stopped", series.stopped);
   io("facts", series.facts);
@@ -156,6 +161,7 @@ void fields(IO& io, Record& record) {
   io.required("series", record.series);
   io.always("findings", record.findings);
   io("notes", record.notes);
+  io("settings", record.settings);
 }
 
 }  // namespace gpulife

@@ -7,7 +7,8 @@
 
 namespace gpulife {
 
-// The records in a file, in a directory's files, or with "-" on standard input. Throws InputError.
+// The records or table rows in a file, in a directory's files, or with "-" on standard input.
+// FILE:MACHINE picks a machine's, and FILE:a or FILE:b a side of an `ab` record. Throws InputError.
 Records load_records(const std::string& argument);
 
 // Where -o saves.

@@ -32,6 +32,7 @@ struct Failure {
   std::string process_state;  // From /proc, when the deadline passed.
   std::string wait_channel;
   bool unkillable = false;
+  std::string described;  // In words, where it was read from a table.
 
   bool operator==(const Failure&) const = default;
 };
@@ -64,6 +65,7 @@ struct Sample {
   std::optional<double> check_seconds;
   std::optional<double> total_seconds;
   std::map<Column, double> column_seconds;  // From a table, which has no steps.
+  std::optional<int> median_of;             // How many samples such a row sums up.
   std::vector<StepTimes> process_seconds;
   std::optional<int> visible_devices;
   std::map<std::string, Metric> metrics;

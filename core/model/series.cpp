@@ -10,6 +10,14 @@ std::size_t counted_samples(const Series& series) {
   return static_cast<std::size_t>(std::ranges::count_if(series.samples, &Sample::counts));
 }
 
+std::size_t samples_behind(const Series& series) {
+  std::size_t count = 0;
+  for (const auto& sample : series.samples) {
+    if (sample.counts()) count += static_cast<std::size_t>(sample.median_of.value_or(1));
+  }
+  return count;
+}
+
 std::size_t failed_samples(const Series& series) {
   const auto succeeded = std::ranges::count_if(series.samples, &Sample::ok);
   return series.samples.size() - static_cast<std::size_t>(succeeded);
@@ -30,6 +38,15 @@ std::string device_model(const Series& series) {
   for (const auto& device : series.devices) add_once(names, device.name);
   std::ranges::sort(names);
   return join(names, " + ");
+}
+
+bool had_other_process(const Series& series) {
+  return std::ranges::any_of(series.devices, [](const Device& device) {
+    const auto count = [&](const char* name) {
+      return parse_integer(fact(device.facts, name)).value_or(0);
+    };
+    return count("other_processes") > 0 || count("graphics_processes") > 0;
+  });
 }
 
 bool runs_on_cpu(const Series& series) {

@@ -24,6 +24,7 @@ struct Condition {
   bool hide = true;
   std::string alone;  // The one installed driver that the loader may see.
   EnvironmentChanges environment;
+  std::string described;  // In words, where it was read from a table.
 
   bool operator==(const Condition&) const = default;
 };
@@ -45,8 +46,11 @@ struct Series {
   int gpus = 0;  // 0 where the count is not known.
   std::vector<Device> devices;
   Condition condition;
+  std::string side;  // "a" or "b" in an A/B comparison.
+  // The series of the same experiment that this one was sampled in pairs with, by its position.
+  std::optional<std::size_t> baseline;
   std::string hiding;
-  std::string stopped;  // Why sampling ended: runs, stable, budget, failure or interrupted.
+  std::string stopped;  // Why sampling ended; the schema lists the reasons.
   Facts facts;
   std::vector<Sample> samples;
 
@@ -54,6 +58,8 @@ struct Series {
 };
 
 std::size_t counted_samples(const Series& series);
+// As counted_samples, but with those behind a table's median.
+std::size_t samples_behind(const Series& series);
 std::size_t failed_samples(const Series& series);
 const Sample* first_failure(const Series& series);
 
@@ -63,5 +69,6 @@ std::string status_of(const Series& series);
 // The distinct device names, joined.
 std::string device_model(const Series& series);
 bool runs_on_cpu(const Series& series);
+bool had_other_process(const Series& series);
 
 }  // namespace gpulife

@@ -16,13 +16,7 @@ Facts environment_with(const EnvironmentChanges& changes) {
     const auto at = text.find('=');
     if (at != std::string_view::npos) variables.emplace(text.substr(0, at), text.substr(at + 1));
   }
-  for (const auto& [name, value] : changes) {
-    if (value) {
-      variables[name] = *value;
-    } else {
-      variables.erase(name);
-    }
-  }
+  apply_changes(variables, changes);
   return variables;
 }
 

@@ -30,7 +30,7 @@ Strings csv_cells(const Record& record, const Series& series, bool steps) {
   beside_cache.cache = Condition().cache;
   const auto* failed = first_failure(series);
   cells.insert(cells.end(),
-               {std::to_string(counted_samples(series)), status_of(series), device_model(series),
+               {std::to_string(samples_behind(series)), status_of(series), device_model(series),
                 series.devices.empty() ? "" : series.devices[0].type, series.condition.cache,
                 join(condition_labels(beside_cache), ", "), series.hiding, record.label,
                 record.started, record.run_id, failed == nullptr ? "" : failure_text(*failed)});

@@ -37,7 +37,7 @@ Row series_row(const Cell& machine, const Series& series) {
   if (counted_samples(series) == 0) return row;
   for (const Column column : all_columns)
     row.cells.push_back(median_cell(values_of(series, column)));
-  row.cells.push_back({std::to_string(counted_samples(series))});
+  row.cells.push_back({std::to_string(samples_behind(series))});
   return row;
 }
 
@@ -60,14 +60,15 @@ std::optional<Row> added_device_row(const std::vector<const Series*>& sweep) {
 // Series that differ only in their device count; a node with two models changes the heading too.
 bool same_sweep(const Series& one, const Series& other) {
   return one.backend == other.backend && one.platform == other.platform &&
-         one.condition == other.condition && one.gpus < other.gpus;
+         one.condition == other.condition && one.side == other.side && one.gpus < other.gpus;
 }
 
 void add_record_rows(const Record& record, const Cell& machine, std::vector<Row>& rows) {
   std::vector<const Series*> sweep;
   for (const auto& series : record.series) {
     rows.push_back(series_row(machine, series));
-    rows.back().group = series_heading(series);
+    rows.back().group =
+        (series.side.empty() ? "" : capitalised(series.side) + ": ") + series_heading(series);
     sweep.push_back(&series);
     if (&series != &record.series.back() && same_sweep(series, *(&series + 1))) continue;
     if (auto added = added_device_row(sweep)) {

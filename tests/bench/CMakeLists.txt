@@ -11,3 +11,6 @@ endif()
 
 add_executable(gpulife-overhead overhead.cpp)
 target_link_libraries(gpulife-overhead PRIVATE gpulife_experiments)
+
+add_library(plant-delay MODULE plant_delay.c)
+set_target_properties(plant-delay PROPERTIES PREFIX "")

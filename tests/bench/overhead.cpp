@@ -120,7 +120,7 @@ int run_benchmark(const Strings& words) {
   Supervisor supervisor(find_installation());
   const auto survey = survey_backends(supervisor, {.backends = selection.backends});
   const Workload all_visible{.condition = {.hide = false}};
-  const auto trial = plan_table(survey, selection, DeviceCounts("1"), all_visible).trials.at(0);
+  const auto trial = plan_table(survey, {selection, DeviceCounts("1"), all_visible}).trials.at(0);
   if (trial.finished()) throw std::runtime_error("no usable device; see 'gpulife list'");
   const auto bare_program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("gpulife-bare");

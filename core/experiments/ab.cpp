@@ -1,0 +1,89 @@
+#include "experiments/ab.hpp"
+
+#include <fmt/core.h>
+
+#include "experiments/paired_sampling.hpp"
+#include "support/error.hpp"
+
+namespace gpulife {
+namespace {
+
+// The private cache would silently undo the very thing that is to be compared.
+void refuse_cache_variables(const Survey& survey, const EnvironmentChanges& changes) {
+  for (const auto& backend : survey) {
+    for (const auto& change : changes) {
+      if (contains(backend.abilities.cache_paths, change.first) ||
+          contains(backend.abilities.cache_switches, change.first)) {
+        throw InputError(
+            fmt::format("--cache cold sets {} itself, so it cannot be compared. Leave --cache out.",
+                        change.first));
+      }
+    }
+  }
+}
+
+// Each side has its own survey, since its environment may bring other drivers and devices.
+Survey add_side(Laboratory& laboratory, const std::string& side, const EnvironmentChanges& changes,
+                TableRequest request, Plan& both) {
+  request.workload.condition.environment = changes;
+  auto survey = laboratory.survey(request);
+  if (request.workload.condition.cache == "cold") refuse_cache_variables(survey, changes);
+  auto plan = laboratory.plan(survey, request);
+  for (auto& trial : plan.trials) {
+    trial.series.side = side;
+    both.trials.push_back(std::move(trial));
+  }
+  for (const auto& note : plan.notes) add_once(both.notes, note);
+  return survey;
+}
+
+// A backend that only the other side has is a result, not something to pass over.
+void add_missing_backends(const std::string& side, const Survey& survey, Plan& both) {
+  for (const auto& backend : survey) {
+    const auto& inventory = backend.inventory;
+    Strings sides_with_it;
+    for (const auto& trial : both.trials) {
+      if (trial.series.backend == inventory.name) add_once(sides_with_it, trial.series.side);
+    }
+    if (inventory.survey.status != status::absent || sides_with_it.empty() ||
+        contains(sides_with_it, side))
+      continue;
+    auto series = failed_series(inventory, "", inventory.survey);
+    series.side = side;
+    series.condition.environment = backend.environment;
+    both.trials.push_back({.series = std::move(series)});
+  }
+}
+
+// By the rule that the report will match them by.
+void pair_sides(Trials& trials) {
+  const Record unsaved;
+  std::array<Runs, 2> sides;
+  std::map<const Series*, std::size_t> positions;
+  for (const auto& trial : trials) {
+    sides.at(trial.series.side == "b" ? 1 : 0).push_back({&unsaved, &trial.series});
+    positions.emplace(&trial.series, positions.size());
+  }
+  for (const auto& match : match_series(sides[0], sides[1]).matches) {
+    trials[positions[match.new_runs.at(0).series]].series.baseline =
+        positions[match.old_runs[0].series];
+  }
+}
+
+}  // namespace
+
+Record measure_ab(Laboratory& laboratory, const AbRequest& request) {
+  Plan plan;
+  const auto survey = add_side(laboratory, "a", request.a, request.table, plan);
+  const auto b_survey = add_side(laboratory, "b", request.b, request.table, plan);
+  add_missing_backends("a", survey, plan);
+  add_missing_backends("b", b_survey, plan);
+  pair_sides(plan.trials);
+  PairedSampling sampling(plan.trials, request.criteria, ab_schedule(request.limits));
+  laboratory.sample(plan.trials, sampling);
+  auto record = laboratory.record("ab", survey, plan, request.table.workload.timeout);
+  record.settings = settings_of(sampling.criteria());
+  return record;
+}
+
+}  // namespace gpulife

@@ -1,0 +1,139 @@
+#include "report/comparison_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/series_text.hpp"
+#include "report/comparison_text.hpp"
+#include "support/units.hpp"
+
+namespace gpulife {
+namespace {
+
+std::string evidence_text(const SeriesComparison& series, const Criteria& criteria) {
+  const auto& match = series.match;
+  if (series.judgements.empty()) return {};
+  if (match.old_runs.size() > 1 || match.new_runs.size() > 1) {
+    return fmt::format("{} against {}", match.old_runs.size(),
+                       counted(match.new_runs.size(), "run"));
+  }
+  const auto old_count = counted_samples(*match.old_runs[0].series);
+  const auto new_count = counted_samples(*match.new_runs[0].series);
+  if (criteria.paired) return counted(std::min(old_count, new_count), "pair");
+  return fmt::format("{} against {}", old_count, counted(new_count, "sample"));
+}
+
+std::string group_heading(const SeriesComparison& series, const Criteria& criteria) {
+  auto common = series.series();
+  common.driver.clear();
+  common.condition.environment.clear();
+  Strings parts{series_heading(common), device_count_text(common), evidence_text(series, criteria)};
+  if (common.backend.empty() && !series.match.new_runs.empty()) {
+    const auto& old_name = series.match.old_runs[0].record->node.name;
+    const auto& new_name = series.match.new_runs[0].record->node.name;
+    parts.insert(parts.begin(), old_name == new_name ? old_name : old_name + " to " + new_name);
+  }
+  std::erase(parts, "");
+  return join(parts, ", ");
+}
+
+Row judgement_row(const Judgement& judgement) {
+  const bool is_step = std::holds_alternative<Step>(judgement.measure);
+  std::string interval = "-";
+  if (judgement.ratio_low && judgement.ratio_high) {
+    interval = format_factor(*judgement.ratio_low) + " to " + format_factor(*judgement.ratio_high);
+  }
+  return {.cells = {{(is_step ? "  " : "") + title_of(judgement.measure)},
+                    {format_duration(judgement.old_seconds)},
+                    {format_duration(judgement.new_seconds)},
+                    {judgement.old_seconds > 0 ? format_factor(judgement.ratio) : "-"},
+                    {interval},
+                    {std::string(name_of(judgement.verdict)), "", tone_of(judgement.verdict)}}};
+}
+
+void add_rows(const SeriesComparison& series, const Criteria& criteria, bool steps, Table& table) {
+  const auto first = table.rows.size();
+  for (const bool is_new : {false, true}) {
+    const auto& failure = is_new ? series.new_failure : series.old_failure;
+    if (!failure.empty())
+      table.rows.push_back(
+          {.cells = {{side_name(criteria, is_new)}}, .message = {failure, "", Tone::bad}});
+  }
+  for (const auto& judgement : series.judgements) {
+    const bool worth_a_row =
+        judgement.verdict != Verdict::same && judgement.doubt != Doubt::single_sample;
+    if (steps || worth_a_row || std::holds_alternative<Column>(judgement.measure)) {
+      table.rows.push_back(judgement_row(judgement));
+    }
+  }
+  if (table.rows.size() == first)
+    table.rows.push_back({.message = {"no times that both sides have"}});
+  for (auto i = first; i < table.rows.size(); ++i)
+    table.rows[i].group = group_heading(series, criteria);
+}
+
+Block differences_block(const Comparison& comparison) {
+  if (comparison.differences.empty())
+    return Paragraph{"Nothing else that is recorded differs between the two."};
+  Table table{.headings = {{"What differs", false},
+                           {side_name(comparison.criteria, false), false},
+                           {side_name(comparison.criteria, true), false}}};
+  for (const auto& difference : comparison.differences) {
+    table.rows.push_back(
+        {.cells = {{difference.what}, {difference.old_value}, {difference.new_value}}});
+  }
+  return table;
+}
+
+List remarks_list(const Comparison& comparison) {
+  List list;
+  std::vector<std::pair<std::string, Strings>> by_advice;
+  for (const auto& series : comparison.series) {
+    for (const auto& judgement : series.judgements) {
+      const auto advice = advice_for(judgement, series, comparison.criteria);
+      if (advice.empty()) continue;
+      auto known =
+          std::ranges::find_if(by_advice, [&](const auto& entry) { return entry.first == advice; });
+      if (known == by_advice.end()) known = by_advice.insert(known, {advice, {}});
+      add_once(known->second, title_of(judgement.measure));
+    }
+  }
+  for (const auto& [advice, titles] : by_advice) {
+    list.items.push_back({fmt::format("Inconclusive for {}: {}.", spoken_list(titles), advice)});
+  }
+  for (auto& caveat : caveats(comparison)) list.items.push_back({std::move(caveat)});
+  return list;
+}
+
+}  // namespace
+
+Tone tone_of(Verdict verdict) {
+  constexpr std::array tones{Tone::plain, Tone::warning, Tone::good, Tone::bad};
+  return tones.at(static_cast<std::size_t>(verdict));
+}
+
+Document comparison_view(const Comparison& comparison, bool steps) {
+  const auto& criteria = comparison.criteria;
+  Table table{.group_heading = "Series",
+              .headings = {{"Time", false},
+                           {side_name(criteria, false)},
+                           {side_name(criteria, true)},
+                           {"Ratio"},
+                           {"95% interval"},
+                           {"Verdict", false}}};
+  for (const auto& series : comparison.series) add_rows(series, criteria, steps, table);
+  Document document{Paragraph{headline(comparison),
+                              comparison.answer() == Answer::regression ? Tone::bad : Tone::strong},
+                    differences_block(comparison), table,
+                    Paragraph{fmt::format("Medians, and the ratio of trimmed means. A change must "
+                                          "be significant and pass {} and {}.",
+                                          format_percent(criteria.threshold),
+                                          format_duration(criteria.min_delta)),
+                              Tone::faint}};
+  if (auto remarks = remarks_list(comparison); !remarks.items.empty())
+    document.emplace_back(std::move(remarks));
+  return document;
+}
+
+}  // namespace gpulife

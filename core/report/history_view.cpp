@@ -1,0 +1,74 @@
+#include "report/history_view.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/failure_text.hpp"
+#include "analysis/series_text.hpp"
+#include "report/comparison_text.hpp"
+#include "report/comparison_view.hpp"
+#include "support/units.hpp"
+
+namespace gpulife {
+namespace {
+
+Cell column_cell(const Epoch& epoch, Column column) {
+  const auto seconds = typical_seconds(epoch.runs, column);
+  Cell cell{seconds ? format_duration(*seconds) : "-"};
+  const auto* change = epoch.change ? judgement_of(epoch.change->judgements, column) : nullptr;
+  if (change != nullptr && change->changed()) {
+    cell.detail = name_of(change->verdict);
+    cell.tone = tone_of(change->verdict);
+  }
+  return cell;
+}
+
+Cell epoch_message(const Epoch& epoch) {
+  for (const auto& run : epoch.runs) {
+    if (const auto* failed = first_failure(*run.series))
+      return {failure_text(*failed), "", Tone::bad};
+  }
+  if (!epoch.change) return {};
+  Strings changes;
+  const auto& judgements = epoch.change->judgements;
+  for (const auto& judgement : judgements) {
+    if (judgement.changed() && std::holds_alternative<Step>(judgement.measure)) {
+      changes.push_back(change_text(judgement));
+    }
+  }
+  for (const Verdict verdict : {Verdict::slower, Verdict::faster}) {
+    if (const auto* largest = largest_change(judgements, verdict))
+      add_once(changes, change_text(*largest));
+  }
+  Strings also_new;
+  for (const auto& difference : differences_in({epoch.change->match}))
+    add_once(also_new, difference.what);
+  if (!changes.empty() && !also_new.empty())
+    changes.push_back("what differs: " + join(also_new, ", "));
+  return {join(changes, "; ")};
+}
+
+}  // namespace
+
+Document history_view(const std::vector<History>& histories, const std::string& by) {
+  Table table{.group_heading = "Series", .headings = {{capitalised(by), false}}};
+  for (const Column column : all_columns) table.headings.push_back({title_of(column)});
+  table.headings.push_back({"Runs"});
+  for (const auto& history : histories) {
+    const auto& latest = history.back().runs.back();
+    auto common = *latest.series;
+    common.driver.clear();
+    Strings parts{latest.record->node.name, series_heading(common), device_count_text(common)};
+    std::erase(parts, "");
+    for (const auto& epoch : history) {
+      Row row{.group = join(parts, ", "), .cells = {{epoch.name}}, .message = epoch_message(epoch)};
+      for (const Column column : all_columns) row.cells.push_back(column_cell(epoch, column));
+      row.cells.push_back({std::to_string(epoch.runs.size())});
+      table.rows.push_back(std::move(row));
+    }
+  }
+  return {table, Paragraph{"Medians over the runs. Each row is judged against the one above, as "
+                           "'gpulife diff' would.",
+                           Tone::faint}};
+}
+
+}  // namespace gpulife

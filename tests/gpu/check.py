@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Checks gpulife on a real NVIDIA node, and saves the records that it makes.
+
+    tests/gpu/check.py DIRECTORY [PART]...
+
+It changes no setting. Without a PART it runs them all. Status 1 if anything fell short.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+BUILD = Path(os.environ.get("GPULIFE_BUILD", Path(__file__).resolve().parents[2] / "build"))
+GPULIFE = str(BUILD / "gpulife")
+Json = dict[str, Any]
+misses: list[str] = []
+
+
+def expect(met: bool, claim: str) -> None:
+    print(f"{'ok    ' if met else 'MISSED'} {claim}", flush=True)
+    if not met:
+        misses.append(claim)
+
+
+def gpulife(record: Path, *arguments: str, status: int = 0, **variables: str) -> Json:
+    print("$", *(f"{name}={value}" for name, value in variables.items()), "gpulife", *arguments)
+    sys.stdout.flush()
+    result = subprocess.run([GPULIFE, *arguments, "-o", record], env=os.environ | variables)
+    expect(result.returncode == status, f"the status is {status}")
+    saved: Json = json.loads(record.read_text())
+    return saved
+
+
+def median(series: Json, step: str) -> float:
+    counted = [s for s in series["samples"] if s["status"] == "ok" and not s["warmup"]]
+    return float(statistics.median(sample["seconds"][step] for sample in counted))
+
+
+def peak_memory(process: "subprocess.Popen[bytes]") -> int:
+    """Of the process alone; rusage would add its workers."""
+    peak = 0
+    while process.poll() is None:
+        for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
+            if line.startswith("VmHWM:"):
+                peak = int(line.split()[1]) * 1024
+        time.sleep(0.02)
+    return peak
+
+
+def table(directory: Path) -> None:
+    gpulife(directory / "list.json", "list")
+    began = time.monotonic()
+    process = subprocess.Popen([GPULIFE, "-o", directory / "default.json"])
+    peak = peak_memory(process)
+    seconds = time.monotonic() - began
+    if process.returncode != 0:
+        sys.exit("The default run failed, so nothing else is worth checking.")
+    expect(seconds <= 8, f"the default run took {seconds:.1f} s (target 8 s with one H100)")
+    expect(peak < 20e6, f"the gpulife process peaked at {peak / 1e6:.1f} MB (target 20 MB)")
+    series = json.loads((directory / "default.json").read_text())["series"]
+    first = {each["backend"]: each["devices"][0] for each in series if each["gpus"] == 1}
+    expect(set(first) == {"cuda", "opencl"}, "both backends were measured")
+    names = {(device["uuid"], device["pci"]) for device in first.values()}
+    expect(len(names) == 1, "both give the GPU the same UUID and PCI address")
+    expect("persistence" in first["cuda"]["facts"], "NVML's facts are in the record")
+
+
+def options(directory: Path) -> None:
+    quick = ("--gpus", "1", "--runs", "3")
+    cold = gpulife(directory / "cold.json", *quick, "--cache", "cold")["series"]
+    uuid = cold[0]["devices"][0]["uuid"]
+    cached = gpulife(directory / "by-uuid.json", *quick, CUDA_VISIBLE_DEVICES=uuid)["series"]
+    for one, other in zip(cold, cached, strict=True):
+        expect(median(one, "build") > 3 * median(other, "build"), "a cold build is far slower")
+        expect(median(one, "context") < 2 * median(other, "context"), "its context is not")
+    gpulife(directory / "processes.json", "--gpus", "1", "--runs", "1", "--processes", "2")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, text in [
+            ("a.cu", "__global__ void a(int* p) { *p = N; }"),
+            ("a.cl", "kernel void a(global int* p) { *p = N; }"),
+        ]:
+            Path(scratch, name).write_text(text)
+            source = ("--source", f"{scratch}/{name}", "--build-options", "-DN=1")
+            gpulife(Path(scratch, "source.json"), "--gpus", "1", "--runs", "1", *source)
+
+
+def overhead(_: Path) -> None:
+    for backend in ("cuda", "opencl"):
+        result = subprocess.run([BUILD / "gpulife-overhead", backend])
+        expect(result.returncode == 0, f"the overhead targets are met for {backend}")
+
+
+def ab(directory: Path) -> None:
+    variable = "CUDA_DEVICE_MAX_CONNECTIONS"
+    sides = ("--a", f"{variable}=8", "--b", f"{variable}=32")
+    gpulife(directory / "connections-8-32.json", "ab", "--gpus", "1", *sides, status=1)
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    part.__name__: part for part in (table, options, overhead, ab)
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
+        sys.exit(f"{__doc__}\nThe parts are: {' '.join(PARTS)}")
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
+    for chosen in sys.argv[2:] or PARTS:
+        PARTS[chosen](Path(sys.argv[1]))
+    print("Missed:", "; ".join(misses) or "nothing")
+    sys.exit(1 if misses else 0)
