@@ -4,6 +4,6 @@ target_link_libraries(gpulife PRIVATE gpulife_experiments gpulife_report cxxopts
 set_target_properties(gpulife PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 get_property(plugins GLOBAL PROPERTY GPULIFE_PLUGINS)
-add_dependencies(gpulife gpulife-worker ${plugins})
+add_dependencies(gpulife gpulife-worker gpulife-profiler ${plugins})
 
 install(TARGETS gpulife DESTINATION bin)

@@ -22,5 +22,6 @@ Command list_command();
 Command show_command();
 Command diff_command();
 Command ab_command();
+Command doctor_command();
 
 }  // namespace gpulife

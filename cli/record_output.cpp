@@ -8,6 +8,9 @@
 #include "analysis/series_text.hpp"
 #include "console.hpp"
 #include "model/record_json.hpp"
+#include "model/redaction.hpp"
+#include "node/node_facts.hpp"
+#include "report/doctor_view.hpp"
 #include "report/lifecycle_export.hpp"
 #include "report/lifecycle_view.hpp"
 
@@ -55,16 +58,28 @@ void RecordSaver::save(const Record& record) {
   }
 }
 
-void print_lifecycle(const Records& records, const Arguments& arguments) {
+Record redacted_if_asked(Record record, const Arguments& arguments) {
+  return arguments.has("redact") ? redacted(std::move(record), private_names()) : record;
+}
+
+void print_lifecycle(Records records, const Arguments& arguments) {
   const auto format = arguments.format();
-  if (format == "json") {
-    for (const auto& record : records) print_result(to_json(record));
-  } else if (format == "csv") {
+  for (auto& record : records) {
+    if (format == "json") print_result(to_json(record));
+    record = without_trials(std::move(record));
+  }
+  if (format == "csv") {
     print_result(lifecycle_csv(records, arguments.has("steps")));
   } else if (format == "classic") {
     print_result(lifecycle_classic(records));
-  } else {
-    print_document(lifecycle_view(records, arguments.has("steps")), format);
+  } else if (format != "json") {
+    auto document = lifecycle_view(records, arguments.has("steps"));
+    for (const auto& record : records) {
+      if (record.findings.empty()) continue;
+      document.emplace_back(Paragraph{"Findings on " + record_title(record), Tone::strong});
+      for (auto& block : findings_view(record)) document.push_back(std::move(block));
+    }
+    print_document(document, format);
   }
   auto notes = lifecycle_notes(records);
   if (format != "table" && format != "markdown") add_failures(records, notes);

@@ -25,8 +25,11 @@ class RecordSaver {
   bool lost_ = false;
 };
 
+// What --redact asks for.
+Record redacted_if_asked(Record record, const Arguments& arguments);
+
 // The lifecycle table in the chosen --format, and its notes.
-void print_lifecycle(const Records& records, const Arguments& arguments);
+void print_lifecycle(Records records, const Arguments& arguments);
 
 // `not_measured` if any series failed or the run was interrupted.
 ExitStatus measuring_status(const Record& record);

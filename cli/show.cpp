@@ -3,6 +3,7 @@
 #include "console.hpp"
 #include "record_output.hpp"
 #include "report/comparison_export.hpp"
+#include "report/doctor_view.hpp"
 #include "report/history_view.hpp"
 #include "support/error.hpp"
 
@@ -29,12 +30,16 @@ ExitStatus show_records(const Arguments& arguments) {
   }
   Records records;
   for (const auto& operand : arguments.operands) {
-    for (auto& record : load_records(operand)) records.push_back(std::move(record));
+    for (auto& record : load_records(operand))
+      records.push_back(redacted_if_asked(std::move(record), arguments));
   }
   if (arguments.has("by")) {
     print_history(records, arguments);
+  } else if (records.size() == 1 && records[0].kind == "doctor" &&
+             contains(Strings{"table", "markdown"}, arguments.format())) {
+    print_document(doctor_view(records[0], arguments.has("steps")), arguments.format());
   } else {
-    print_lifecycle(records, arguments);
+    print_lifecycle(std::move(records), arguments);
   }
   return ExitStatus::fine;
 }
@@ -45,7 +50,7 @@ Command show_command() {
   return {.name = "show",
           .operands = "FILE|DIR...",
           .summary = "saved records and tables as one table, or as a history",
-          .flags = {"by", "threshold", "min-delta", "steps", "format"},
+          .flags = {"by", "threshold", "min-delta", "steps", "redact", "format"},
           .formats = {"table", "classic", "markdown", "csv", "json"},
           .run = show_records};
 }

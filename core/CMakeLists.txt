@@ -1,6 +1,6 @@
 # One library per folder; each may use only those named after it.
 function(gpulife_layer folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/rules/*.cpp)
   add_library(gpulife_${folder} STATIC ${sources})
   target_include_directories(gpulife_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(gpulife_${folder} PUBLIC ${ARGN})
@@ -18,11 +18,20 @@ target_compile_definitions(gpulife_experiments PUBLIC GPULIFE_VERSION="${PROJECT
 
 # The worker links as little as it can: its start is the `spawn` step of every sample.
 file(GLOB worker_sources CONFIGURE_DEPENDS measure/worker/*.cpp)
-add_executable(gpulife-worker ${worker_sources} measure/protocol.cpp plugin/loader.cpp)
-target_include_directories(gpulife-worker PRIVATE .)
-target_link_libraries(gpulife-worker PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(gpulife-worker PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULIFE_MODULE_DIR})
+list(FILTER worker_sources EXCLUDE REGEX task_runner)
+add_library(gpulife_worker OBJECT ${worker_sources} measure/protocol.cpp plugin/loader.cpp)
+target_include_directories(gpulife_worker PUBLIC .)
+target_link_libraries(gpulife_worker PUBLIC ${CMAKE_DL_LIBS})
 
-install(TARGETS gpulife-worker DESTINATION ${GPULIFE_MODULE_DIR})
+add_executable(gpulife-worker measure/worker/task_runner.cpp)
+target_link_libraries(gpulife-worker PRIVATE gpulife_worker)
+
+file(GLOB profiler_sources CONFIGURE_DEPENDS measure/profiler/*.cpp)
+add_executable(gpulife-profiler ${profiler_sources})
+target_link_libraries(gpulife-profiler PRIVATE gpulife_worker Threads::Threads)
+set_target_properties(gpulife-profiler PROPERTIES ENABLE_EXPORTS ON)
+
+set_target_properties(gpulife-worker gpulife-profiler PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULIFE_MODULE_DIR})
+install(TARGETS gpulife-worker gpulife-profiler DESTINATION ${GPULIFE_MODULE_DIR})
 install(FILES plugin/gpulife_plugin.h DESTINATION include)

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "common/compile_cache.hpp"
 #include "common/device_identity.hpp"
 
 namespace gpulife::cuda {
@@ -66,6 +67,7 @@ void describe_driver(const Driver& driver, const kit::Reporter& reporter) {
   const auto release = release_in_name(library);
   reporter.fact("library", library);
   reporter.fact("library_version", release);
+  reporter.fact("visibility_variable", "CUDA_VISIBLE_DEVICES");
 
   if (const CUresult result = driver.attempt(driver.init, 0U); result != CUDA_SUCCESS) {
     auto error = driver.error(driver.init.name, result);
@@ -79,6 +81,8 @@ void describe_driver(const Driver& driver, const kit::Reporter& reporter) {
   reporter.fact("name", "CUDA");
   reporter.fact("driver", release.empty() ? "CUDA " + api : release);
   reporter.fact("api_version", api);
+  reporter.fact("vendor", "NVIDIA");
+  kit::describe_cache(reporter, kit::nvidia_cache);
   reporter.fact("visibility_variable", "CUDA_VISIBLE_DEVICES");
   int count = 0;
   driver.call(driver.device_count, &count);

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "common/compile_cache.hpp"
 #include "common/library.hpp"
 
 namespace gpulife::opencl {
@@ -13,10 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable_or(const char* name, const std::string& otherwise) {
-  const char* value = std::getenv(name);
-  return value == nullptr || *value == '\0' ? otherwise : value;
-}
+using kit::variable_or;
 
 // The line as the loaders take it: a stray blank or carriage return breaks it for them too.
 Icd read_icd_file(const fs::path& path) {
@@ -36,12 +34,16 @@ void add_icd_directory(const fs::path& directory, std::vector<Icd>& icds) {
   for (const auto& file : files) icds.push_back(read_icd_file(file));
 }
 
-std::string why_skipped(const kit::Reporter& reporter, const Icd& icd) {
-  if (icd.library.empty()) return "the file is empty or unreadable";
+void describe_why_skipped(const kit::Reporter& reporter, const Icd& icd) {
   reporter.enter_call("dlopen");
-  if (dlopen(icd.library.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr) return dlerror();
-  return icd.from_filenames ? "it has no platform, or this loader ignores OCL_ICD_FILENAMES"
-                            : "it offers no platform";
+  if (icd.library.empty() || dlopen(icd.library.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr) {
+    reporter.fact("problem", icd.library.empty() ? "the file is empty or unreadable" : dlerror());
+    reporter.fact("unloadable", "yes");
+  } else {
+    reporter.fact("problem", icd.from_filenames
+                                 ? "it has no platform, or this loader ignores OCL_ICD_FILENAMES"
+                                 : "it has no platform, or this loader does not look there");
+  }
 }
 
 }  // namespace
@@ -78,7 +80,7 @@ void describe_icd_fate(const kit::Reporter& reporter, const Icd& icd) {
       icd.library.empty() ? nullptr : dlopen(icd.library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   link_map* map = nullptr;
   if (loaded == nullptr) {
-    reporter.fact("problem", why_skipped(reporter, icd));
+    describe_why_skipped(reporter, icd);
   } else if (dlinfo(loaded, RTLD_DI_LINKMAP, &map) == 0) {
     reporter.fact("path", kit::file_holding(map->l_ld));
   }

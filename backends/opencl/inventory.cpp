@@ -1,5 +1,6 @@
 #include "opencl/inventory.hpp"
 
+#include "common/compile_cache.hpp"
 #include "common/device_identity.hpp"
 #include "common/library.hpp"
 #include "opencl/icd_registry.hpp"
@@ -71,12 +72,25 @@ std::string library_behind(cl_platform_id platform) {
   return kit::file_holding((*reinterpret_cast<void* const* const*>(platform))[get_platform_info]);
 }
 
+std::optional<kit::CompileCache> cache_of(const std::string& name, const std::string& maker) {
+  if (maker.starts_with("NVIDIA")) return kit::nvidia_cache;
+  if (name == "Portable Computing Language")
+    return {{"POCL_CACHE_DIR", ".cache/pocl/kcache", "POCL_KERNEL_CACHE", "0"}};
+  if (name.starts_with("Intel") && name.ends_with("Graphics"))
+    return {{"NEO_CACHE_DIR", ".cache/neo_compiler_cache", "NEO_CACHE_PERSISTENT", "0"}};
+  return std::nullopt;
+}
+
 void describe_platform(const Api& api, cl_platform_id id) {
   const auto& reporter = api.reporter();
   const cl::Platform platform(id);
   reporter.item("platform");
   try {
-    reporter.fact("name", api.name_of(id));
+    const auto name = api.name_of(id);
+    const auto maker = platform.getInfo<CL_PLATFORM_VENDOR>();
+    reporter.fact("name", name);
+    reporter.fact("vendor", maker);
+    if (const auto cache = cache_of(name, maker)) kit::describe_cache(reporter, *cache);
     reporter.fact("api_version", platform.getInfo<CL_PLATFORM_VERSION>());
     reporter.fact("library", library_behind(id));
     const auto devices = api.devices_of(id);

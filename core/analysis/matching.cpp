@@ -74,9 +74,8 @@ std::string loss_in(const Record& later, const Run& earlier) {
   const auto& series = *earlier.series;
   const auto backend = std::ranges::find(later.backends, series.backend, &Backend::name);
   const auto narrowed = std::ranges::any_of(later.node.environment, [&](const auto& variable) {
-    const bool chooses = contains(variable.first, "VISIBLE") || contains(variable.first, "_MASK") ||
-                         variable.first.starts_with("OCL_ICD_") ||
-                         variable.first.starts_with("POCL_DEV");
+    const bool chooses =
+        is_visibility_variable(variable.first) || variable.first.starts_with("OCL_ICD_");
     return chooses && fact(earlier.record->node.environment, variable.first) != variable.second;
   });
   if (later.node.name != earlier.record->node.name || backend == later.backends.end() || narrowed ||

@@ -37,7 +37,7 @@ OptionalRemark slow_warmup(const Series& series) {
 
 OptionalRemark few_samples(const Series& series) {
   const auto count = counted_samples(series);
-  if (count == 0 || count >= least_samples) return {};
+  if (count == 0 || count >= least_samples || !series.trial.empty()) return {};
   if (series.stopped != "budget" && series.stopped != "runs") return {};
   return Remark{
       Kind::few_samples,

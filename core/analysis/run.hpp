@@ -17,7 +17,9 @@ using Runs = std::vector<Run>;
 inline Runs runs_of(const Records& records) {
   Runs runs;
   for (const auto& record : records) {
-    for (const auto& series : record.series) runs.push_back({&record, &series});
+    for (const auto& series : record.series) {
+      if (series.shows_node()) runs.push_back({&record, &series});
+    }
   }
   return runs;
 }

@@ -47,6 +47,7 @@ Strings condition_labels(const Condition& condition) {
   if (!condition.source.empty()) labels.push_back("source " + condition.source);
   if (!condition.build_options.empty()) labels.push_back("built with " + condition.build_options);
   if (!condition.hide) labels.emplace_back("no hiding");
+  if (condition.held_open) labels.emplace_back("held open");
   if (!condition.alone.empty()) {
     labels.push_back(condition.alone.substr(condition.alone.rfind('/') + 1) + " alone");
   }

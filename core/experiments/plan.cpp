@@ -146,7 +146,8 @@ Trial make_trial(const Target& target, const Workload& workload) {
                                  .buffer_bytes = condition.buffer_bytes},
                          .environment = backend.environment,
                          .processes = condition.processes,
-                         .timeout = workload.timeout},
+                         .timeout = workload.timeout,
+                         .held_open = condition.held_open},
               .cache_paths = backend.abilities.cache_paths,
               .cache_switches = backend.abilities.cache_switches};
   trial.series.facts.insert(backend.inventory.facts.begin(), backend.inventory.facts.end());

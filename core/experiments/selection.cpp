@@ -11,10 +11,6 @@
 namespace gpulife {
 namespace {
 
-bool is_broken(const Sample& survey) {
-  return !survey.ok() && survey.status != status::absent && survey.status != status::interrupted;
-}
-
 // A backend with a single way in, as CUDA is, has no platforms to choose among.
 bool offers_platforms(const Backend& backend) {
   return backend.platforms.size() != 1 || backend.platforms[0].name != backend_title(backend.name);
@@ -88,6 +84,7 @@ void add_platforms(const Survey& survey, const Selection& selection, Targets& ta
       if (platform.failure) {
         targets.failed.push_back(failed_series(
             backend, platform.name, {.status = status::error, .failure = platform.failure}));
+        targets.failed.back().facts.insert(platform.facts.begin(), platform.facts.end());
       } else {
         targets.usable.push_back({&surveyed, &platform, platform.devices});
       }

@@ -6,6 +6,7 @@
 
 #include "analysis/failure_text.hpp"
 #include "measure/report_items.hpp"
+#include "node/gpu_hardware.hpp"
 #include "node/node_facts.hpp"
 
 namespace gpulife {
@@ -49,6 +50,12 @@ void add_device_facts(Record& record, Supervisor& supervisor, const SystemRoot& 
                       double timeout) {
   const auto devices = identifiable_devices(record);
   for (auto* device : devices) device->facts.merge(pci_facts(root, device->pci));
+
+  for (auto& series : record.series) {
+    const auto cache = fact(series.facts, "cache_directory");
+    const auto type = cache.empty() ? "" : file_system_of(root, cache);
+    if (!type.empty()) series.facts["cache_file_system"] = type;
+  }
 
   Launch launch{.job = {.task = task::monitor}, .timeout = std::min(timeout, longest_monitor_wait)};
   const auto positions = name_devices(devices, launch.job);

@@ -18,7 +18,7 @@ class ProcessExecutor final : public Executor {
   Sample cold_sample(const Trial& trial);
 
   Supervisor& supervisor_;
-  std::map<const Trial*, Path> primed_caches_;
+  std::map<const Trial*, Path> caches_;
 };
 
 }  // namespace gpulife

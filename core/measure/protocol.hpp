@@ -55,6 +55,7 @@ Fields decode_fields(std::string_view bytes);
 
 namespace task {
 inline constexpr const char* sample = "sample";
+inline constexpr const char* hold = "hold";
 inline constexpr const char* survey = "survey";
 inline constexpr const char* isolate = "isolate";
 inline constexpr const char* monitor = "monitor";

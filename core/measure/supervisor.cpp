@@ -19,6 +19,25 @@ constexpr double seconds_to_die = 2;
 
 using Workers = std::list<WorkerProcess>;
 
+struct Gate {
+  Gate() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+    waiting_end = Descriptor(ends[0]);
+    closing_end = Descriptor(ends[1]);
+  }
+  void open() { closing_end.close(); }
+
+  Descriptor waiting_end;
+  Descriptor closing_end;
+};
+
+// Or never to get there.
+bool all_at_gate(Workers& workers) {
+  return std::ranges::all_of(
+      workers, [](WorkerProcess& worker) { return worker.at_gate() || worker.try_reap(); });
+}
+
 // Visits every worker, so that each is reaped as soon as it ends.
 bool all_ended(Workers& workers) {
   bool ended = true;
@@ -27,13 +46,13 @@ bool all_ended(Workers& workers) {
 }
 
 // A parallel job is as good as its worst process: a failed one, or else the last to finish.
-Outcome worst_outcome(const Workers& workers, const Job& job) {
+Outcome worst_outcome(const Workers& workers, const Launch& launch) {
   Outcome worst;
   std::vector<StepTimes> process_seconds;
   std::tuple<bool, bool, std::int64_t> worst_rank{false, false, -1};
   for (const auto& worker : workers) {
     auto remains = worker.remains();
-    auto sample = sample_from(remains, job);
+    auto sample = sample_from(remains, launch.job);
     process_seconds.push_back(sample.seconds);
     const std::tuple rank{remains.reaped_ns == 0, !sample.ok(), remains.reaped_ns};
     if (rank > worst_rank) {
@@ -42,6 +61,9 @@ Outcome worst_outcome(const Workers& workers, const Job& job) {
     }
   }
   if (workers.size() > 1) worst.sample.process_seconds = std::move(process_seconds);
+  if (worst.sample.status == status::timeout) {
+    worst.sample.failure->error = "no answer within " + format_duration(launch.timeout);
+  }
   return worst;
 }
 
@@ -50,7 +72,7 @@ Outcome worst_outcome(const Workers& workers, const Job& job) {
 Outcome Supervisor::run(const Launch& launch) {
   while (!stop_requested()) {
     signals_.was_suspended();
-    auto outcome = run_once(launch);
+    auto outcome = launch.held_open ? run_beside_holder(launch) : run_once(launch);
     if (stop_requested()) break;
     // Time spent suspended (Ctrl-Z, or a scheduler) would pass for a slow or hung driver.
     if (!signals_.was_suspended()) return outcome;
@@ -74,38 +96,48 @@ bool Supervisor::wait_until(const std::function<bool()>& done, double deadline,
   }
 }
 
+void Supervisor::await_end(Workers& workers, double deadline) {
+  if (wait_until([&] { return all_ended(workers); }, deadline, 1)) return;
+  for (auto& worker : workers) worker.kill();
+  const double give_up = monotonic_seconds() + seconds_to_die;
+  while (!all_ended(workers) && monotonic_seconds() < give_up) signals_.wait(0.05);
+}
+
 Outcome Supervisor::run_once(const Launch& launch) {
-  std::array<int, 2> gate{};
-  if (pipe2(gate.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
-  const Descriptor waiting_end(gate[0]);
-  Descriptor closing_end(gate[1]);
+  Gate gate;
   auto job = launch.job;
   job.start_together = launch.processes > 1;
   const auto environment = environment_with(launch.environment);
+  const auto program = launch.profiled ? installation_.profiler() : installation_.worker();
 
   const double started = unix_seconds();
   const double deadline = monotonic_seconds() + launch.timeout;
   Workers workers;
-  for (int i = 0; i < launch.processes; ++i) {
-    workers.emplace_back(installation_.worker(), job, environment, waiting_end.get());
-  }
-  if (job.start_together) {
-    const auto ready = [](WorkerProcess& worker) { return worker.at_gate() || worker.try_reap(); };
-    wait_until([&] { return std::ranges::all_of(workers, ready); }, deadline, 0.001);
-  }
-  closing_end.close();
-
-  if (!wait_until([&] { return all_ended(workers); }, deadline, 1)) {
-    for (auto& worker : workers) worker.kill();
-    const double give_up = monotonic_seconds() + seconds_to_die;
-    while (!all_ended(workers) && monotonic_seconds() < give_up) signals_.wait(0.05);
-  }
-  auto outcome = worst_outcome(workers, job);
+  for (int i = 0; i < launch.processes; ++i)
+    workers.emplace_back(program, job, environment, gate.waiting_end.get());
+  if (job.start_together) wait_until([&] { return all_at_gate(workers); }, deadline, 0.001);
+  gate.open();
+  await_end(workers, deadline);
+  auto outcome = worst_outcome(workers, launch);
   outcome.sample.started = started;
-  if (outcome.sample.status == status::timeout) {
-    outcome.sample.failure->error = "no answer within " + format_duration(launch.timeout);
-  }
   return outcome;
+}
+
+// The holder is gone again before this returns, so that the next sample finds the GPU as it was.
+Outcome Supervisor::run_beside_holder(const Launch& launch) {
+  Gate gate;
+  auto job = launch.job;
+  job.task = task::hold;
+  Workers holder;
+  holder.emplace_back(installation_.worker(), job, environment_with(launch.environment),
+                      gate.waiting_end.get());
+  wait_until([&] { return all_at_gate(holder); }, monotonic_seconds() + launch.timeout, 0.001);
+  const bool holding = holder.front().at_gate();
+  auto outcome = holding ? run_once(launch) : Outcome();
+  gate.open();
+  await_end(holder, monotonic_seconds() + (holding ? launch.timeout : 0));
+  auto held = worst_outcome(holder, launch);
+  return held.sample.ok() ? outcome : held;
 }
 
 }  // namespace gpulife

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <list>
 
 #include "measure/protocol.hpp"
 #include "measure/signal_watch.hpp"
+#include "measure/worker_process.hpp"
 #include "model/inventory.hpp"
 #include "plugin/installation.hpp"
 
@@ -14,6 +16,8 @@ struct Launch {
   EnvironmentChanges environment;
   int processes = 1;
   double timeout = 60;
+  bool held_open = false;  // Another worker keeps a context on the same devices meanwhile.
+  bool profiled = false;
 };
 
 struct Outcome {
@@ -38,6 +42,8 @@ class Supervisor {
 
  private:
   Outcome run_once(const Launch& launch);
+  Outcome run_beside_holder(const Launch& launch);
+  void await_end(std::list<WorkerProcess>& workers, double deadline);
   bool wait_until(const std::function<bool()>& done, double deadline, double poll_interval);
 
   Installation installation_;

@@ -43,7 +43,7 @@ Device device_from(Facts facts, std::size_t index) {
 // A plug-in may come back to a driver, once the loader has had its turn.
 void add_driver(std::vector<InstalledDriver>& drivers, const Facts& facts) {
   const InstalledDriver driver{fact(facts, "name"), fact(facts, "library"), fact(facts, "path"),
-                               fact(facts, "problem")};
+                               fact(facts, "problem"), facts.contains("unloadable")};
   const auto known = std::ranges::find(drivers, driver.name, &InstalledDriver::name);
   (known == drivers.end() ? drivers.emplace_back() : *known) = driver;
 }
@@ -100,7 +100,7 @@ SurveyedBackend survey_backend(Supervisor& supervisor, const std::string& name,
   backend.abilities = abilities_from(outcome.report);
 
   auto& inventory = backend.inventory;
-  const bool broken = !outcome.sample.ok() && outcome.sample.status != status::absent;
+  const bool broken = is_broken(outcome.sample);
   if (broken && !outcome.sample.seconds.contains(Step::discovery)) inventory.platforms.clear();
   if (broken && inventory.drivers.size() > 1) {
     inventory.platforms = survey_drivers_alone(supervisor, backend, request.timeout);
@@ -126,6 +126,7 @@ std::vector<Platform> survey_drivers_alone(Supervisor& supervisor, SurveyedBacke
     if (!alone.drivers.empty() && driver.path.empty() && driver.problem.empty()) {
       driver.path = alone.drivers.front().path;
       driver.problem = alone.drivers.front().problem;
+      driver.unloadable = alone.drivers.front().unloadable;
     }
     if (!alone.survey.ok()) continue;
     const bool registered_twice = !driver.path.empty() && contains(libraries_found, driver.path);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "measure/report_items.hpp"
 #include "support/clock.hpp"
 #include "support/text.hpp"
 
@@ -94,6 +95,38 @@ void add_failure(Sample& sample, const WorkerRemains& worker, const Job& job) {
   sample.failure = failure;
 }
 
+// Entries too small to matter are many, and are kept only as a sum.
+void add_profile(Sample& sample, const Fields& report) {
+  constexpr double least_seconds = 0.0002;
+  std::map<std::string, ProfileEntry> small_calls;
+  for (const auto& item : report_items(report)) {
+    if (!item.facts.contains("nanoseconds")) continue;
+    const auto text = [&](const char* name) { return fact(item.facts, name); };
+    const auto number = [&](const char* name) {
+      return std::max(0.0, parse_number(text(name)).value_or(0));
+    };
+    const ProfileEntry entry{text("step"),
+                             item.kind,
+                             text("name"),
+                             text("where"),
+                             text("caller"),
+                             static_cast<std::uint64_t>(number("request")),
+                             static_cast<int>(number("calls")),
+                             number("nanoseconds") / 1e9};
+    if (entry.kind != "call" || entry.seconds >= least_seconds) {
+      sample.profile.push_back(entry);
+      continue;
+    }
+    auto& sum = small_calls[entry.step];
+    sum = {.step = entry.step,
+           .kind = entry.kind,
+           .name = "short system calls",
+           .calls = sum.calls + entry.calls,
+           .seconds = sum.seconds + entry.seconds};
+  }
+  for (const auto& entry : small_calls) sample.profile.push_back(entry.second);
+}
+
 Step step_of_first_output(const Board& board) {
   for (const Step step : all_steps) {
     if (board.steps.at(index_of(step)).output_bytes > 0) return step;
@@ -113,6 +146,7 @@ Sample sample_from(const WorkerRemains& worker, const Job& job) {
   Sample sample;
   add_failure(sample, worker, job);
   add_times(sample, worker, job.devices.size());
+  add_profile(sample, worker.report);
   if (worker.board.visible_devices >= 0) sample.visible_devices = worker.board.visible_devices;
   if (auto text = trim(worker.output); !text.empty()) {
     sample.output = {std::string(name_of(step_of_first_output(worker.board))), std::move(text)};

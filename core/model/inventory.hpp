@@ -31,6 +31,12 @@ inline void apply_changes(Facts& environment, const EnvironmentChanges& changes)
   }
 }
 
+// Whether the variable chooses which devices a process sees.
+inline bool is_visibility_variable(const std::string& name) {
+  return name.ends_with("_VISIBLE_DEVICES") || name == "GPU_DEVICE_ORDINAL" ||
+         name == "ZE_AFFINITY_MASK" || name == "POCL_DEVICES";
+}
+
 struct Device {
   int index = 0;  // Within its platform.
   std::string name;
@@ -63,6 +69,7 @@ struct InstalledDriver {
   std::string library;                 // As registered.
   std::string path;                    // The file that this name leads to.
   std::string problem;                 // Why the loader cannot use it.
+  bool unloadable = false;             // Rather than merely without a platform.
   std::optional<Sample> alone;         // Discovery with no other driver, if that was tried.
   std::vector<std::string> platforms;  // What it offered then.
 

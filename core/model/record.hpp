@@ -40,4 +40,10 @@ struct Record {
 
 using Records = std::vector<Record>;
 
+// A doctor's record with only the series that show the node as it is; any other record unchanged.
+inline Record without_trials(Record record) {
+  std::erase_if(record.series, [](const Series& series) { return !series.shows_node(); });
+  return record;
+}
+
 }  // namespace gpulife

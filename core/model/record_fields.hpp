@@ -34,6 +34,18 @@ void fields(IO& io, Metric& metric) {
 }
 
 template <class IO>
+void fields(IO& io, ProfileEntry& entry) {
+  io.always("step", entry.step);
+  io.always("kind", entry.kind);
+  io("name", entry.name);
+  io("where", entry.where);
+  io("caller", entry.caller);
+  io("request", entry.request);
+  io("calls", entry.calls);
+  io.always("seconds", entry.seconds);
+}
+
+template <class IO>
 void fields(IO& io, Sample& sample) {
   io.always("status", sample.status);
   io.always("warmup", sample.warmup);
@@ -50,6 +62,7 @@ void fields(IO& io, Sample& sample) {
   io("process_seconds", sample.process_seconds);
   io("visible_devices", sample.visible_devices);
   io("metrics", sample.metrics);
+  io("profile", sample.profile);
   io("failure", sample.failure);
   io("output", sample.output);
 }
@@ -83,6 +96,7 @@ void fields(IO& io, InstalledDriver& driver) {
   io("library", driver.library);
   io("path", driver.path);
   io("problem", driver.problem);
+  io("unloadable", driver.unloadable);
   io("alone", driver.alone);
   io("platforms", driver.platforms);
 }
@@ -107,6 +121,7 @@ void fields(IO& io, Condition& condition) {
   io("source_fingerprint", condition.source_fingerprint);
   io("build_options", condition.build_options);
   io.always("hide", condition.hide);
+  io("held_open", condition.held_open);
   io("alone", condition.alone);
   io("environment", condition.environment);
   io("described", condition.described);
@@ -121,6 +136,7 @@ void fields(IO& io, Series& series) {
   io("devices", series.devices);
   io.always("condition", series.condition);
   io("side", series.side);
+  io("trial", series.trial);
   io("baseline", series.baseline);
   io("hiding", series.hiding);
   io("stopped", series.stopped);

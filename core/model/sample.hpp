@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -52,6 +53,20 @@ struct Metric {
   bool operator==(const Metric&) const = default;
 };
 
+// Part of a step's time, as the profiler saw it.
+struct ProfileEntry {
+  std::string step;
+  std::string kind;   // call, wait, code, or other-thread for code beside the main thread.
+  std::string name;   // The system call, kind of wait, or function.
+  std::string where;  // The file or library.
+  std::string caller;
+  std::uint64_t request = 0;  // Of an ioctl.
+  int calls = 0;
+  double seconds = 0;
+
+  bool operator==(const ProfileEntry&) const = default;
+};
+
 // One worker process's life; with several at once, that of the last to finish.
 struct Sample {
   std::string status = status::ok;
@@ -69,6 +84,7 @@ struct Sample {
   std::vector<StepTimes> process_seconds;
   std::optional<int> visible_devices;
   std::map<std::string, Metric> metrics;
+  std::vector<ProfileEntry> profile;
   std::optional<Failure> failure;
   std::optional<DriverOutput> output;
 
@@ -76,6 +92,11 @@ struct Sample {
   bool counts() const { return ok() && !warmup; }
   bool operator==(const Sample&) const = default;
 };
+
+// A failure that is the driver's fault, unlike its absence or an interruption.
+inline bool is_broken(const Sample& sample) {
+  return !sample.ok() && sample.status != status::absent && sample.status != status::interrupted;
+}
 
 std::optional<double> seconds_of(const Sample& sample, Step step);
 std::optional<double> seconds_of(const Sample& sample, Column column);

@@ -49,6 +49,8 @@ bool had_other_process(const Series& series) {
   });
 }
 
+bool is_nvidia(const Series& series) { return fact(series.facts, "vendor").starts_with("NVIDIA"); }
+
 bool runs_on_cpu(const Series& series) {
   return !series.devices.empty() && std::ranges::all_of(series.devices, &Device::is_cpu);
 }

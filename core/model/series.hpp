@@ -14,15 +14,16 @@ inline constexpr std::uint64_t default_buffer_bytes = std::uint64_t{4} << 20U;
 // Everything that is chosen about a series, beside its platform and devices.
 struct Condition {
   std::string workload = "lifecycle";
-  std::string cache = "system";
-  std::string context;  // shared or per-device; empty for the backend's usual way.
+  std::string cache = "system";  // Or cold, or private: a warm one of gpulife's own.
+  std::string context;           // shared or per-device; empty for the backend's usual way.
   int processes = 1;
   std::uint64_t buffer_bytes = default_buffer_bytes;
   std::string source;  // The user's file name; empty for the built-in kernel.
   std::string source_fingerprint;
   std::string build_options;
   bool hide = true;
-  std::string alone;  // The one installed driver that the loader may see.
+  bool held_open = false;  // By another process, while each sample runs.
+  std::string alone;       // The one installed driver that the loader may see.
   EnvironmentChanges environment;
   std::string described;  // In words, where it was read from a table.
 
@@ -46,7 +47,8 @@ struct Series {
   int gpus = 0;  // 0 where the count is not known.
   std::vector<Device> devices;
   Condition condition;
-  std::string side;  // "a" or "b" in an A/B comparison.
+  std::string side;   // "a" or "b" in an A/B comparison.
+  std::string trial;  // Why the doctor took it.
   // The series of the same experiment that this one was sampled in pairs with, by its position.
   std::optional<std::size_t> baseline;
   std::string hiding;
@@ -54,6 +56,7 @@ struct Series {
   Facts facts;
   std::vector<Sample> samples;
 
+  bool shows_node() const { return trial.empty() || trial == "overview"; }
   bool operator==(const Series&) const = default;
 };
 
@@ -70,5 +73,6 @@ std::string status_of(const Series& series);
 std::string device_model(const Series& series);
 bool runs_on_cpu(const Series& series);
 bool had_other_process(const Series& series);
+bool is_nvidia(const Series& series);
 
 }  // namespace gpulife

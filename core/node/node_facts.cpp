@@ -1,10 +1,13 @@
 #include "node/node_facts.hpp"
 
+#include <pwd.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "node/environment.hpp"
+#include "node/gpu_hardware.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -41,21 +44,39 @@ Node describe_node(const SystemRoot& root) {
   const auto environment = environment_with({});
   const auto scheduler_name = fact(environment, "SLURMD_NODENAME");
   const auto os = root.read_value("/etc/os-release", "PRETTY_NAME", '=');
-  return {.name = scheduler_name.empty() ? system.nodename : scheduler_name,
-          .facts = known_only({
-              {"os", replace_all(os, "\"", "")},
-              {"os_kernel", root.read("/proc/sys/kernel/osrelease")},
-              {"architecture", system.machine},
-              {"cpu", root.read_value("/proc/cpuinfo", "model name")},
-              {"cpus_online", root.read("/sys/devices/system/cpu/online")},
-              {"cpus_allowed", root.read_value("/proc/self/status", "Cpus_allowed_list")},
-              {"cpu_governor", root.read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor")},
-              {"memory_bytes", memory_bytes(root)},
-              {"numa_nodes", root.read("/sys/devices/system/node/online")},
-              {"nvidia_module", nvidia_module_version(root)},
-              {"amdgpu_module", root.read("/sys/module/amdgpu/version")},
-          }),
-          .environment = gpu_variables(environment)};
+  Node node{
+      .name = scheduler_name.empty() ? system.nodename : scheduler_name,
+      .facts = known_only({
+          {"os", replace_all(os, "\"", "")},
+          {"os_kernel", root.read("/proc/sys/kernel/osrelease")},
+          {"architecture", system.machine},
+          {"cpu", root.read_value("/proc/cpuinfo", "model name")},
+          {"cpus_online", root.read("/sys/devices/system/cpu/online")},
+          {"cpus_allowed", root.read_value("/proc/self/status", "Cpus_allowed_list")},
+          {"cpu_governor", root.read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor")},
+          {"memory_bytes", memory_bytes(root)},
+          {"numa_nodes", root.read("/sys/devices/system/node/online")},
+          {"nvidia_module", nvidia_module_version(root)},
+          {"amdgpu_module", root.read("/sys/module/amdgpu/version")},
+      }),
+      .environment = gpu_variables(environment)};
+  node.facts.merge(known_only(gpu_hardware_facts(root)));
+  return node;
+}
+
+PrivateNames private_names() {
+  utsname system{};
+  uname(&system);
+  const auto environment = environment_with({});
+  PrivateNames names{.hosts = {system.nodename, fact(environment, "SLURMD_NODENAME")},
+                     .users = {fact(environment, "USER"), fact(environment, "LOGNAME"),
+                               fact(environment, "SUDO_USER")},
+                     .homes = {fact(environment, "HOME")}};
+  if (const auto* account = getpwuid(getuid())) {
+    names.users.emplace_back(account->pw_name);
+    names.homes.emplace_back(account->pw_dir);
+  }
+  return names;
 }
 
 Facts pci_facts(const SystemRoot& root, const std::string& address) {

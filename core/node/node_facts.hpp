@@ -1,12 +1,16 @@
 #pragma once
 
 #include "model/record.hpp"
+#include "model/redaction.hpp"
 #include "node/system_root.hpp"
 
 namespace gpulife {
 
 // Name, operating system, CPU, memory, NUMA layout, GPU kernel modules and GPU-related variables.
 Node describe_node(const SystemRoot& root);
+
+// The names of this node and this user.
+PrivateNames private_names();
 
 // What sysfs knows of the device at this PCI address.
 Facts pci_facts(const SystemRoot& root, const std::string& address);

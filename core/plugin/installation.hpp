@@ -14,6 +14,7 @@ struct Installation {
   std::map<std::string, Path> monitors;
 
   Path worker() const { return directory / "gpulife-worker"; }
+  Path profiler() const { return directory / "gpulife-profiler"; }
 };
 
 // Looks beside the running program, and for further plug-ins in GPULIFE_PLUGIN_PATH.

@@ -12,8 +12,11 @@ namespace gpulife {
 namespace {
 
 std::string on_series(const SeriesComparison& series, const Comparison& comparison) {
-  const auto name = series_name(series.series());
-  return comparison.series.size() == 1 || name.empty() ? "" : " on " + name;
+  auto work = series.series().condition;
+  work.environment.clear();
+  auto parts = condition_labels(work);
+  parts.insert(parts.begin(), series_name(series.series()));
+  return comparison.series.size() == 1 || parts[0].empty() ? "" : " on " + join(parts, ", ");
 }
 
 std::optional<std::string> strongest_change(const Comparison& comparison, Verdict verdict) {
@@ -175,8 +178,8 @@ Strings caveats(const Comparison& comparison) {
     const auto& new_run = match.new_runs.front();
     if (!match.exact) {
       add_once(texts,
-               fmt::format("With no exact partner, {} is compared with the only candidate, {}.",
-                           listed(match.old_runs), listed(match.new_runs)));
+               "Where a series had no exact partner, it is compared with the only candidate; see "
+               "what differs.");
     }
     if (old_run.record->node.name != new_run.record->node.name) {
       add_once(texts, fmt::format("This compares across machines: {} against {}.",

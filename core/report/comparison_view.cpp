@@ -21,6 +21,7 @@ std::string evidence_text(const SeriesComparison& series, const Criteria& criter
   const auto old_count = counted_samples(*match.old_runs[0].series);
   const auto new_count = counted_samples(*match.new_runs[0].series);
   if (criteria.paired) return counted(std::min(old_count, new_count), "pair");
+  if (old_count == 1 && new_count == 1) return "single samples";
   return fmt::format("{} against {}", old_count, counted(new_count, "sample"));
 }
 
@@ -52,6 +53,23 @@ Row judgement_row(const Judgement& judgement) {
                     {std::string(name_of(judgement.verdict)), "", tone_of(judgement.verdict)}}};
 }
 
+// One line for each kind of doubt, with the advice that settles all of its measures.
+void add_advice_rows(const SeriesComparison& series, const Criteria& criteria, Table& table) {
+  std::map<Doubt, std::pair<const Judgement*, Strings>> by_doubt;
+  for (const auto& judgement : series.judgements) {
+    if (judgement.doubt == Doubt::none) continue;
+    auto& [hardest, titles] = by_doubt[judgement.doubt];
+    if (hardest == nullptr || judgement.evidence_factor > hardest->evidence_factor)
+      hardest = &judgement;
+    titles.push_back(title_of(judgement.measure));
+  }
+  for (const auto& [doubt, open] : by_doubt) {
+    const auto subject = doubt == Doubt::single_sample ? "No verdict" : spoken_list(open.second);
+    table.rows.push_back(
+        {.message = {fmt::format("{}: {}.", subject, advice_for(*open.first, series, criteria))}});
+  }
+}
+
 void add_rows(const SeriesComparison& series, const Criteria& criteria, bool steps, Table& table) {
   const auto first = table.rows.size();
   for (const bool is_new : {false, true}) {
@@ -67,6 +85,7 @@ void add_rows(const SeriesComparison& series, const Criteria& criteria, bool ste
       table.rows.push_back(judgement_row(judgement));
     }
   }
+  add_advice_rows(series, criteria, table);
   if (table.rows.size() == first)
     table.rows.push_back({.message = {"no times that both sides have"}});
   for (auto i = first; i < table.rows.size(); ++i)
@@ -84,26 +103,6 @@ Block differences_block(const Comparison& comparison) {
         {.cells = {{difference.what}, {difference.old_value}, {difference.new_value}}});
   }
   return table;
-}
-
-List remarks_list(const Comparison& comparison) {
-  List list;
-  std::vector<std::pair<std::string, Strings>> by_advice;
-  for (const auto& series : comparison.series) {
-    for (const auto& judgement : series.judgements) {
-      const auto advice = advice_for(judgement, series, comparison.criteria);
-      if (advice.empty()) continue;
-      auto known =
-          std::ranges::find_if(by_advice, [&](const auto& entry) { return entry.first == advice; });
-      if (known == by_advice.end()) known = by_advice.insert(known, {advice, {}});
-      add_once(known->second, title_of(judgement.measure));
-    }
-  }
-  for (const auto& [advice, titles] : by_advice) {
-    list.items.push_back({fmt::format("Inconclusive for {}: {}.", spoken_list(titles), advice)});
-  }
-  for (auto& caveat : caveats(comparison)) list.items.push_back({std::move(caveat)});
-  return list;
 }
 
 }  // namespace
@@ -131,8 +130,9 @@ Document comparison_view(const Comparison& comparison, bool steps) {
                                           format_percent(criteria.threshold),
                                           format_duration(criteria.min_delta)),
                               Tone::faint}};
-  if (auto remarks = remarks_list(comparison); !remarks.items.empty())
-    document.emplace_back(std::move(remarks));
+  List remarks;
+  for (auto& caveat : caveats(comparison)) remarks.items.push_back({std::move(caveat)});
+  if (!remarks.items.empty()) document.emplace_back(std::move(remarks));
   return document;
 }
 

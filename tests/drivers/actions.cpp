@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <unistd.h>
@@ -34,6 +35,18 @@ void take_turns(double seconds) {
   sleep_for(seconds);
   close(lock);
 }
+
+// The file is a plain one, so each request fails at once; there are many of them.
+void send_requests(const Rule& rule, double seconds) {
+  const int file =
+      open((scenario().directory + "/" + rule.options.at("file")).c_str(), O_CREAT | O_RDWR, 0600);
+  const auto request = std::stoul(rule.options.at("request"), nullptr, 0);
+  const auto end = std::chrono::steady_clock::now() + Seconds(seconds);
+  while (std::chrono::steady_clock::now() < end) ioctl(file, request, nullptr);
+  close(file);
+}
+
+void wait_for_thread(double seconds) { std::thread(spin_in_random, seconds).join(); }
 
 // Bounded, so that a failing test leaves nothing behind for long.
 void hang() {
@@ -94,6 +107,10 @@ int act(const Rule& rule, double scale) {
     sleep_for(seconds());
   } else if (action == "spin") {
     spin_in_random(seconds());
+  } else if (action == "ioctl") {
+    send_requests(rule, seconds());
+  } else if (action == "thread") {
+    wait_for_thread(seconds());
   } else if (action == "queue") {
     take_turns(seconds());
   } else if (action == "hang") {

@@ -1,5 +1,9 @@
 #include "machine.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -40,6 +44,18 @@ bool has_setting(const std::string& assignment) {
   return variable(assignment.substr(0, at)) == assignment.substr(at + 1);
 }
 
+// A process with a context holds a shared lock on this file for as long as it lives.
+int open_holders_file() {
+  return open((scenario().directory + "/holders").c_str(), O_CREAT | O_RDWR, 0600);
+}
+
+bool held_by_another() {
+  const int file = open_holders_file();
+  const bool held = flock(file, LOCK_EX | LOCK_NB) != 0;
+  close(file);
+  return held;
+}
+
 bool applies(const Rule& rule, int gpu, const std::vector<int>& visible, std::set<int>& played) {
   return std::all_of(rule.options.begin(), rule.options.end(), [&](const auto& option) {
     const std::string& name = option.first;
@@ -48,6 +64,7 @@ bool applies(const Rule& rule, int gpu, const std::vector<int>& visible, std::se
     if (name == "visible") return std::count(visible.begin(), visible.end(), std::stoi(value)) > 0;
     if (name == "if") return has_setting(value);
     if (name == "unless") return !has_setting(value);
+    if (name == "held") return held_by_another() == (value == "yes");
     if (name == "only") return played.insert(rule.line).second;
     if (name == "time")
       return append_to("count" + std::to_string(rule.line), ".") == std::stol(value);
@@ -85,6 +102,11 @@ int Machine::happen(const char* event, int gpu) const {
   return 0;
 }
 
+void Machine::use(int gpu) {
+  if (used_.empty()) flock(open_holders_file(), LOCK_SH);
+  used_.insert(gpu);
+}
+
 void Machine::note(const std::string& name, const std::string& value) {
   std::ostringstream entry;
   entry << ',' << std::quoted(name) << ':' << std::quoted(value);
@@ -95,7 +117,8 @@ void Machine::compile(const char* event, const std::string& text) const {
   const std::filesystem::path cache =
       variable("CUDA_CACHE_PATH", variable("HOME") + "/.nv/ComputeCache");
   const auto entry = cache / std::to_string(std::hash<std::string>{}(text));
-  const bool enabled = variable("CUDA_CACHE_DISABLE") != "1";
+  const bool enabled =
+      variable("CUDA_CACHE_DISABLE") != "1" && variable("CUDA_CACHE_MAXSIZE") != "1";
   std::error_code ignored;
   if (enabled && std::filesystem::exists(entry, ignored)) return;
   happen(event);

@@ -21,7 +21,7 @@ class Machine {
   int happen(const char* event, int gpu = -1) const;
 
   const std::vector<int>& visible() const { return visible_; }
-  void use(int gpu) { used_.insert(gpu); }
+  void use(int gpu);
   void created() { ++live_objects_; }
   void released() { --live_objects_; }
   void note(const std::string& name, const std::string& value);

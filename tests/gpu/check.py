@@ -103,8 +103,39 @@ def ab(directory: Path) -> None:
     gpulife(directory / "connections-8-32.json", "ab", "--gpus", "1", *sides, status=1)
 
 
+def doctor(directory: Path) -> None:
+    began = time.monotonic()
+    healthy = gpulife(directory / "doctor.json", "doctor")
+    seconds = time.monotonic() - began
+    expect(seconds <= 30, f"the doctor took {seconds:.1f} s (target 30 s)")
+    expect(all(f["severity"] == "info" for f in healthy["findings"]), "there is no warning")
+    sample = next(s for s in healthy["series"] if s["trial"] == "attribution")["samples"][0]
+    registering = [e for e in sample["profile"] if e.get("request") == 0x25]
+    share = sum(e["seconds"] for e in registering) / sample["seconds"]["discovery"]
+    expect(share > 0.75, f"UVM_REGISTER_GPU is {share:.0%} of discovery")
+
+
+def planted(directory: Path) -> None:
+    def expect_on_top(finding: str, *flags: str, status: int = 0, **variables: str) -> None:
+        path = directory / f"doctor-{finding}.json"
+        top = gpulife(path, "doctor", *flags, status=status, **variables)["findings"][0]
+        expect(top["id"] == finding and top["confirmed"], f"{finding} is on top, confirmed")
+
+    expect_on_top("cache-disabled", "--backend", "opencl", CUDA_CACHE_DISABLE="1")
+    expect_on_top("connections-high", CUDA_DEVICE_MAX_CONNECTIONS="32")
+    with tempfile.TemporaryDirectory() as scratch:
+        toolkit = os.environ.get("CUDA_HOME", "/usr/local/cuda")
+        Path(scratch, "libcuda.so.1").symlink_to(f"{toolkit}/lib64/stubs/libcuda.so")
+        search = f"{scratch}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
+        expect_on_top("stub-library", "--budget", "6s", status=1, LD_LIBRARY_PATH=search)
+        for icd in Path("/etc/OpenCL/vendors").glob("*.icd"):
+            Path(scratch, icd.name).write_text(icd.read_text())
+        Path(scratch, "gone.icd").write_text("libgone.so.1\n")
+        expect_on_top("icd-broken", "--budget", "12s", OCL_ICD_VENDORS=f"{scratch}/")
+
+
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__: part for part in (table, options, overhead, ab)
+    part.__name__: part for part in (table, options, overhead, ab, doctor, planted)
 }
 
 if __name__ == "__main__":

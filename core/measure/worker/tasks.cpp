@@ -1,5 +1,7 @@
 #include "measure/worker/tasks.hpp"
 
+#include <unistd.h>
+
 #include "measure/worker/session.hpp"
 #include "model/sample.hpp"
 #include "plugin/loader.hpp"
@@ -20,6 +22,18 @@ void take_sample(Host& host) {
   if (host.job().source_kind.empty()) session.launch_and_check();
   session.perform(Step::release, session.backend().release);
   host.open(Step::exit);
+}
+
+// Leaves without releasing anything, as quickly as the driver allows.
+void hold_devices(Host& host) {
+  Session session(host);
+  session.load();
+  session.discover();
+  session.create_context();
+  session.perform(Step::queue, session.backend().queue);
+  host.wait_at_gate();
+  host.open(Step::exit);
+  _exit(0);
 }
 
 void survey_backend(Host& host) {
@@ -72,6 +86,8 @@ void perform_task(Host& host) {
   try {
     if (wanted == task::survey) {
       survey_backend(host);
+    } else if (wanted == task::hold) {
+      hold_devices(host);
     } else if (wanted == task::isolate) {
       isolate_driver(host);
     } else if (wanted == task::monitor) {

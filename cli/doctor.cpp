@@ -1,0 +1,54 @@
+#include "experiments/doctor.hpp"
+
+#include <algorithm>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "measuring_flags.hpp"
+#include "model/record_json.hpp"
+#include "record_output.hpp"
+#include "report/doctor_view.hpp"
+
+namespace gpulife {
+namespace {
+
+ExitStatus doctor_status(const Record& record) {
+  if (std::ranges::count(record.findings, severity::critical, &Finding::severity) > 0)
+    return ExitStatus::bad_news;
+  return measuring_status(without_trials(record));
+}
+
+ExitStatus diagnose_node(const Arguments& arguments) {
+  const auto request = table_request_from(arguments);
+  const auto budget = limits_from(arguments).budget;
+  RecordSaver saver(arguments);
+  Laboratory laboratory(tags_from(arguments), progress_line());
+  const auto record = redacted_if_asked(examine(laboratory, request, budget), arguments);
+
+  saver.save(record);
+  const auto format = arguments.format();
+  if (format == "json") {
+    print_result(to_json(record));
+  } else if (format == "csv") {
+    print_result(findings_csv(record));
+    List notes{.title = "Notes"};
+    for (const auto& note : record.notes) notes.items.push_back({note});
+    print_notes(notes);
+  } else {
+    print_document(doctor_view(record, arguments.has("steps")), format);
+  }
+  return saver.unless_lost(doctor_status(record));
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {.name = "doctor",
+          .summary = "where the time goes, why, and the fix",
+          .flags = {"backend", "platform", "device-type", "devices", "budget", "timeout", "steps",
+                    "redact", "format", "output", "label", "name"},
+          .formats = {"table", "markdown", "csv", "json"},
+          .run = diagnose_node};
+}
+
+}  // namespace gpulife

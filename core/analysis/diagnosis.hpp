@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "model/record.hpp"
+
+namespace gpulife {
+
+// Every rule's findings on a doctor's record, ranked by severity and then by seconds lost.
+std::vector<Finding> diagnose(const Record& record);
+
+}  // namespace gpulife

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "experiments/laboratory.hpp"
+
+namespace gpulife {
+
+// Looks, attributes, tries what-ifs and diagnoses. Without a budget it allows itself 30 s, or on a
+// slow node what the same trials take there, up to 5 minutes. Throws InputError.
+Record examine(Laboratory& laboratory, TableRequest request, std::optional<double> budget);
+
+}  // namespace gpulife

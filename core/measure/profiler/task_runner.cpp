@@ -1,0 +1,71 @@
+// gpulife-profiler is the worker with this in place of worker/task_runner.cpp. Being another
+// program, it cannot slow the samples behind the table.
+#include <map>
+#include <tuple>
+
+#include "measure/profiler/stack_sampler.hpp"
+#include "measure/profiler/wait_watcher.hpp"
+#include "measure/worker/tasks.hpp"
+
+namespace gpulife {
+namespace {
+
+using profiler::ledger;
+
+void report_entry(Host& host, const char* kind, int step, const Fields& facts) {
+  host.report("#item", kind);
+  host.report("step", name_of(all_steps.at(static_cast<std::size_t>(step))));
+  for (const auto& [name, value] : facts) host.report(name, value);
+}
+
+void report_calls(Host& host, const char* kind, const profiler::CallLog& log) {
+  for (const auto& time : log) {
+    report_entry(host, kind, time.step,
+                 {{"name", time.name},
+                  {"where", time.file.data()},
+                  {"request", std::to_string(time.request)},
+                  {"calls", std::to_string(time.calls)},
+                  {"nanoseconds", std::to_string(time.nanoseconds)}});
+  }
+}
+
+// A step's user time is shared out by its ticks.
+void report_stacks(Host& host) {
+  std::map<std::tuple<int, bool, profiler::CodePlace>, std::int64_t> ticks;
+  std::map<int, std::int64_t> ticks_in_step;
+  for (const auto& stack : ledger.stacks) {
+    ++ticks[{stack.step, stack.main_thread, profiler::place_of(stack)}];
+    ++ticks_in_step[stack.step];
+  }
+  for (const auto& [key, count] : ticks) {
+    const auto& [step, main_thread, place] = key;
+    const bool own_work =
+        place.library.starts_with("gpulife-") || place.caller.starts_with("gpulife-");
+    if (place.library.empty() || own_work) continue;
+    const auto user_us = host.board().steps.at(static_cast<std::size_t>(step)).cpu.user_us;
+    report_entry(host, main_thread ? "code" : "other-thread", step,
+                 {{"name", place.function},
+                  {"where", place.library},
+                  {"caller", place.caller},
+                  {"nanoseconds", std::to_string(1000 * user_us * count / ticks_in_step[step])}});
+  }
+}
+
+}  // namespace
+
+void run_task(Host& host) {
+  {
+    const auto watcher = profiler::watch_waits();
+    profiler::sample_stacks(true);
+    host.skip_cpu_time();
+    ledger.board = &host.board();
+    perform_task(host);
+    ledger.board = nullptr;
+    profiler::sample_stacks(false);
+  }
+  report_calls(host, "call", ledger.timed_calls);
+  report_calls(host, "wait", ledger.waits);
+  report_stacks(host);
+}
+
+}  // namespace gpulife

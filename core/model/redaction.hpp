@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/record.hpp"
+#include "support/text.hpp"
+
+namespace gpulife {
+
+// Names that the record cannot be relied on to reveal by itself.
+struct PrivateNames {
+  Strings hosts;
+  Strings users;
+  Strings homes;
+};
+
+// Replaces host names, user names, home paths and UUIDs. A UUID keeps one stand-in throughout.
+Record redacted(Record record, PrivateNames names);
+
+}  // namespace gpulife
