@@ -1,0 +1,106 @@
+import getpass
+import json
+import socket
+
+import jsonschema
+import pytest
+from sandbox import uuid
+from test_reports import SCHEMA, closed
+
+BRIEF = ("doctor", "--budget", "3s")
+
+
+def trials_in(record):
+    return {series["trial"] for series in record["series"]}
+
+
+@pytest.mark.parametrize(
+    "action, explanation",
+    [
+        ("spin 0.3", "random() in libc.so.6, called from libcuda.so.999.1"),
+        ("sleep 0.3", "% sleeping"),
+        ("thread 0.3", "% waiting on a lock or for another thread"),
+        ("thread 0.3", "meanwhile on other threads: random() in libc.so.6, called from libcuda"),
+    ],
+)
+def test_a_slow_step_is_explained(node, action, explanation):
+    node.cuda(f"on cuMemAlloc {action}")
+    result = node.run(*BRIEF)
+    assert explanation in result.words.split("Where the time goes")[1]
+    assert "user " in result.out and "waiting " in result.out
+
+
+def test_requests_are_timed_by_device_file_and_only_in_samples_of_their_own(node):
+    node.cuda("on cuInit ioctl 0.1 file=nvidia-uvm request=0x25")
+    record = node.record(*BRIEF)
+    jsonschema.validate(record, closed(SCHEMA))
+    profiled = [s for s in record["series"] if any("profile" in each for each in s["samples"])]
+    assert [series["trial"] for series in profiled] == ["attribution"]
+    (entry,) = (e for e in profiled[0]["samples"][0]["profile"] if e.get("request") == 0x25)
+    assert entry["where"].endswith("/nvidia-uvm") and entry["calls"] > 100
+
+
+def test_a_healthy_node_gets_no_finding_and_no_pointless_trial(node):
+    node.cuda()
+    node.opencl()
+    assert node.run("doctor", "-o", "r.json").out.startswith("No problem found.")
+    assert "icd-alone" not in trials_in(node.record("show", "r.json"))
+    assert "processes" not in trials_in(node.record("show", "r.json"))
+
+
+def test_what_the_budget_leaves_out_is_listed_and_the_finding_stays_suspected(node):
+    node.cuda("persistence 0\non cuInit sleep 0.7 held=no")
+    result = node.run(*BRIEF)
+    assert "Skipped for lack of time: CUDA with the GPU held open" in result.words
+    assert "[warning] persistence-off, suspected" in result.out
+
+
+def test_it_stays_on_the_jobs_gpus_and_leaves_only_the_drivers_cache(node):
+    driver = node.cuda("devices 4\non cuInit sleep 0.03 per=visible\non compile sleep 0.02")
+    node.env |= {"CUDA_VISIBLE_DEVICES": "3,1", "CUDA_MODULE_LOADING": "LAZY"}
+    assert {"one-visible", "without-variables"} <= trials_in(node.record("doctor", "--budget", 6))
+    assert {gpu for entry in driver.journal for gpu in entry["visible"]} == {1, 3}
+    assert not list((node.directory / "tmp").iterdir())
+    assert [path.name for path in (node.directory / "home").iterdir()] == [".nv"]
+
+
+def test_show_prints_the_diagnosis_again_and_keeps_trials_out_of_tables(node):
+    node.cuda("on compile sleep 0.1")
+    node.env["CUDA_CACHE_DISABLE"] = "1"
+    printed = node.run("doctor", "-o", "r.json").out
+    node.cuda("devices 0")
+    assert node.run("show", "r.json").out == printed
+    assert len(node.run("show", "r.json", "--format", "csv").rows) == 1
+    assert node.run("show", "r.json", "r.json").out.count("[warning] cache-disabled") == 2
+
+
+def test_findings_as_csv(node):
+    node.cuda("on cuInit error 802")
+    (row,) = node.run("doctor", "--format", "csv", status=1).rows
+    assert (row["id"], row["severity"], row["needs_root"]) == ("fabric-manager", "critical", "true")
+
+
+def test_redaction_leaves_no_name_home_or_uuid_in_the_report_or_the_file(node):
+    home = node.directory / "home" / "gwendolyn"
+    home.mkdir()
+    node.cuda(f'devices 2\non result wrong device=1\non cuInit print "gwendolyn at {home}"')
+    node.env |= {"HOME": str(home), "USER": "gwendolyn", "SLURMD_NODENAME": "secret7.lab.example"}
+    node.env |= {"CUDA_VISIBLE_DEVICES": f"{uuid(0)},{uuid(1)}", "CUDA_X": "/scratch/gwendolyn/a"}
+    result = node.run("doctor", "--redact", "--label", "secret7 test", "-o", "out/", status=1)
+    (file,) = (node.directory / "out").iterdir()
+    node.run("doctor", "-o", "plain.json", status=1)
+    node.env = {}
+    elsewhere = node.run("show", "plain.json", "--redact", "--format", "json").out
+    for text in (result.out + result.err + file.name + file.read_text(), elsewhere):
+        for private in ("gwendolyn", "secret7", "5e5e", f"/{getpass.getuser()}/", str(home)):
+            assert private not in text
+        assert f'"{socket.gethostname()}"' not in text
+    environment = json.loads(file.read_text())["node"]["environment"]
+    assert environment["CUDA_VISIBLE_DEVICES"] == "GPU-uuid0,GPU-uuid1"
+
+
+def test_on_pocl_a_disabled_cache_is_confirmed(node):
+    node.pocl()
+    node.env["POCL_KERNEL_CACHE"] = "0"
+    top = node.record("doctor")["findings"][0]
+    assert (top["id"], top["confirmed"]) == ("cache-disabled", True)
