@@ -20,3 +20,15 @@ endif()
 if(GPULIFE_HAS_OPENCL)
   gpulife_plugin(backend-opencl opencl ${GPULIFE_CLHPP_INCLUDE} ${GPULIFE_OPENCL_LOADER})
 endif()
+
+# The tracer is loaded into the user's programs, so it brings neither the C++ run-time library nor
+# a sanitizer's. It needs no vendor's headers, and is always built.
+file(GLOB tracer_sources CONFIGURE_DEPENDS tracer/*.cpp */tracing/*.cpp)
+add_library(tracer MODULE ${tracer_sources})
+target_include_directories(tracer PRIVATE . ${PROJECT_SOURCE_DIR}/core)
+target_compile_options(tracer PRIVATE -O2 -fno-exceptions -fno-rtti -fno-sanitize=all -U_GLIBCXX_ASSERTIONS)
+target_link_options(tracer PRIVATE -fno-sanitize=all LINKER:--no-undefined)
+set_target_properties(tracer PROPERTIES PREFIX ""
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GPULIFE_MODULE_DIR})
+install(TARGETS tracer DESTINATION ${GPULIFE_MODULE_DIR})
+set_property(GLOBAL APPEND PROPERTY GPULIFE_PLUGINS tracer)

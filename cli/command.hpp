@@ -23,5 +23,6 @@ Command show_command();
 Command diff_command();
 Command ab_command();
 Command doctor_command();
+Command trace_command();
 
 }  // namespace gpulife

@@ -32,7 +32,7 @@ std::string flag_help(const Command& command) {
 std::string general_help(const Commands& commands) {
   std::string text = "gpulife times how this machine brings a GPU up and down, step by step.\n\n";
   for (const auto& command : commands) {
-    text += fmt::format("  {:<32}{}\n", usage_line(command), command.summary);
+    text += fmt::format("  {:<34}{}\n", usage_line(command), command.summary);
   }
   return fmt::format(
       "{}\nWith no command it runs 'run'. 'gpulife COMMAND --help' lists another command's flags.\n"
@@ -90,8 +90,8 @@ void check_usage(const Command& command, const Arguments& arguments) {
 }  // namespace
 
 ExitStatus run_command_line(const Strings& words) {
-  const Commands commands{run_command(),  list_command(), show_command(),
-                          diff_command(), ab_command(),   doctor_command()};
+  const Commands commands{run_command(), list_command(),   show_command(), diff_command(),
+                          ab_command(),  doctor_command(), trace_command()};
   auto arguments = parse_arguments(words);
   if (!arguments.operands.empty() && arguments.operands.front() == "help") {
     arguments.operands.erase(arguments.operands.begin());

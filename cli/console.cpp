@@ -26,6 +26,11 @@ TerminalStyle style_of(int descriptor) {
               is_capable_terminal(descriptor) && (no_colour == nullptr || *no_colour == '\0')};
 }
 
+std::string rendered(const Document& document, const std::string& format, int descriptor) {
+  return format == "markdown" ? render_markdown(document)
+                              : render_terminal(document, style_of(descriptor));
+}
+
 std::string time_left_text(double seconds) {
   if (seconds > 90) return fmt::format("about {:.0f} min left", seconds / 60);
   return fmt::format("about {:.0f} s left", std::ceil(seconds));
@@ -49,13 +54,17 @@ void print_result(std::string_view text) {
 }
 
 void print_document(const Document& document, const std::string& format) {
-  print_result(format == "markdown" ? render_markdown(document)
-                                    : render_terminal(document, style_of(STDOUT_FILENO)));
+  print_result(rendered(document, format, STDOUT_FILENO));
+}
+
+void print_aside(std::string_view text) { write_all(STDERR_FILENO, text); }
+
+void print_aside(const Document& document, const std::string& format) {
+  print_aside("\n" + rendered(document, format, STDERR_FILENO));
 }
 
 void print_notes(const List& notes) {
-  if (notes.items.empty()) return;
-  write_all(STDERR_FILENO, "\n" + render_terminal({notes}, style_of(STDERR_FILENO)));
+  if (!notes.items.empty()) print_aside({notes}, "table");
 }
 
 void print_message(std::string_view message) {

@@ -27,6 +27,7 @@ const std::vector<Flag>& all_flags() {
       {"threshold", "PERCENT", "the least change that counts (default: 15%; in ab, 3%)"},
       {"min-delta", "TIME", "the least change in time that counts (default: 2ms)"},
       {"steps", "", "show every step"},
+      {"timeline", "FILE", "also save the calls as Chrome trace JSON, which Perfetto opens"},
       {"redact", "", "remove host names, user names, home paths and UUIDs"},
       {"format", "NAME", "what goes to standard output:"},
       {"output", "FILE|DIR", "also save the record; in a directory, under a name of its own", 'o'},

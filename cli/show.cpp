@@ -5,6 +5,7 @@
 #include "report/comparison_export.hpp"
 #include "report/doctor_view.hpp"
 #include "report/history_view.hpp"
+#include "report/trace_view.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
@@ -24,6 +25,20 @@ void print_history(const Records& records, const Arguments& arguments) {
   }
 }
 
+// Traces, and a single diagnosis, are shown as their commands printed them. Empty for the rest.
+Document own_reports(const Records& records, const Arguments& arguments) {
+  if (arguments.format() != "table" && arguments.format() != "markdown") return {};
+  if (records.size() == 1 && records[0].kind == "doctor")
+    return doctor_view(records[0], arguments.has("steps"));
+  Document document;
+  for (const auto& record : records) {
+    if (record.kind != "trace") return {};
+    for (auto& block : trace_view(record, arguments.has("steps")))
+      document.push_back(std::move(block));
+  }
+  return document;
+}
+
 ExitStatus show_records(const Arguments& arguments) {
   if (arguments.operands.empty()) {
     throw InputError("'show' needs a file or directory. Save a record with 'gpulife -o FILE'.");
@@ -35,9 +50,8 @@ ExitStatus show_records(const Arguments& arguments) {
   }
   if (arguments.has("by")) {
     print_history(records, arguments);
-  } else if (records.size() == 1 && records[0].kind == "doctor" &&
-             contains(Strings{"table", "markdown"}, arguments.format())) {
-    print_document(doctor_view(records[0], arguments.has("steps")), arguments.format());
+  } else if (const auto report = own_reports(records, arguments); !report.empty()) {
+    print_document(report, arguments.format());
   } else {
     print_lifecycle(std::move(records), arguments);
   }

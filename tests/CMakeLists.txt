@@ -1,4 +1,5 @@
 add_subdirectory(drivers)
+add_subdirectory(programs)
 add_subdirectory(bench)
 
 find_package(doctest QUIET)

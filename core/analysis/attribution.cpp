@@ -60,7 +60,7 @@ std::vector<TimeSink> sinks_in(const Series& profiled, Step step, double step_se
         continue;
       auto& sum = sums[sink_text(entry)];
       sum = {family_text(entry), sum.seconds + entry.seconds / samples,
-             sum.calls + entry.calls / samples};
+             sum.calls + static_cast<double>(entry.calls) / samples};
     }
   }
   const double least = smallest_share * step_seconds;

@@ -1,6 +1,7 @@
 #include "analysis/diagnosis.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "analysis/rules/rules.hpp"
 
@@ -27,7 +28,9 @@ rules::Result rules::shown_by(const std::vector<Fault>& faults, Finding finding)
 std::vector<Finding> diagnose(const Record& record) {
   const Evidence evidence(record);
   std::vector<Finding> findings;
-  for (const auto& rule : rules::table) {
+  std::span<const rules::Rule> table = rules::doctor_table;
+  if (record.kind == "trace") table = rules::trace_table;
+  for (const auto& rule : table) {
     if (auto finding = rule.check(evidence)) {
       finding->id = rule.id;
       std::erase(finding->evidence, "");

@@ -35,7 +35,9 @@ std::string series_name(const Series& series) {
 Strings condition_labels(const Condition& condition) {
   const Condition usual;
   Strings labels;
-  if (condition.workload != usual.workload) labels.push_back(condition.workload);
+  if (condition.workload != usual.workload)
+    labels.push_back(condition.workload +
+                     (condition.program.empty() ? "" : " of " + condition.program));
   if (condition.cache != usual.cache) labels.push_back(condition.cache + " cache");
   if (!condition.context.empty()) labels.push_back(condition.context + " contexts");
   if (condition.processes != 1) {

@@ -9,6 +9,18 @@
 
 namespace gpulife {
 
+Record new_record(const std::string& kind, const RecordTags& tags, const SystemRoot& root,
+                  double started) {
+  Record record{.kind = kind,
+                .run_id = random_hex(16),
+                .started = utc_timestamp(started),
+                .tool_version = GPULIFE_VERSION,
+                .label = tags.label,
+                .node = describe_node(root)};
+  if (!tags.name.empty()) record.node.name = tags.name;
+  return record;
+}
+
 Laboratory::Laboratory(RecordTags tags, ProgressListener listener)
     : tags_(std::move(tags)),
       listener_(std::move(listener)),
@@ -49,15 +61,9 @@ void Laboratory::sample(Trials& trials, StoppingRule& rule) {
 
 Record Laboratory::record(const std::string& kind, const Survey& survey, const Plan& plan,
                           double timeout) {
-  Record record{.kind = kind,
-                .run_id = random_hex(16),
-                .started = utc_timestamp(started_),
-                .tool_version = GPULIFE_VERSION,
-                .label = tags_.label,
-                .interrupted = supervisor_.stop_requested(),
-                .node = describe_node(root_),
-                .notes = plan.notes};
-  if (!tags_.name.empty()) record.node.name = tags_.name;
+  auto record = new_record(kind, tags_, root_, started_);
+  record.interrupted = supervisor_.stop_requested();
+  record.notes = plan.notes;
   for (const auto& backend : survey) record.backends.push_back(backend.inventory);
   for (const auto& trial : plan.trials) record.series.push_back(trial.series);
   announce({"Reading device facts"});

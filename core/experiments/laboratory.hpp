@@ -12,6 +12,10 @@ struct RecordTags {
   std::string label;
 };
 
+// An empty record of this node. `started` is a Unix time.
+Record new_record(const std::string& kind, const RecordTags& tags, const SystemRoot& root,
+                  double started);
+
 // This node, with all that an experiment needs to measure it. While one lives, Ctrl-C only stops
 // the measuring, so keep it until the record is saved.
 class Laboratory {

@@ -13,16 +13,6 @@
 namespace gpulife {
 namespace {
 
-std::string signal_name(int number) {
-  static const std::map<int, const char*> names{
-      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGHUP, "SIGHUP"},
-      {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"},
-      {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},   {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"},
-      {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}, {SIGALRM, "SIGALRM"}};
-  const auto found = names.find(number);
-  return found == names.end() ? fmt::format("signal {}", number) : found->second;
-}
-
 // A driver can scribble on the board, so nothing from it is used as an index unchecked.
 Step open_step(const Board& board) {
   const auto index = static_cast<std::size_t>(board.open_step);
@@ -111,7 +101,7 @@ void add_profile(Sample& sample, const Fields& report) {
                              text("where"),
                              text("caller"),
                              static_cast<std::uint64_t>(number("request")),
-                             static_cast<int>(number("calls")),
+                             static_cast<std::uint64_t>(number("calls")),
                              number("nanoseconds") / 1e9};
     if (entry.kind != "call" || entry.seconds >= least_seconds) {
       sample.profile.push_back(entry);
@@ -135,6 +125,16 @@ Step step_of_first_output(const Board& board) {
 }
 
 }  // namespace
+
+std::string signal_name(int number) {
+  static const std::map<int, const char*> names{
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGHUP, "SIGHUP"},
+      {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"},
+      {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},   {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"},
+      {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}, {SIGALRM, "SIGALRM"}};
+  const auto found = names.find(number);
+  return found == names.end() ? fmt::format("signal {}", number) : found->second;
+}
 
 std::string reported(const Fields& report, std::string_view name) {
   const auto found = std::find_if(report.rbegin(), report.rend(),

@@ -43,6 +43,7 @@ void fields(IO& io, ProfileEntry& entry) {
   io("request", entry.request);
   io("calls", entry.calls);
   io.always("seconds", entry.seconds);
+  io("at", entry.at);
 }
 
 template <class IO>
@@ -113,6 +114,7 @@ void fields(IO& io, Backend& backend) {
 template <class IO>
 void fields(IO& io, Condition& condition) {
   io.always("workload", condition.workload);
+  io("program", condition.program);
   io.always("cache", condition.cache);
   io("context", condition.context);
   io.always("processes", condition.processes);

@@ -53,16 +53,17 @@ struct Metric {
   bool operator==(const Metric&) const = default;
 };
 
-// Part of a step's time, as the profiler saw it.
+// Part of a step's time, as the profiler or the tracer saw it.
 struct ProfileEntry {
   std::string step;
-  std::string kind;   // call, wait, code, or other-thread for code beside the main thread.
+  std::string kind;   // The schema lists them.
   std::string name;   // The system call, kind of wait, or function.
   std::string where;  // The file or library.
   std::string caller;
   std::uint64_t request = 0;  // Of an ioctl.
-  int calls = 0;
+  std::uint64_t calls = 0;
   double seconds = 0;
+  std::optional<double> at;  // When a single call began.
 
   bool operator==(const ProfileEntry&) const = default;
 };

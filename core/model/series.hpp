@@ -14,6 +14,7 @@ inline constexpr std::uint64_t default_buffer_bytes = std::uint64_t{4} << 20U;
 // Everything that is chosen about a series, beside its platform and devices.
 struct Condition {
   std::string workload = "lifecycle";
+  std::string program;           // The traced process.
   std::string cache = "system";  // Or cold, or private: a warm one of gpulife's own.
   std::string context;           // shared or per-device; empty for the backend's usual way.
   int processes = 1;

@@ -14,4 +14,7 @@ bool is_gpu_variable(std::string_view name);
 
 Facts gpu_variables(Facts environment);
 
+// This process's rank, if mpirun or srun started it as one of several.
+std::optional<int> parallel_rank();
+
 }  // namespace gpulife

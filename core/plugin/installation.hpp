@@ -15,6 +15,7 @@ struct Installation {
 
   Path worker() const { return directory / "gpulife-worker"; }
   Path profiler() const { return directory / "gpulife-profiler"; }
+  Path tracer() const { return directory / "tracer.so"; }
 };
 
 // Looks beside the running program, and for further plug-ins in GPULIFE_PLUGIN_PATH.

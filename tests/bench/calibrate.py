@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """How often gpulife's verdicts are wrong. Status 1 if a target is missed.
 
-calibrate.py diff DIRECTORY         every pair of the records there, unchanged and with a step slowed
+calibrate.py diff DIRECTORY         every pair of its records, as they are and with a step slowed
 calibrate.py equal COUNT [FLAG]...  'gpulife ab' with equal sides, COUNT times, on a busied machine
 calibrate.py small COUNT [FLAG]...  'gpulife ab' with 5% added to a GPU's discovery, COUNT times
 calibrate.py planted                how exactly a delay in a simulated driver lands in its column

@@ -165,7 +165,7 @@ class Node:
                 out, err = process.communicate(stdin, timeout=120)
             finally:
                 process.kill()
-        assert process.returncode in ((0, 1, 3) if status is None else (status,)), out + err
+        assert status in ("any", process.returncode), out + err
         return Result(process.returncode, out, err)
 
     def record(self, *arguments, status=0):

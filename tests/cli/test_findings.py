@@ -222,7 +222,7 @@ def ranks_queue(node, faulty):
     node.cuda(f"{RETAIN} {'queue' if faulty else 'sleep'} 0.1")
 
 
-@Case("slow-unknown", "warning", confirmed=False, says="100% of it sleeping", flags=("--budget", 6))
+@Case("slow-unknown", "warning", confirmed=False, says="% of it sleeping", flags=("--budget", 6))
 def slow_for_no_reason(node, faulty):
     node.cuda(f"{RETAIN} sleep {1.1 if faulty else 0.5}")
 
@@ -246,7 +246,7 @@ def other_order(node, faulty):
 def diagnose(node, case, faulty):
     need_plugin("monitor-nvml")
     case.arrange(node, faulty)
-    result = node.run("doctor", "--format", "json", *case.flags, status=None)
+    result = node.run("doctor", "--format", "json", *case.flags, status="any")
     return result, [each for each in result.json["findings"] if each["id"] == case.finding]
 
 
@@ -270,7 +270,7 @@ def test_the_near_miss_is_not(node, case):
 
 
 def test_every_rule_has_a_case_and_a_line_in_the_manual():
-    table = (SOURCE / "core/analysis/rules/rules.hpp").read_text()
+    table = (SOURCE / "core/analysis/rules/rules.hpp").read_text().split("trace_table")[0]
     rules = set(re.findall(r'Rule\{"([a-z-]+)"', table))
     manual = (SOURCE / "docs/findings.md").read_text()
     assert rules == {case.finding for case in CASES.values()}

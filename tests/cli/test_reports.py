@@ -46,8 +46,10 @@ def test_every_format_gives_the_medians_of_the_counted_samples(node):
     assert result.out.startswith(CSV_START)
     assert float(result.rows[0]["total_s"]) == pytest.approx(3.876475)
     assert (
-        "Machine  GPUs   Setup  Compilation   Kernel  Buffer  Cleanup   Launch     Exit   Total  n\n"
-        "n01         1  225 ms       130 us  45.0 us  230 us   3.60 s  70.0 us  50.0 ms  3.88 s  3\n"
+        "Machine  GPUs   Setup  Compilation   Kernel  Buffer  Cleanup   Launch     Exit   Total"
+        "  n\n"
+        "n01         1  225 ms       130 us  45.0 us  230 us   3.60 s  70.0 us  50.0 ms  3.88 s"
+        "  3\n"
         "                  ±4%          ±0%"
     ) in node.run("show", file).out
     assert "| CUDA, driver 580.1 | n01 | 1 | 225 ms ±4% |" in (

@@ -16,3 +16,12 @@ endif()
 add_library(backend-third MODULE third_backend.c)
 target_include_directories(backend-third PRIVATE ${PROJECT_SOURCE_DIR}/core/plugin)
 set_target_properties(backend-third PROPERTIES PREFIX "")
+
+# For programs that are not ours to build with a sanitizer, such as Python.
+add_library(simulated-cuda-recent SHARED libcuda.cpp libcuda_recent.cpp scenario.cpp actions.cpp machine.cpp)
+set_source_files_properties(libcuda_recent.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_options(simulated-cuda-recent PRIVATE -fno-sanitize=all)
+target_link_options(simulated-cuda-recent PRIVATE -fno-sanitize=all LINKER:-Bsymbolic)
+target_link_libraries(simulated-cuda-recent PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(simulated-cuda-recent PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/recent)

@@ -1,4 +1,5 @@
 // A stand-in for libcuda with CUDA 11.0's entry points and no later ones, in the ABI's plain types.
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <string>
@@ -141,6 +142,14 @@ int cuCtxSetCurrent(const Context* context) {
   return 0;
 }
 
+int cuCtxGetDevice(int* device) {
+  if (current == nullptr) return invalid_context;
+  const auto& visible = machine().visible();
+  *device =
+      static_cast<int>(std::find(visible.begin(), visible.end(), current->gpu) - visible.begin());
+  return 0;
+}
+
 int cuStreamCreate(Object** stream, unsigned /*flags*/) { return create("cuStreamCreate", stream); }
 int cuStreamSynchronize(Object* stream) { return in_context("cuStreamSynchronize", stream); }
 int cuStreamDestroy_v2(Object* stream) { return destroy("cuStreamDestroy", stream); }
@@ -181,6 +190,7 @@ int cuMemFree_v2(Object* memory) { return destroy("cuMemFree", memory); }
 int cuLaunchKernel(Object* function, unsigned blocks, unsigned /*y*/, unsigned /*z*/,
                    unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/,
                    Object* /*stream*/, void** arguments, void** /*extra*/) {
+  if (function == nullptr) return 0;
   if (const int error = in_context("cuLaunchKernel", function); error != 0) return error;
   auto& words = (*static_cast<Object**>(arguments[0]))->words;
   words.resize(std::size_t{blocks} * threads);

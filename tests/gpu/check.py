@@ -20,6 +20,17 @@ from typing import Any
 BUILD = Path(os.environ.get("GPULIFE_BUILD", Path(__file__).resolve().parents[2] / "build"))
 GPULIFE = str(BUILD / "gpulife")
 Json = dict[str, Any]
+JOB = [sys.executable, str(Path(__file__).with_name("frameworks.py"))]
+NVCC_PROGRAM = """#include <cstdio>
+__global__ void add(int* p) { *p += 3; }
+int main() {
+  int *p, sum = 0;
+  cudaMalloc(&p, 4);
+  cudaMemcpy(p, &sum, 4, cudaMemcpyHostToDevice);
+  for (int i = 0; i < 5; ++i) add<<<1, 1>>>(p);
+  cudaMemcpy(&sum, p, 4, cudaMemcpyDeviceToHost);
+  printf("%d\\n", sum);
+}"""
 misses: list[str] = []
 
 
@@ -134,8 +145,63 @@ def planted(directory: Path) -> None:
         expect_on_top("icd-broken", "--budget", "12s", OCL_ICD_VENDORS=f"{scratch}/")
 
 
+def traced(record: Path, *command: object, **variables: str) -> tuple[str, Json]:
+    line = [GPULIFE, "trace", "-o", str(record), "--", *map(str, command)]
+    result = subprocess.run(line, stdout=subprocess.PIPE, text=True, env=os.environ | variables)
+    expect(result.returncode == 0, f"{record.stem} ends with status 0")
+    return result.stdout, json.loads(record.read_text())
+
+
+def launches(record: Json) -> int:
+    metrics = record["series"][0]["samples"][0].get("metrics", {})
+    return int(metrics.get("launches.0", {"value": 0})["value"])
+
+
+def plain_output(*command: object) -> str:
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True).stdout
+
+
+def trace(directory: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "a.cu").write_text(NVCC_PROGRAM)
+        subprocess.run(["nvcc", "-o", f"{scratch}/a", f"{scratch}/a.cu"], check=True)
+        commands = {name: [*JOB, name] for name in ("pytorch", "cupy", "jax")}
+        for name, command in (commands | {"nvcc": [f"{scratch}/a"]}).items():
+            expected = plain_output(*command)
+            output, record = traced(directory / f"trace-{name}.json", *command)
+            expect(output == expected != "", f"{name} gives the same result: {output.strip()}")
+            expect(launches(record) > 0, f"{name}: {launches(record)} launches were seen")
+    output, record = traced(directory / "trace-profiled.json", *JOB, "pytorch_profiled")
+    expect(output.strip() == str(launches(record)), f"{launches(record)} against {output.strip()}")
+    _, record = traced(directory / "trace-eager.json", *JOB, "pytorch", CUDA_MODULE_LOADING="EAGER")
+    expect([f["id"] for f in record["findings"]][:1] == ["eager-loading"], "eager loading is named")
+    _, record = traced(directory / "trace-unused.json", *JOB, "pytorch_on_cpu")
+    expect("gpu-unused" in [f["id"] for f in record["findings"]], "computing on the CPU is found")
+
+
+def trace_overhead(_: Path) -> None:
+    def side_by_side(pairs: int, measure: Callable[[list[str]], float]) -> list[float]:
+        sides = ([], [GPULIFE, "trace", "--"])
+        rounds = [
+            [measure(side) for side in sides[:: (-1) ** i]][:: (-1) ** i] for i in range(pairs)
+        ]
+        return [statistics.median(side) for side in zip(*rounds, strict=True)]
+
+    def start_up(prefix: list[str]) -> float:
+        began = time.monotonic()
+        plain_output(*prefix, *JOB, "pytorch")
+        return time.monotonic() - began
+
+    plain, under = side_by_side(10, start_up)
+    expect(under <= 1.02 * plain, f"PyTorch takes {under:.3f} s traced, {plain:.3f} s not (2%)")
+    launcher = (BUILD / "tests/programs/launcher-lazy", 100_000)
+    plain, under = side_by_side(8, lambda prefix: float(plain_output(*prefix, *launcher)))
+    expect(under - plain <= 200, f"a launch takes {under:.0f} ns traced, {plain:.0f} not (200 ns)")
+
+
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__: part for part in (table, options, overhead, ab, doctor, planted)
+    part.__name__: part
+    for part in (table, options, overhead, ab, doctor, planted, trace, trace_overhead)
 }
 
 if __name__ == "__main__":

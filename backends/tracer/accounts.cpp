@@ -1,0 +1,237 @@
+#include "tracer/accounts.hpp"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+#include <numeric>
+
+#include "support/clock.hpp"
+
+namespace gpulife::trace {
+namespace {
+
+// The kernel zeroes this in a forked child, which so finds that it needs an entry of its own. The
+// program's fork() runs no handlers of an auditor's.
+struct OwnState {
+  std::atomic<bool> locked;
+  pid_t pid;
+  Process* process;
+  std::array<std::uint64_t, 4096> builds;
+};
+
+Memory* memory = nullptr;
+OwnState* own = nullptr;
+bool fork_wipes = false;
+
+// These a child inherits.
+std::int64_t loaded_ns = 0;
+pid_t loaded_pid = 0;
+bool driver_started = false;
+bool compiler_loaded = false;
+Name cuda_library{};
+
+class Lock {
+ public:
+  Lock() {
+    while (own->locked.exchange(true, std::memory_order_acquire)) sched_yield();
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock() { own->locked.store(false, std::memory_order_release); }
+};
+
+void name_process(Process& process) {
+  const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+  std::array<char, PATH_MAX> words{};
+  if (file < 0) return;
+  const bool known = read(file, words.data(), words.size() - 1) > 0;
+  close(file);
+  std::string_view name = known ? words.data() : "";
+  name.remove_prefix(name.rfind('/') + 1);
+  set_name(process.name, name);
+}
+
+Process* own_process() {
+  if (!fork_wipes && own->pid != 0 && own->pid != getpid()) {
+    own->locked = false;
+    own->pid = 0;
+    own->builds = {};
+  }
+  if (std::atomic_ref(own->pid).load(std::memory_order_acquire) != 0) return own->process;
+  const Lock lock;
+  if (own->pid != 0) return own->process;
+  const auto index = memory->processes_claimed++;
+  own->process = index < memory->processes.size() ? &memory->processes[index] : nullptr;
+  if (auto* process = own->process) {
+    process->pid = getpid();
+    // A forked child is first heard of here.
+    process->started_ns = process->pid == loaded_pid ? loaded_ns : monotonic_ns();
+    process->forked_after_start = driver_started;
+    process->compiles = compiler_loaded;
+    process->cuda_library = cuda_library;
+    name_process(*process);
+  }
+  driver_started = true;
+  std::atomic_ref(own->pid).store(getpid(), std::memory_order_release);
+  return own->process;
+}
+
+Process* existing_process() {
+  return own != nullptr && own->pid == getpid() ? own->process : nullptr;
+}
+
+void account_until(Process& process, std::int64_t now_ns) {
+  const auto elapsed = now_ns - process.accounted_until_ns;
+  if (elapsed <= 0) return;
+  process.accounted_until_ns = now_ns;
+  const auto busy =
+      std::ranges::count_if(process.in_progress, [](std::int32_t calls) { return calls > 0; });
+  for (std::size_t i = 0; busy > 0 && i < process.in_progress.size(); ++i) {
+    if (process.in_progress[i] > 0) process.activity_ns[i] += busy == 1 ? elapsed : elapsed / busy;
+  }
+}
+
+template <std::size_t capacity>
+void offer(EventLog<capacity>& log, const Event& event) {
+  const auto at = log.offered.fetch_add(1, std::memory_order_relaxed);
+  if (at < capacity) log.events[at] = event;
+}
+
+std::int32_t thread_id(const Process& process) {
+  thread_local const Process* known_in = nullptr;
+  thread_local std::int32_t id = 0;
+  if (known_in != &process) id = static_cast<std::int32_t>(syscall(SYS_gettid));
+  known_in = &process;
+  return id;
+}
+
+}  // namespace
+
+Memory* attach_memory() {
+  loaded_ns = monotonic_ns();
+  loaded_pid = getpid();
+  const char* path = std::getenv(memory_variable);
+  const int file = path == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
+  if (file < 0) return nullptr;
+  // The path is gpulife's descriptor; if gpulife has gone, it could by now be anything.
+  const bool is_ours = lseek(file, 0, SEEK_END) == sizeof(Memory) && fcntl(file, F_GET_SEALS) > 0;
+  void* shared = is_ours
+                     ? mmap(nullptr, sizeof(Memory), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                     : MAP_FAILED;
+  close(file);
+  void* state =
+      mmap(nullptr, sizeof(OwnState), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED || state == MAP_FAILED) return nullptr;
+  fork_wipes = madvise(state, sizeof(OwnState), MADV_WIPEONFORK) == 0;
+  own = static_cast<OwnState*>(state);
+  memory = static_cast<Memory*>(shared);
+  if (memory->programs_loaded++ == 0) memory->first_pid = loaded_pid;
+  return memory;
+}
+
+void note_compiler() {
+  compiler_loaded = true;
+  if (auto* process = existing_process()) process->compiles = true;
+}
+
+void note_cuda_library(const char* path) {
+  std::array<char, PATH_MAX> real{};
+  std::string_view name = realpath(path, real.data()) == nullptr ? path : real.data();
+  name.remove_prefix(name.rfind('/') + 1);
+  set_name(cuda_library, name);
+  if (auto* process = existing_process()) process->cuda_library = cuda_library;
+}
+
+void note_exit() {
+  if (auto* process = existing_process()) process->exiting_ns = monotonic_ns();
+}
+
+OpenCall begin_call(Api api, const TracedCall& call, std::uint16_t index) {
+  auto* process = own_process();
+  if (process == nullptr) return {};
+  OpenCall open{process,
+                nullptr,
+                {0, 0, thread_id(*process), index,
+                 static_cast<std::uint16_t>(process - memory->processes.data())}};
+  open.event.begin_ns = monotonic_ns();
+  const Lock lock;
+  account_until(*process, open.event.begin_ns);
+  ++process->in_progress[static_cast<std::size_t>(call.activity)];
+  auto& total = process->calls[index];
+  if (total.calls++ == 0) {
+    set_name(total.name, call.name);
+    total.activity = call.activity;
+    process->uses[static_cast<std::size_t>(api)] = true;
+  }
+  if (call.activity == Activity::launch && process->first_launch_ns == 0) {
+    process->first_launch_ns = open.event.begin_ns;
+    process->driver_ns_before_launch =
+        std::accumulate(process->activity_ns.begin(), process->activity_ns.end(), std::int64_t{0});
+  }
+  auto* slot = std::ranges::find(process->open_calls, 0, &Event::begin_ns);
+  if (slot != process->open_calls.end()) *(open.slot = slot) = open.event;
+  return open;
+}
+
+void end_call(OpenCall& open, const TracedCall& call) {
+  auto& process = *open.process;
+  const auto now_ns = monotonic_ns();
+  open.event.duration_ns = now_ns - open.event.begin_ns;
+  {
+    const Lock lock;
+    account_until(process, now_ns);
+    --process.in_progress[static_cast<std::size_t>(call.activity)];
+    process.calls[open.event.call].nanoseconds += open.event.duration_ns;
+    process.last_call_ns = now_ns;
+    if (open.slot != nullptr) open.slot->begin_ns = 0;
+    if (open.event.duration_ns > process.slowest.back().duration_ns) {
+      auto* place = std::ranges::find_if(process.slowest, [&](const Event& other) {
+        return other.duration_ns < open.event.duration_ns;
+      });
+      std::copy_backward(place, process.slowest.end() - 1, process.slowest.end());
+      *place = open.event;
+    }
+  }
+  if (!memory->wants_timeline) return;
+  if (call.activity == Activity::launch || call.activity >= Activity::copy) {
+    offer(memory->work_events, open.event);
+  } else {
+    offer(memory->lifecycle_events, open.event);
+  }
+}
+
+DeviceUse& device_use(Process& process, Api api, Word handle, void (*describe)(DeviceUse&)) {
+  const auto find = [&]() -> DeviceUse* {
+    const auto count = std::atomic_ref(process.device_count).load(std::memory_order_acquire);
+    for (auto& device : std::span(process.devices.data(), count)) {
+      if (device.api == api && device.handle == handle) return &device;
+    }
+    return count == process.devices.size() ? &process.devices.back() : nullptr;
+  };
+  if (auto* known = find()) return *known;
+  DeviceUse described{.api = api, .handle = handle};
+  describe(described);  // It calls the driver, so not under the lock.
+  const Lock lock;
+  if (auto* known = find()) return *known;
+  auto& added = process.devices[process.device_count] = described;
+  std::atomic_ref(process.device_count).fetch_add(1, std::memory_order_release);
+  return added;
+}
+
+void note_build(const Finished& call, std::uint64_t what) {
+  const Lock lock;
+  auto& seen = own->builds[(what ^ what >> 32U) % own->builds.size()];
+  if (seen == what) {
+    ++call.process.repeated_builds;
+    call.process.repeated_build_ns += call.duration_ns;
+  }
+  seen = what;
+}
+
+}  // namespace gpulife::trace

@@ -1,0 +1,79 @@
+// The dynamic loader's auditing interface (rtld-audit(7)). Unlike a preloaded library, an auditor
+// also sees what dlsym hands out, which is how the CUDA runtime finds the driver.
+#include <algorithm>
+
+#include "tracer/accounts.hpp"
+#include "tracer/elf_tables.hpp"
+#include "tracer/wrappers.hpp"
+
+namespace gpulife::trace {
+namespace {
+
+// What the loader hands back to name an object.
+enum Role : std::uintptr_t { bystander, driver, program };
+
+Memory* shared = nullptr;
+
+std::string_view file_name(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return path;
+}
+
+const TracedApi* api_of(std::string_view path) {
+  for (const auto* api : traced_apis) {
+    const auto names_it = [&](std::string_view start) {
+      return file_name(path).starts_with(start);
+    };
+    if (std::ranges::any_of(api->libraries, names_it)) return api;
+  }
+  return nullptr;
+}
+
+Role welcome(const link_map* object) {
+  const auto name = file_name(object->l_name);
+  if (name.starts_with("libnvidia-ptxjitcompiler") || name.starts_with("libnvidia-nvvm"))
+    note_compiler();
+  if (name.starts_with("libcuda.so")) note_cuda_library(object->l_name);
+  if (const auto* api = api_of(name)) {
+    api->on_library(object);
+    return driver;
+  }
+  const auto is_driver = [](std::string_view file) { return api_of(file) != nullptr; };
+  if (shared->unseen_caller[0] == '\0' && needs_library(object, is_driver) &&
+      imports_unseen(object, is_traced)) {
+    set_name(shared->unseen_caller, name.empty() ? "the program" : name);
+  }
+  return name.empty() ? program : bystander;
+}
+
+}  // namespace
+}  // namespace gpulife::trace
+
+namespace trace = gpulife::trace;
+
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+// Declining would make the loader complain on the program's standard error, so this never does.
+unsigned la_version(unsigned version) {
+  trace::shared = trace::attach_memory();
+  return std::min<unsigned>(version, LAV_CURRENT);
+}
+
+unsigned la_objopen(link_map* object, Lmid_t /*name_space*/, uintptr_t* cookie) {
+  *cookie = trace::shared == nullptr ? trace::bystander : trace::welcome(object);
+  return *cookie == trace::driver ? LA_FLG_BINDTO | LA_FLG_BINDFROM : LA_FLG_BINDFROM;
+}
+
+unsigned la_objclose(uintptr_t* cookie) {
+  if (*cookie == trace::program) trace::note_exit();
+  return 0;
+}
+
+uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/, uintptr_t* /*user*/, uintptr_t* owner,
+                       unsigned* /*flags*/, const char* name) {
+  return *owner == trace::driver ? trace::wrapped(name, symbol->st_value) : symbol->st_value;
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+#pragma GCC visibility pop

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <link.h>
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "plugin/trace_memory.hpp"
+
+// What an API's tracing tells the tracer, and gets from it. The tracer runs inside other people's
+// programs, with no C++ run-time library: no allocation, no exceptions.
+namespace gpulife::trace {
+
+// Every traced function takes only integers and pointers, and no more than these. So one wrapper
+// serves all of them, in any version.
+using Word = std::uintptr_t;
+using Arguments = std::array<Word, 14>;
+
+struct Finished {
+  const Arguments& arguments;
+  Word result;
+  std::int64_t duration_ns;
+  Process& process;
+
+  template <class Pointee>
+  Pointee* pointer(std::size_t position) const {
+    return reinterpret_cast<Pointee*>(arguments[position]);  // NOLINT(performance-no-int-to-ptr)
+  }
+};
+
+enum class Change : std::int8_t { releases = -1, none = 0, creates = 1 };
+
+struct TracedCall {
+  std::string_view name;  // Without a version or per-thread-stream suffix.
+  Activity activity;
+  Object object = Object::none;
+  Change change = Change::none;
+  void (*on_success)(const Finished&) = nullptr;
+  bool returns_object = false;  // Rather than a status.
+};
+
+constexpr TracedCall ends(std::string_view name, Object object,
+                          void (*hook)(const Finished&) = nullptr) {
+  return {name, Activity::release, object, Change::releases, hook};
+}
+
+constexpr TracedCall does(std::string_view name, Activity activity,
+                          void (*hook)(const Finished&) = nullptr) {
+  return {.name = name, .activity = activity, .on_success = hook};
+}
+
+struct TracedApi {
+  Api api;
+  std::span<const std::string_view> libraries;  // How their file names start.
+  std::span<const TracedCall> calls;
+  void (*on_library)(const link_map* library);
+  std::string_view lookup_call;  // Hands out entry points: (name, where to put it, ...).
+};
+
+extern const TracedApi cuda_api;
+extern const TracedApi opencl_api;
+
+// Counters are shared between threads.
+inline void add(std::int64_t& counter, std::int64_t amount) {
+  std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);
+}
+
+template <std::size_t size>
+void set_name(std::array<char, size>& name, std::string_view text) {
+  name = {};
+  for (std::size_t i = 0; i < text.size() && i + 1 < size; ++i) name[i] = text[i];
+}
+
+// The process's entry for a device, which `describe` fills in the first time.
+DeviceUse& device_use(Process& process, Api api, Word handle, void (*describe)(DeviceUse&));
+
+inline std::uint64_t hashed(std::string_view text, std::uint64_t hash = 0xcbf29ce484222325) {
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  return hash;
+}
+
+// Counts the call as a repeat if the process has built the same thing before.
+void note_build(const Finished& call, std::uint64_t what);
+
+// A function of a loaded library, not wrapped; null if it has none.
+void* find_function(const link_map* library, std::string_view name);
+
+template <class Pointer>
+void find_function(const link_map* library, std::string_view name, Pointer& function) {
+  if (void* found = find_function(library, name)) function = reinterpret_cast<Pointer>(found);
+}
+
+}  // namespace gpulife::trace

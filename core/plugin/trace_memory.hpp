@@ -1,0 +1,117 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+// The memory that the tracer in each of a program's processes shares with gpulife. Its size is
+// fixed, it starts as zeros, and it outlasts a process that crashes.
+namespace gpulife::trace {
+
+inline constexpr const char* memory_variable = "GPULIFE_TRACE";
+
+// The first eight are the lifecycle's steps of the same names.
+enum class Activity : std::uint8_t {
+  discovery,
+  context,
+  queue,
+  build,
+  kernel,
+  buffer,
+  launch,
+  release,
+  copy,
+  wait
+};
+inline constexpr std::array activity_names{"discovery", "context", "queue",   "build", "kernel",
+                                           "buffer",    "launch",  "release", "copy",  "wait"};
+
+enum class Api : std::uint8_t { cuda, opencl };
+inline constexpr std::array api_names{"cuda", "opencl"};
+
+enum class Object : std::uint8_t { context, queue, program, kernel, buffer, none };
+inline constexpr std::array object_names{"contexts", "queues", "programs", "kernels", "buffers"};
+
+using Name = std::array<char, 96>;
+
+struct CallTotal {
+  std::array<char, 48> name;
+  Activity activity;
+  std::int64_t calls;
+  std::int64_t nanoseconds;
+};
+
+struct Event {
+  std::int64_t begin_ns;
+  std::int64_t duration_ns;
+  std::int32_t thread;
+  std::uint16_t call;  // An index into the process's `calls`.
+  std::uint16_t process;
+};
+
+struct DeviceUse {
+  Api api;
+  bool is_cpu;
+  std::uintptr_t handle;
+  Name name;
+  Name platform;
+  Name driver;
+  std::int64_t primary_references;
+  std::int64_t contexts;
+  std::int64_t launches;
+  std::int64_t graph_launches;
+  std::int64_t bytes_to_device;
+  std::int64_t bytes_from_device;
+  std::int64_t bytes_on_device;
+};
+
+struct Process {
+  std::int32_t pid;
+  Name name;
+  Name cuda_library;
+  std::int64_t started_ns;
+  std::int64_t exiting_ns;  // When the dynamic loader began to run destructors.
+  std::int64_t last_call_ns;
+  bool forked_after_start;  // Its parent had already started a driver.
+  bool eager_loading;
+  bool compiles;
+  std::array<bool, api_names.size()> uses;
+
+  // Wall time, shared out between whatever was in progress, so that overlaps count once.
+  std::array<std::int64_t, activity_names.size()> activity_ns;
+  std::array<std::int32_t, activity_names.size()> in_progress;
+  std::int64_t accounted_until_ns;
+  std::int64_t first_launch_ns;
+  std::int64_t driver_ns_before_launch;
+
+  std::array<CallTotal, 256> calls;
+  std::array<Event, 8> slowest;
+  std::array<Event, 64> open_calls;  // In use while begin_ns is set.
+  std::array<DeviceUse, 64> devices;
+  std::uint32_t device_count;
+  std::array<std::int64_t, object_names.size()> live_objects;
+  std::int64_t repeated_builds;
+  std::int64_t repeated_build_ns;
+  std::int64_t pageable_bytes;  // In large copies.
+  std::int64_t pageable_ns;
+};
+
+template <std::size_t capacity>
+struct EventLog {
+  std::atomic<std::uint64_t> offered;
+  std::array<Event, capacity> events;
+};
+
+struct Memory {
+  bool wants_timeline;
+  std::atomic<std::uint32_t> programs_loaded;
+  std::atomic<std::int32_t> first_pid;
+  std::atomic<std::uint32_t> processes_claimed;  // Only those that call a driver claim one.
+  Name unseen_caller;  // A library whose calls the dynamic loader does not report.
+  std::array<Process, 256> processes;
+  // Two logs, so that millions of launches cannot crowd out the clean-up that follows them.
+  EventLog<50'000> lifecycle_events;
+  EventLog<150'000> work_events;
+};
+
+}  // namespace gpulife::trace

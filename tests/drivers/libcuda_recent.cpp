@@ -1,0 +1,72 @@
+// What a recent libcuda has beyond libcuda.cpp, for the programs that `trace` is tested on.
+
+#include <cstdlib>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "machine.hpp"
+
+namespace {
+
+std::mutex pinned_lock;
+std::set<void*> pinned;
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+int cuInit(unsigned flags);
+int cuDevicePrimaryCtxRetain(void** context, int device);
+int cuCtxSetCurrent(const void* context);
+int cuLaunchKernel();
+
+int cuCtxCreate_v4(void** context, void* /*parameters*/, unsigned /*flags*/, int device) {
+  const int error = cuDevicePrimaryCtxRetain(context, device);
+  return error != 0 ? error : cuCtxSetCurrent(*context);
+}
+
+int cuCtxDestroy_v2(void* /*context*/) { return 0; }
+int cuGraphLaunch(void* /*graph*/, void* /*stream*/) { return 0; }
+int cuCtxSynchronize() { return simulated::machine().happen("cuCtxSynchronize"); }
+int cuMemcpyHtoD_v2(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { return 0; }
+
+int cuMemAllocHost_v2(void** memory, std::size_t /*bytes*/) {
+  const std::lock_guard guard(pinned_lock);
+  pinned.insert(*memory = new char);
+  return 0;
+}
+
+int cuPointerGetAttribute(unsigned* type, int /*attribute*/, void* address) {
+  const std::lock_guard guard(pinned_lock);
+  *type = 1;
+  return pinned.contains(address) ? 0 : 1;
+}
+
+int cuModuleGetLoadingMode(int* mode) {
+  const char* chosen = std::getenv("CUDA_MODULE_LOADING");
+  *mode = chosen != nullptr && std::string(chosen) == "EAGER" ? 1 : 2;
+  return 0;
+}
+
+// Like the real one, it hands out addresses of which the dynamic loader knows nothing.
+int cuGetProcAddress(const char* name, void** function, int /*version*/, std::uint64_t /*flags*/) {
+  const std::string wanted = name;
+  *function = nullptr;
+  if (wanted == "cuInit") *function = reinterpret_cast<void*>(cuInit);
+  if (wanted == "cuCtxCreate") *function = reinterpret_cast<void*>(cuCtxCreate_v4);
+  if (wanted == "cuLaunchKernel") *function = reinterpret_cast<void*>(cuLaunchKernel);
+  if (wanted == "cuGetProcAddress") *function = reinterpret_cast<void*>(cuGetProcAddress);
+  return *function == nullptr ? 500 : 0;
+}
+
+int cuGetProcAddress_v2(const char* name, void** function, int version, std::uint64_t flags,
+                        int* /*status*/) {
+  return cuGetProcAddress(name, function, version, flags);
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming)
+#pragma GCC visibility pop

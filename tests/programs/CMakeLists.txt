@@ -1,0 +1,24 @@
+# Programs to trace, linked in each of the ways that matter to the tracer.
+add_compile_options(-fno-sanitize=all)
+add_link_options(-fno-sanitize=all)
+set(CMAKE_SKIP_BUILD_RPATH ON)
+
+foreach(binding lazy now no-plt)
+  add_executable(launcher-${binding} launcher.c)
+  target_link_libraries(launcher-${binding} PRIVATE simulated-cuda-recent)
+endforeach()
+target_link_options(launcher-lazy PRIVATE LINKER:-z,lazy)
+target_compile_options(launcher-no-plt PRIVATE -fno-plt)
+
+include(CheckLinkerFlag)
+check_linker_flag(C -static GPULIFE_CAN_LINK_STATICALLY)
+if(GPULIFE_CAN_LINK_STATICALLY)
+  add_executable(static-sleeper sleeper.c)
+  target_link_options(static-sleeper PRIVATE -static)
+endif()
+
+if(GPULIFE_HAS_OPENCL AND EXISTS ${GPULIFE_CLHPP_INCLUDE}/CL/cl_layer.h)
+  add_library(counting-layer MODULE counting_layer.c)
+  target_include_directories(counting-layer SYSTEM PRIVATE ${GPULIFE_CLHPP_INCLUDE})
+  set_target_properties(counting-layer PROPERTIES PREFIX "")
+endif()
