@@ -3,7 +3,8 @@ from records import save, series
 
 # Each is the same table: "my desktop" has 60 ms, nothing, 1.5 s; "node 7" has 3.8 s, 166 us, 2 ms.
 SAME_TABLE = {
-    "tabs": "Machine\tSetup\tKernel\tCleanup\nmy desktop\t0.06s\t\t1.5s\nnode 7\t3.8s\t166us\t2ms\n",
+    "tabs": "Machine\tSetup\tKernel\tCleanup\n"
+    "my desktop\t0.06s\t\t1.5s\nnode 7\t3.8s\t166us\t2ms\n",
     "units in headings": (
         'Host,Setup (s),"Kernel [µs]",cleanup_ms\nmy desktop,.06,n/a,"1,500"\nnode 7,3.8,166,2'
     ),
@@ -11,10 +12,13 @@ SAME_TABLE = {
         "sep=;\nMACHINE;cleanup / ms;SETUP in s;Kernel;\n"
         "my desktop;1.500;0,06;;\n;;;;\nnode 7;2;3,800;0,166 ms;\n"
     ),
-    "row of units": "Machine;Setup;Kernel;Cleanup\n;ms;us;s\nmy desktop;60;-;1,5\nnode 7;3 800;166;0,002",
+    "row of units": "Machine;Setup;Kernel;Cleanup\n;ms;us;s\n"
+    "my desktop;60;-;1,5\nnode 7;3 800;166;0,002",
     "markdown": (
-        "# Setup, Cleanup and more\n\n| **Machine** | Setup | Kernel | Cleanup |\n|:--|--:|--:|--:|\n"
-        "| my desktop | 60 ms | | **1.5 s** |\n| `node 7` | 3.8 s | 166 μs | 2 ms |\n\nFrom a ticket.\n"
+        "# Setup, Cleanup and more\n\n| **Machine** | Setup | Kernel | Cleanup |\n"
+        "|:--|--:|--:|--:|\n"
+        "| my desktop | 60 ms | | **1.5 s** |\n| `node 7` | 3.8 s | 166 μs | 2 ms |\n"
+        "\nFrom a ticket.\n"
     ),
     "trac": (
         "||= Machine =||= Setup =||= Kernel =||= Cleanup =||\n"
