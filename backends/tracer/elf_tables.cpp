@@ -56,8 +56,8 @@ void* find_function(const link_map* library, std::string_view name) {
     if (symbol.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) != STT_FUNC ||
         name != names + symbol.st_name)
       continue;
-    return reinterpret_cast<void*>(library->l_addr +
-                                   symbol.st_value);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<void*>(library->l_addr + symbol.st_value);
   }
   return nullptr;
 }

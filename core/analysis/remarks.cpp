@@ -121,7 +121,7 @@ void add_series_remarks(const Record& record, OptionalRemark (*rule)(const Serie
     auto group = std::ranges::find_if(groups, [&](const auto& known) {
       return known.first.text == remark->text && known.first.quoted == remark->quoted;
     });
-    if (group == groups.end()) group = groups.insert(group, {std::move(*remark), {}});
+    if (group == groups.end()) group = groups.emplace(group, std::move(*remark), Strings());
     const auto side = series.side.empty() ? "" : capitalised(series.side) + ", ";
     group->second.push_back(side + series_name(series));
   }

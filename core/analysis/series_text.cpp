@@ -8,7 +8,7 @@ namespace gpulife {
 namespace {
 
 std::string api_and_platform(const Series& series) {
-  const auto title = backend_title(series.backend);
+  auto title = backend_title(series.backend);
   if (title.empty()) return series.platform;
   if (series.platform.empty() || series.platform == title) return title;
   return fmt::format("{} on {}", title, series.platform);

@@ -125,11 +125,12 @@ class Examination {
         const EnvironmentChanges only{{variable, token}};
         const auto alone = survey_backends(
             laboratory_.supervisor(), {{backend.inventory.name}, only, request_.workload.timeout});
-        record_.series.push_back({.backend = backend.inventory.name,
-                                  .condition = {.workload = "discovery", .environment = only},
-                                  .trial = trial_kind::gpu_alone,
-                                  .facts = {{"visible_alone_by", variable + "=" + token}},
-                                  .samples = {alone[0].inventory.survey}});
+        record_.series.push_back(
+            {.backend = backend.inventory.name,
+             .condition = {.workload = "discovery", .environment = only},
+             .trial = trial_kind::gpu_alone,
+             .facts = {{"visible_alone_by", fmt::format("{}={}", variable, token)}},
+             .samples = {alone[0].inventory.survey}});
       }
     }
   }

@@ -30,7 +30,7 @@ Table load_table(const std::string& path, const char* entry_name, std::size_t le
 
 template <class... Operations>
 void require_operations(const std::string& path, Operations... operations) {
-  if (((operations == nullptr) || ...)) {
+  if (!(static_cast<bool>(operations) && ...)) {
     throw PluginError(path + " leaves a required operation empty", false);
   }
 }

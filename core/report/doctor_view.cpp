@@ -78,31 +78,42 @@ Table attribution_table(const Evidence& evidence) {
   return table;
 }
 
-List trials_list(const Evidence& evidence) {
-  List list{.title = "Trials"};
-  Strings alone;
-  for (const auto& series : evidence.record().series) {
+Strings gpus_alone(const Record& record) {
+  Strings results;
+  for (const auto& series : record.series) {
     if (series.trial != trial_kind::gpu_alone) continue;
     const auto total = median_of(series, Column::total);
-    alone.push_back(fmt::format("{} {}",
-                                series.devices.empty() ? fact(series.facts, "visible_alone_by")
-                                                       : device_title(series.devices[0]),
-                                total && !series.devices.empty() && first_failure(series) == nullptr
-                                    ? format_duration(*total)
-                                    : status_of(series)));
+    if (series.devices.empty()) {
+      results.push_back(fact(series.facts, "visible_alone_by") + " " + status_of(series));
+    } else {
+      const bool timed = total && first_failure(series) == nullptr;
+      results.push_back(device_title(series.devices[0]) + " " +
+                        (timed ? format_duration(*total) : status_of(series)));
+    }
   }
-  if (!alone.empty()) list.items.push_back({"Each GPU alone: " + join(alone, ", ") + "."});
-  for (const auto& backend : evidence.record().backends) {
-    alone.clear();
+  return results;
+}
+
+Strings icds_alone(const Record& record) {
+  Strings results;
+  for (const auto& backend : record.backends) {
     for (const auto& driver : backend.drivers) {
       if (!driver.alone) continue;
       const auto seconds = seconds_of(*driver.alone, Step::discovery);
-      alone.push_back(driver.name + " " +
-                      (seconds ? format_duration(*seconds) : driver.alone->status));
+      results.push_back(driver.name + " " +
+                        (seconds ? format_duration(*seconds) : driver.alone->status));
     }
-    if (!alone.empty())
-      list.items.push_back({"Discovery with each ICD alone: " + join(alone, ", ") + "."});
   }
+  return results;
+}
+
+List trials_list(const Evidence& evidence) {
+  List list{.title = "Trials"};
+  const auto add_results = [&](const std::string& lead, const Strings& results) {
+    if (!results.empty()) list.items.push_back({lead + join(results, ", ") + "."});
+  };
+  add_results("Each GPU alone: ", gpus_alone(evidence.record()));
+  add_results("Discovery with each ICD alone: ", icds_alone(evidence.record()));
   for (const auto& what_if : evidence.what_ifs()) list.items.push_back({what_if.outcome_text()});
   for (const auto& series : evidence.record().series) {
     const auto* failed = series.trial == trial_kind::attribution ? first_failure(series) : nullptr;

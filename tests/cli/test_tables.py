@@ -28,7 +28,8 @@ SAME_TABLE = {
         "[lab] results\n\nMachine      Setup   Kernel (us)   Cleanup\n-------      -----\n"
         "my desktop   60 ms                   1.5 s\nnode 7       3.8 s           166      2 ms\n"
     ),
-    "single blanks": "Machine Setup Kernel Cleanup\nmy desktop 60ms - 1.5s\nnode 7 3.8s 166us 2ms\n",
+    "single blanks": "Machine Setup Kernel Cleanup\n"
+    "my desktop 60ms - 1.5s\nnode 7 3.8s 166us 2ms\n",
 }
 
 

@@ -181,7 +181,7 @@ def trace(directory: Path) -> None:
 
 def trace_overhead(_: Path) -> None:
     def side_by_side(pairs: int, measure: Callable[[list[str]], float]) -> list[float]:
-        sides = ([], [GPULIFE, "trace", "--"])
+        sides: list[list[str]] = [[], [GPULIFE, "trace", "--"]]
         rounds = [
             [measure(side) for side in sides[:: (-1) ** i]][:: (-1) ** i] for i in range(pairs)
         ]

@@ -15,8 +15,6 @@ struct CodePlace {
   std::string library;
   std::string function;
   std::string caller;
-
-  auto operator<=>(const CodePlace&) const = default;
 };
 
 CodePlace place_of(const Stack& stack);

@@ -31,22 +31,22 @@ void report_calls(Host& host, const char* kind, const profiler::CallLog& log) {
 
 // A step's user time is shared out by its ticks.
 void report_stacks(Host& host) {
-  std::map<std::tuple<int, bool, profiler::CodePlace>, std::int64_t> ticks;
+  std::map<std::tuple<int, bool, std::string, std::string, std::string>, std::int64_t> ticks;
   std::map<int, std::int64_t> ticks_in_step;
   for (const auto& stack : ledger.stacks) {
-    ++ticks[{stack.step, stack.main_thread, profiler::place_of(stack)}];
+    const auto place = profiler::place_of(stack);
+    ++ticks[{stack.step, stack.main_thread, place.library, place.function, place.caller}];
     ++ticks_in_step[stack.step];
   }
   for (const auto& [key, count] : ticks) {
-    const auto& [step, main_thread, place] = key;
-    const bool own_work =
-        place.library.starts_with("gpulife-") || place.caller.starts_with("gpulife-");
-    if (place.library.empty() || own_work) continue;
+    const auto& [step, main_thread, library, function, caller] = key;
+    const bool own_work = library.starts_with("gpulife-") || caller.starts_with("gpulife-");
+    if (library.empty() || own_work) continue;
     const auto user_us = host.board().steps.at(static_cast<std::size_t>(step)).cpu.user_us;
     report_entry(host, main_thread ? "code" : "other-thread", step,
-                 {{"name", place.function},
-                  {"where", place.library},
-                  {"caller", place.caller},
+                 {{"name", function},
+                  {"where", library},
+                  {"caller", caller},
                   {"nanoseconds", std::to_string(1000 * user_us * count / ticks_in_step[step])}});
   }
 }
