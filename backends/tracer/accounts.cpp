@@ -32,7 +32,7 @@ bool fork_wipes = false;
 // These a child inherits.
 std::int64_t loaded_ns = 0;
 pid_t loaded_pid = 0;
-bool driver_started = false;
+std::array<pid_t, api_names.size()> driver_started_by{};
 bool compiler_loaded = false;
 Name cuda_library{};
 
@@ -72,12 +72,12 @@ Process* own_process() {
     process->pid = getpid();
     // A forked child is first heard of here.
     process->started_ns = process->pid == loaded_pid ? loaded_ns : monotonic_ns();
-    process->forked_after_start = driver_started;
+
     process->compiles = compiler_loaded;
     process->cuda_library = cuda_library;
     name_process(*process);
   }
-  driver_started = true;
+
   std::atomic_ref(own->pid).store(getpid(), std::memory_order_release);
   return own->process;
 }
@@ -168,10 +168,11 @@ OpenCall begin_call(Api api, const TracedCall& call, std::uint16_t index) {
     set_name(total.name, call.name);
     total.activity = call.activity;
     process->uses[static_cast<std::size_t>(api)] = true;
+    const auto starter = driver_started_by[static_cast<std::size_t>(api)];
+    process->forked_after_start |= starter != 0 && starter != process->pid;
   }
   if (call.activity == Activity::launch && process->first_launch_ns == 0) {
-    process->first_launch_ns = open.event.begin_ns;
-    process->driver_ns_before_launch =
+    open.driver_ns_before =
         std::accumulate(process->activity_ns.begin(), process->activity_ns.end(), std::int64_t{0});
   }
   auto* slot = std::ranges::find(process->open_calls, 0, &Event::begin_ns);
@@ -204,6 +205,25 @@ void end_call(OpenCall& open, const TracedCall& call) {
   } else {
     offer(memory->lifecycle_events, open.event);
   }
+}
+
+void note_result(const OpenCall& open, Api api, bool succeeded, std::int32_t error) {
+  auto& total = open.process->calls[open.event.call];
+  auto& starter = driver_started_by[static_cast<std::size_t>(api)];
+  if (succeeded && total.activity == Activity::discovery && starter == 0)
+    starter = open.process->pid;
+  if (succeeded) return;
+  add(total.failures, 1);
+  total.last_error = error;
+}
+
+void note_launch(const Finished& call, std::int64_t& counter) {
+  add(counter, 1);
+  if (call.process.first_launch_ns != 0) return;
+  const Lock lock;
+  if (call.process.first_launch_ns != 0) return;
+  call.process.first_launch_ns = call.begin_ns;
+  call.process.driver_ns_before_launch = call.driver_ns_before;
 }
 
 DeviceUse& device_use(Process& process, Api api, Word handle, void (*describe)(DeviceUse&)) {

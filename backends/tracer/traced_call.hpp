@@ -20,7 +20,9 @@ using Arguments = std::array<Word, 14>;
 struct Finished {
   const Arguments& arguments;
   Word result;
+  std::int64_t begin_ns;
   std::int64_t duration_ns;
+  std::int64_t driver_ns_before;  // Until the first launch.
   Process& process;
 
   template <class Pointee>
@@ -79,6 +81,9 @@ inline std::uint64_t hashed(std::string_view text, std::uint64_t hash = 0xcbf29c
   for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
   return hash;
 }
+
+// Counts a launch that ran, and notes the process's first.
+void note_launch(const Finished& call, std::int64_t& counter);
 
 // Counts the call as a repeat if the process has built the same thing before.
 void note_build(const Finished& call, std::uint64_t what);

@@ -59,6 +59,22 @@ Word call_real(const Binding& binding, const Arguments& a) {
 
 bool is_success(Word status) { return static_cast<std::int32_t>(status) == 0; }
 
+void finish(OpenCall& open, const Identity& identity, const Arguments& arguments, Word result) {
+  const auto& call = *identity.call;
+  end_call(open, call);
+  const bool succeeded = call.returns_object ? result != 0 : is_success(result);
+  note_result(open, identity.api->api, succeeded,
+              call.returns_object ? 0 : static_cast<std::int32_t>(result));
+  if (!succeeded) return;
+  if (call.object != Object::none) {
+    add(open.process->live_objects[static_cast<std::size_t>(call.object)],
+        static_cast<std::int64_t>(call.change));
+  }
+  if (call.on_success == nullptr) return;
+  call.on_success({arguments, result, open.event.begin_ns, open.event.duration_ns,
+                   open.driver_ns_before, *open.process});
+}
+
 [[gnu::noinline]] Word observe(const Binding& binding, const Arguments& arguments) {
   // What a driver or layer calls on the program's behalf is part of the outer call.
   thread_local bool inside_call = false;
@@ -76,15 +92,7 @@ bool is_success(Word status) { return static_cast<std::int32_t>(status) == 0; }
   inside_call = true;
   auto open = begin_call(api->api, *call, index);
   const auto result = call_real(binding, arguments);
-  if (open.process != nullptr) end_call(open, *call);
-  if (open.process != nullptr && (call->returns_object ? result != 0 : is_success(result))) {
-    if (call->object != Object::none) {
-      add(open.process->live_objects[static_cast<std::size_t>(call->object)],
-          static_cast<std::int64_t>(call->change));
-    }
-    if (call->on_success != nullptr)
-      call->on_success({arguments, result, open.event.duration_ns, *open.process});
-  }
+  if (open.process != nullptr) finish(open, binding.identity, arguments, result);
   inside_call = false;
   return result;
 }

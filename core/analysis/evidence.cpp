@@ -45,6 +45,8 @@ std::string WhatIf::outcome_text() const {
       fmt::format("{} with {}", backend_title(series->backend), what_if_title(*series));
   if (const auto* failed = first_failure(*series))
     return fmt::format("{}: {}.", lead, failure_text(*failed));
+  const auto* undecided = series->stopped == "budget" && !proves_no_gain() ? "cut short by --budget"
+                                                                           : "no clear change";
   Strings changes;
   for (const auto& judgement : judgements) {
     const bool minor = std::abs(judgement.delta()) < 0.1 * std::abs(gain());
@@ -53,8 +55,7 @@ std::string WhatIf::outcome_text() const {
                                   format_duration(judgement.new_seconds),
                                   format_duration(judgement.old_seconds)));
   }
-  return fmt::format("{}: {} ({}).", lead,
-                     changes.empty() ? "no clear change" : join(changes, ", "),
+  return fmt::format("{}: {} ({}).", lead, changes.empty() ? undecided : join(changes, ", "),
                      counted(counted_samples(*series), "pair"));
 }
 
@@ -181,6 +182,22 @@ std::vector<StepAttribution> Evidence::attribution_of(const Series& overview) co
     if (same_platform(*profiled, overview)) return attribute_slow_steps(overview, *profiled);
   }
   return attribute_slow_steps(overview, {});
+}
+
+std::optional<UnequalTwins> most_unequal_twins(const std::vector<const Series*>& alone) {
+  const auto total = [&](std::size_t i) { return median_of(*alone[i], Column::total).value_or(0); };
+  std::optional<UnequalTwins> worst;
+  for (std::size_t slow = 0; slow < alone.size(); ++slow) {
+    for (std::size_t twin = 0; twin < alone.size(); ++twin) {
+      // A GPU that someone else has open is quicker than a healthy idle one.
+      const bool alike = device_model(*alone[slow]) == device_model(*alone[twin]) &&
+                         !had_other_process(*alone[slow]) && !had_other_process(*alone[twin]);
+      const double gap = total(slow) - total(twin);
+      if (alike && total(twin) > 0 && gap >= std::max(0.3 * total(twin), worst ? worst->gap : 0.04))
+        worst = {slow, twin, gap};
+    }
+  }
+  return worst;
 }
 
 bool same_platform(const Series& one, const Series& other) {

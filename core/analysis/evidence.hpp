@@ -95,6 +95,16 @@ class Evidence {
   std::vector<Fault> faults_;
 };
 
+// Positions in a list of GPUs that were each tried alone.
+struct UnequalTwins {
+  std::size_t slow = 0;
+  std::size_t twin = 0;
+  double gap = 0;  // Seconds.
+};
+
+// The like GPUs whose Totals lie furthest apart, if by 30% and 40 ms.
+std::optional<UnequalTwins> most_unequal_twins(const std::vector<const Series*>& alone);
+
 bool same_platform(const Series& one, const Series& other);
 
 // "GPU 2 (0000:12:00.0)"

@@ -44,8 +44,16 @@ bool same_work(const Series& one, const Series& other) {
          work_labels(one.condition) == work_labels(other.condition);
 }
 
-bool same_cache(const Series& one, const Series& other) {
-  return one.condition.cache == other.condition.cache;
+// The last resort. On one machine, another API or device count is another question.
+bool worth_comparing(const Run& old_run, const Run& new_run) {
+  const auto& one = *old_run.series;
+  const auto& other = *new_run.series;
+  const bool alike =
+      (one.backend == other.backend || one.backend.empty() || other.backend.empty()) &&
+      (one.gpus == other.gpus || one.gpus * other.gpus == 0);
+  return one.condition.cache == other.condition.cache &&
+         one.condition.workload == other.condition.workload &&
+         (alike || old_run.record->node.name != new_run.record->node.name);
 }
 
 // Rows of a table are not runs of one thing, unless they have the same name. Nor are two series of
@@ -102,7 +110,11 @@ class Matcher {
     pair_with_failed_starts();
     pair_sole_candidates(same_work, false);
     find_losses();
-    if (one_each) pair_sole_candidates(same_cache, false);
+    if (one_each && result_.matches.empty() &&
+        worth_comparing(result_.only_old[0][0], result_.only_new[0][0])) {
+      pair_sole_candidates([](const Series&, const Series&) { return true; }, false);
+      result_.matches[0].same_work = false;
+    }
     pair_lone_row(result_.only_old, result_.only_new, false);
     pair_lone_row(result_.only_new, result_.only_old, true);
     return std::move(result_);

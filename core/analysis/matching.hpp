@@ -12,6 +12,7 @@ struct Match {
   Runs new_runs;     // Empty if what the old ones used has gone from the node.
   std::string loss;  // How it has gone.
   bool exact = true;
+  bool same_work = true;  // Otherwise even the API, device count or condition differs.
 };
 
 struct Matching {

@@ -1,5 +1,9 @@
 #include "analysis/trace_summary.hpp"
 
+#include <algorithm>
+
+#include "support/text.hpp"
+
 namespace gpulife {
 
 std::vector<const Sample*> runs_to_show(const Series& series) {
@@ -26,6 +30,22 @@ double traced_calls(const Series& series, Column column) {
     return calls;
   };
   return typical(series, calls_in).value_or(0);
+}
+
+std::vector<const ProfileEntry*> hopeless_calls(const Series& series) {
+  std::vector<const ProfileEntry*> hopeless;
+  if (series.samples.empty()) return hopeless;
+  const auto& profile = series.samples.back().profile;
+  for (const auto& failed : profile) {
+    if (failed.kind != "failed" ||
+        !contains(Strings{"discovery", "context", "build", "launch"}, failed.step))
+      continue;
+    const auto all_failed = [&](const ProfileEntry& total) {
+      return total.kind == "api" && total.name == failed.name && total.calls == failed.calls;
+    };
+    if (std::ranges::any_of(profile, all_failed)) hopeless.push_back(&failed);
+  }
+  return hopeless;
 }
 
 double traced_metric(const Series& series, const std::string& name) {

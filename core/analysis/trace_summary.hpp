@@ -25,6 +25,9 @@ std::optional<double> typical(const Series& series, const Value& value_in) {
 std::optional<double> traced_seconds(const Series& series, Column column);
 double traced_calls(const Series& series, Column column);
 
+// The start-up and launch calls of the process's last run that failed every time.
+std::vector<const ProfileEntry*> hopeless_calls(const Series& series);
+
 // 0 where it was not recorded.
 double traced_metric(const Series& series, const std::string& name);
 double device_metric(const Series& series, const std::string& name, std::size_t position);

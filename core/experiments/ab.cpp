@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "experiments/paired_sampling.hpp"
+#include "node/environment.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
@@ -20,6 +21,23 @@ void refuse_cache_variables(const Survey& survey, const EnvironmentChanges& chan
       }
     }
   }
+}
+
+// Whether the side chooses the visible devices itself. It may only narrow the job's own choice.
+bool chooses_devices(const EnvironmentChanges& changes) {
+  const auto environment = environment_with({});
+  bool chooses = false;
+  for (const auto& [name, value] : changes) {
+    if (!is_visibility_variable(name) || name == "POCL_DEVICES") continue;
+    chooses = true;
+    if (!environment.contains(name)) continue;
+    for (const auto& entry : split_list(value.value_or("all"))) {
+      if (contains(split_list(environment.at(name)), entry)) continue;
+      throw InputError(fmt::format("'{}' is outside this job's {}={}. Choose among those entries.",
+                                   entry, name, environment.at(name)));
+    }
+  }
+  return chooses;
 }
 
 // Each side has its own survey, since its environment may bring other drivers and devices.
@@ -74,8 +92,12 @@ void pair_sides(Trials& trials) {
 
 Record measure_ab(Laboratory& laboratory, const AbRequest& request) {
   Plan plan;
-  const auto survey = add_side(laboratory, "a", request.a, request.table, plan);
-  const auto b_survey = add_side(laboratory, "b", request.b, request.table, plan);
+  auto table = request.table;
+  // gpulife's own hiding would overwrite the very variable that is being compared.
+  for (const auto* side : {&request.a, &request.b})
+    table.workload.condition.hide &= !chooses_devices(*side);
+  const auto survey = add_side(laboratory, "a", request.a, table, plan);
+  const auto b_survey = add_side(laboratory, "b", request.b, table, plan);
   add_missing_backends("a", survey, plan);
   add_missing_backends("b", b_survey, plan);
   pair_sides(plan.trials);

@@ -36,10 +36,12 @@ class Examination {
     // NVML comes after the first samples, which it could warm, and before the choice of trials.
     record_ = laboratory_.record("doctor", survey_, plan_, request_.workload.timeout);
     if (request_.selection.device_type == "cpu") record_.settings["cpu_wanted"] = "yes";
+    note_unread_persistence();
     look_for_sick_gpu();
     const auto working = patients();
+    auto what_ifs = choose_what_ifs(working, record_.node, request_.workload);
     attribute(working);
-    try_what_ifs(working);
+    try_what_ifs(working, std::move(what_ifs));
     laboratory_.announce({});
     record_.interrupted = laboratory_.supervisor().stop_requested();
     record_.findings = diagnose(record_);
@@ -111,6 +113,16 @@ class Examination {
     }
   }
 
+  void note_unread_persistence() {
+    const bool unread = std::ranges::any_of(record_.series, [](const Series& series) {
+      return is_nvidia(series) && !series.devices.empty() &&
+             !series.devices[0].facts.contains("persistence");
+    });
+    if (unread)
+      record_.notes.emplace_back(
+          "Not checked: persistence and compute mode, which NVML did not give.");
+  }
+
   // One sick GPU can stop discovery for all, leaving no list of devices; so go by their numbers.
   void look_for_sick_gpu() {
     for (const auto& backend : survey_) {
@@ -157,7 +169,7 @@ class Examination {
         const bool its_own =
             series.trial == trial_kind::gpu_alone && same_platform(series, patient.overview);
         if (its_own && patient.devices_alone.size() < target.devices.size())
-          patient.devices_alone.push_back(series);
+          patient.devices_alone.push_back(&series);
       }
       working.push_back(std::move(patient));
     }
@@ -189,10 +201,10 @@ class Examination {
   }
 
   // As many as can reach the first look, in their order of priority.
-  Trials affordable_trials(const std::vector<Patient>& working) {
+  Trials affordable_trials(const std::vector<Patient>& working, std::vector<WhatIfPlan> plans) {
     Trials trials;
     double round_cost = 0;
-    for (auto& plan : choose_what_ifs(working, record_.node, request_.workload)) {
+    for (auto& plan : plans) {
       const auto patient = std::ranges::find_if(working, [&](const Patient& each) {
         return same_platform(each.overview, plan.baseline.series);
       });
@@ -212,8 +224,8 @@ class Examination {
     return trials;
   }
 
-  void try_what_ifs(const std::vector<Patient>& working) {
-    auto trials = affordable_trials(working);
+  void try_what_ifs(const std::vector<Patient>& working, std::vector<WhatIfPlan> plans) {
+    auto trials = affordable_trials(working, std::move(plans));
     PairedSampling rule(trials, paired_criteria(), {{first_look, 8, 12, 18}, seconds_left()});
     laboratory_.sample(trials, rule);
     record_.settings.merge(settings_of(rule.criteria()));

@@ -4,6 +4,7 @@
 
 #include "measure/device_facts.hpp"
 #include "measure/process_executor.hpp"
+#include "node/environment.hpp"
 #include "node/node_facts.hpp"
 #include "support/clock.hpp"
 
@@ -66,6 +67,11 @@ Record Laboratory::record(const std::string& kind, const Survey& survey, const P
   record.notes = plan.notes;
   for (const auto& backend : survey) record.backends.push_back(backend.inventory);
   for (const auto& trial : plan.trials) record.series.push_back(trial.series);
+  for (auto& series : record.series) {
+    for (auto& [name, value] : series.condition.environment) {
+      if (value && suggests_secret(name)) value = "(withheld)";
+    }
+  }
   announce({"Reading device facts"});
   add_device_facts(record, supervisor_, root_, timeout);
   announce({});

@@ -67,30 +67,13 @@ class Chooser {
   }
 
   void suspect_one_gpu() {
-    const auto& alone = patient_.devices_alone;
-    const auto total = [&](std::size_t i) {
-      return median_of(alone[i], Column::total).value_or(0);
-    };
-    std::optional<std::pair<std::size_t, std::size_t>> worst;
-    double largest_gap = 2 * worth_saving;
-    for (std::size_t slow = 0; slow < alone.size(); ++slow) {
-      for (std::size_t twin = 0; twin < alone.size(); ++twin) {
-        // A GPU that someone else has open is quicker than a healthy idle one.
-        const bool alike = device_model(alone[slow]) == device_model(alone[twin]) &&
-                           !had_other_process(alone[slow]) && !had_other_process(alone[twin]);
-        if (!alike || total(twin) == 0 || total(slow) < 1.3 * total(twin) ||
-            total(slow) - total(twin) < largest_gap)
-          continue;
-        largest_gap = total(slow) - total(twin);
-        worst = {slow, twin};
-      }
-    }
+    const auto worst = most_unequal_twins(patient_.devices_alone);
     if (!worst) return;
     auto hidden = workload_;
     hidden.condition.hide = true;
     plans_.push_back(
-        {doctor_trial(patient_.target, worst->first, hidden, trial_kind::baseline),
-         doctor_trial(patient_.target, worst->second, hidden, trial_kind::healthy_twin)});
+        {doctor_trial(patient_.target, worst->slow, hidden, trial_kind::baseline),
+         doctor_trial(patient_.target, worst->twin, hidden, trial_kind::healthy_twin)});
   }
 
   void suspect_visible_gpus() {

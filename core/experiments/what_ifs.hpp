@@ -9,10 +9,11 @@ namespace gpulife {
 
 // A platform that works, as the doctor first saw it.
 struct Patient {
-  Target target;                      // All the devices to look at.
-  Series overview;                    // The first of them, with every device visible.
-  std::vector<Series> devices_alone;  // Empty unless it has several.
-  bool first_on_its_gpus = false;     // Trials about the GPU itself are made on one API only.
+  Target target;    // All the devices to look at.
+  Series overview;  // The first of them, with every device visible.
+  std::vector<const Series*>
+      devices_alone;               // Empty unless it has several; valid until the record grows.
+  bool first_on_its_gpus = false;  // Trials about the GPU itself are made on one API only.
 };
 
 struct WhatIfPlan {

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "node/system_root.hpp"
+#include "support/clock.hpp"
 
 namespace gpulife {
 namespace {
@@ -30,6 +31,8 @@ bool descends_from_us(int pid) {
 ProcessTree::ProcessTree() : strangers_(all_processes()) {}
 
 void ProcessTree::look() {
+  constexpr std::size_t most_remembered = 4096;
+  const auto now_ns = monotonic_ns();
   const auto alive = all_processes();
   std::erase_if(strangers_, [&](int pid) { return !alive.contains(pid); });
   std::erase_if(members_, [&](const auto& entry) { return !alive.contains(entry.first); });
@@ -37,6 +40,8 @@ void ProcessTree::look() {
     if (strangers_.contains(pid)) continue;
     if (members_.contains(pid) || descends_from_us(pid)) {
       inspect(pid, members_[pid]);
+      last_seen_ns_[pid] = now_ns;
+      if (last_seen_ns_.size() > most_remembered) last_seen_ns_.erase(last_seen_ns_.begin());
     } else {
       strangers_.insert(pid);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <set>
 
@@ -20,6 +21,9 @@ class ProcessTree {
   const Strings& untraced() const { return untraced_; }
   Strings running() const;
 
+  // When each process was last seen alive, for the most recent few thousand.
+  const std::map<int, std::int64_t>& last_seen_ns() const { return last_seen_ns_; }
+
  private:
   struct Member {
     std::string name;
@@ -32,6 +36,7 @@ class ProcessTree {
   std::set<int> strangers_;
   std::map<int, Member> members_;
   Strings untraced_;
+  std::map<int, std::int64_t> last_seen_ns_;
 };
 
 }  // namespace gpulife

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "measure/report_items.hpp"
 #include "measure/worker_sample.hpp"
 #include "support/error.hpp"

@@ -57,6 +57,7 @@ void add_devices(const Process& process, Series& series, Sample& sample) {
     count("bytes_to_device", use.bytes_to_device, "B");
     count("bytes_from_device", use.bytes_from_device, "B");
     count("bytes_on_device", use.bytes_on_device, "B");
+    if (use.copied_to_or_from) count("copied_to_or_from", 1, "flag");
     if (position > 0) continue;
     const auto library = text_of(process.cuda_library);
     series.platform = text_of(use.platform);
@@ -87,6 +88,13 @@ void add_calls(const Process& process, std::int64_t begin_ns, std::int64_t end_n
                               .name = text_of(call.name),
                               .calls = static_cast<std::uint64_t>(call.calls),
                               .seconds = span_seconds(call.nanoseconds)});
+    if (call.failures <= 0) continue;
+    sample.profile.push_back(
+        {.step = activity_of(call),
+         .kind = "failed",
+         .name = text_of(call.name),
+         .calls = static_cast<std::uint64_t>(call.failures),
+         .code = call.last_error == 0 ? std::nullopt : std::optional(call.last_error)});
   }
   const auto add_single = [&](const char* kind, const trace::Event& event,
                               std::int64_t duration_ns) {
@@ -115,6 +123,7 @@ void add_observations(const Process& process, std::int64_t begin_ns, Sample& sam
     note(fmt::format("unreleased_{}", trace::object_names.at(i)),
          static_cast<double>(process.live_objects.at(i)), "count");
   }
+  note("captured_launches", static_cast<double>(process.captured_launches), "count");
   note("repeated_builds", static_cast<double>(process.repeated_builds), "count");
   note("repeated_build_time", to_seconds(process.repeated_build_ns), "s");
   note("pageable_bytes", static_cast<double>(process.pageable_bytes), "B");
@@ -152,7 +161,10 @@ Series process_series(const Process& process, const ProgramRun& run, bool is_mai
   const auto last_heard_ns =
       std::max({process.exiting_ns, process.last_call_ns, process.accounted_until_ns});
   add_devices(process, series, sample);
-  add_calls(process, begin_ns, is_main ? run.reaped_ns : last_heard_ns, sample);
+  const auto seen = run.last_seen_ns.find(process.pid);
+  const auto alive_until_ns =
+      std::max(last_heard_ns, seen == run.last_seen_ns.end() ? 0 : seen->second);
+  add_calls(process, begin_ns, is_main ? run.reaped_ns : alive_until_ns, sample);
   add_observations(process, begin_ns, sample);
   if (process.exiting_ns != 0) sample.total_seconds = span_seconds(last_heard_ns - begin_ns);
   if (is_main && process.exiting_ns != 0)

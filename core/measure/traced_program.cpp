@@ -147,6 +147,7 @@ ProgramRun run_traced(const Strings& command, const Installation& installation,
   tree.look();
   run.untraced = tree.untraced();
   run.left_running = tree.running();
+  run.last_seen_ns = tree.last_seen_ns();
   return run;
 }
 

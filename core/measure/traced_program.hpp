@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 
 #include "plugin/installation.hpp"
@@ -37,6 +38,7 @@ struct ProgramRun {
   bool signalled = false;  // Someone asked it to stop, whatever it then did.
   Strings untraced;        // Its processes that ran without the tracer.
   Strings left_running;
+  std::map<int, std::int64_t> last_seen_ns;  // By process.
 };
 
 // Runs the user's program under the tracer. Its streams, signals and process group are as they

@@ -44,6 +44,7 @@ void fields(IO& io, ProfileEntry& entry) {
   io("calls", entry.calls);
   io.always("seconds", entry.seconds);
   io("at", entry.at);
+  io("code", entry.code);
 }
 
 template <class IO>

@@ -63,6 +63,7 @@ struct ProfileEntry {
   std::uint64_t request = 0;  // Of an ioctl.
   std::uint64_t calls = 0;
   double seconds = 0;
+  std::optional<int> code;   // Of failed calls.
   std::optional<double> at;  // When a single call began.
 
   bool operator==(const ProfileEntry&) const = default;

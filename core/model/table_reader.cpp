@@ -113,7 +113,10 @@ class TableReader {
                                    : " Remove the extra ones."));
     }
     const bool is_prose = cells.size() == 1 && contains(cells[0], " ");
-    if (cells.size() < width && lacks_line_end && !is_prose) {
+    const auto& last = layout_.times.back();
+    const bool lost_its_unit =
+        last.position + 1 == cells.size() && !last.unit && parse_number(cells.back());
+    if ((cells.size() < width || lost_its_unit) && lacks_line_end && !is_prose) {
       throw InputError("the last row stops short, so the file is truncated. Copy it again.");
     }
     cells.resize(layout_.headings.size());

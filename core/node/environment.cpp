@@ -20,6 +20,11 @@ Facts environment_with(const EnvironmentChanges& changes) {
   return variables;
 }
 
+bool suggests_secret(std::string_view name) {
+  constexpr std::array words{"key", "token", "secret", "passw", "credential", "auth"};
+  return std::ranges::any_of(words, [&](const char* word) { return contains(lower(name), word); });
+}
+
 bool is_gpu_variable(std::string_view name) {
   constexpr std::array prefixes{"CUDA_",
                                 "NVIDIA_VISIBLE_DEVICES",
@@ -41,10 +46,9 @@ bool is_gpu_variable(std::string_view name) {
                                 "cl_cache_dir",
                                 "RUSTICL_",
                                 "MESA_SHADER_CACHE_"};
-  constexpr std::array secrets{"KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL", "AUTH"};
   return std::ranges::any_of(prefixes,
                              [&](const char* start) { return name.starts_with(start); }) &&
-         std::ranges::none_of(secrets, [&](const char* word) { return contains(name, word); });
+         !suggests_secret(name);
 }
 
 std::optional<int> parallel_rank() {

@@ -9,6 +9,8 @@ namespace gpulife {
 // This process's variables, with the changes made.
 Facts environment_with(const EnvironmentChanges& changes);
 
+bool suggests_secret(std::string_view name);
+
 // Whether a GPU driver or loader reads the variable. Names that suggest a secret never count.
 bool is_gpu_variable(std::string_view name);
 

@@ -39,6 +39,8 @@ struct CallTotal {
   Activity activity;
   std::int64_t calls;
   std::int64_t nanoseconds;
+  std::int64_t failures;
+  std::int32_t last_error;  // 0 where the call does not return it.
 };
 
 struct Event {
@@ -57,6 +59,8 @@ struct DeviceUse {
   Name platform;
   Name driver;
   std::int64_t primary_references;
+  bool primary_was_reset;
+  bool copied_to_or_from;  // By a copy made on another device.
   std::int64_t contexts;
   std::int64_t launches;
   std::int64_t graph_launches;
@@ -72,7 +76,7 @@ struct Process {
   std::int64_t started_ns;
   std::int64_t exiting_ns;  // When the dynamic loader began to run destructors.
   std::int64_t last_call_ns;
-  bool forked_after_start;  // Its parent had already started a driver.
+  bool forked_after_start;  // Its parent had already started the same driver.
   bool eager_loading;
   bool compiles;
   std::array<bool, api_names.size()> uses;
@@ -91,6 +95,7 @@ struct Process {
   std::uint32_t device_count;
   std::array<std::int64_t, object_names.size()> live_objects;
   std::int64_t repeated_builds;
+  std::int64_t captured_launches;  // Recorded into a graph, not run.
   std::int64_t repeated_build_ns;
   std::int64_t pageable_bytes;  // In large copies.
   std::int64_t pageable_ns;

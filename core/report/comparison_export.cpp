@@ -37,11 +37,15 @@ Json measure_fields(const Measure& measure) {
 Json judgement_fields(const Judgement& judgement, const SeriesComparison& series,
                       const Criteria& criteria) {
   auto fields = measure_fields(judgement.measure);
+  const auto ratio = [&](std::optional<double> value) {
+    return number_or_null(judgement.old_seconds > 0 && judgement.new_seconds > 0 ? value
+                                                                                 : std::nullopt);
+  };
   fields.update(Json{{"old_s", judgement.old_seconds},
                      {"new_s", judgement.new_seconds},
-                     {"ratio", judgement.ratio},
-                     {"ratio_low", number_or_null(judgement.ratio_low)},
-                     {"ratio_high", number_or_null(judgement.ratio_high)},
+                     {"ratio", ratio(judgement.ratio)},
+                     {"ratio_low", ratio(judgement.ratio_low)},
+                     {"ratio_high", ratio(judgement.ratio_high)},
                      {"verdict", name_of(judgement.verdict)},
                      {"p_value", number_or_null(judgement.p_value)},
                      {"adjusted_p_value", number_or_null(judgement.adjusted_p_value)},

@@ -69,6 +69,12 @@ std::string inconclusive_headline(const Comparison& comparison) {
       std::ranges::count(first, Doubt::single_sample, &Judgement::doubt) == std::ssize(first)) {
     return single_sample_headline(first);
   }
+  for (const auto& series : comparison.series) {
+    const auto* discovery = judgement_of(series.judgements, Step::discovery);
+    if (discovery == nullptr || discovery->doubt != Doubt::other_process) continue;
+    return fmt::format("Inconclusive: {}, but another process was on the GPU on one side only.",
+                       change_text(*discovery));
+  }
   return fmt::format("Inconclusive: no change was found, but one in {} cannot be ruled out.",
                      spoken_list(undecided, "or"));
 }
@@ -84,27 +90,7 @@ std::string listed(const Runs& group) {
   return join(parts, ", ");
 }
 
-}  // namespace
-
-std::string side_name(const Criteria& criteria, bool is_new) {
-  if (criteria.paired) return is_new ? "B" : "A";
-  return is_new ? "New" : "Old";
-}
-
-std::string change_text(const Judgement& judgement) {
-  std::string size = fmt::format("takes {} longer", format_percent(judgement.ratio - 1));
-  if (judgement.ratio >= 1.5)
-    size = fmt::format("takes {} times as long", format_factor(judgement.ratio));
-  if (judgement.ratio < 1)
-    size = fmt::format("takes {} less time", format_percent(1 - judgement.ratio));
-  if (judgement.ratio <= 1 / 1.5)
-    size = fmt::format("is {} times as fast", format_factor(1 / judgement.ratio));
-  return fmt::format("{} {} ({} to {})", title_of(judgement.measure), size,
-                     format_duration(judgement.old_seconds),
-                     format_duration(judgement.new_seconds));
-}
-
-std::string headline(const Comparison& comparison) {
+std::string plain_headline(const Comparison& comparison) {
   const auto& criteria = comparison.criteria;
   const auto answer = comparison.answer();
   if (answer == Answer::inconclusive) return inconclusive_headline(comparison);
@@ -131,6 +117,35 @@ std::string headline(const Comparison& comparison) {
       strongest_change(comparison, worse ? Verdict::slower : Verdict::faster).value_or("");
   if (criteria.paired) return fmt::format("B is {}: {}.", worse ? "slower" : "faster", change);
   return fmt::format("{}: {}.", worse ? "Regression" : "Improvement", change);
+}
+
+}  // namespace
+
+std::string side_name(const Criteria& criteria, bool is_new) {
+  if (criteria.paired) return is_new ? "B" : "A";
+  return is_new ? "New" : "Old";
+}
+
+std::string change_text(const Judgement& judgement) {
+  std::string size = fmt::format("takes {} longer", format_percent(judgement.ratio - 1));
+  if (judgement.ratio >= 1.5)
+    size = fmt::format("takes {} times as long", format_factor(judgement.ratio));
+  if (judgement.ratio < 1)
+    size = fmt::format("takes {} less time", format_percent(1 - judgement.ratio));
+  if (judgement.ratio <= 1 / 1.5)
+    size = fmt::format("is {} times as fast", format_factor(1 / judgement.ratio));
+  if (judgement.old_seconds == 0 || judgement.new_seconds == 0) size = "changes";
+  return fmt::format("{} {} ({} to {})", title_of(judgement.measure), size,
+                     format_duration(judgement.old_seconds),
+                     format_duration(judgement.new_seconds));
+}
+
+std::string headline(const Comparison& comparison) {
+  auto sentence = plain_headline(comparison);
+  if (comparison.series.size() == 1 && !comparison.series[0].match.same_work) {
+    sentence.insert(sentence.size() - 1, ", but the two sides did not do the same work");
+  }
+  return sentence;
 }
 
 std::string advice_for(const Judgement& judgement, const SeriesComparison& series,

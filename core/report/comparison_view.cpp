@@ -42,13 +42,14 @@ std::string group_heading(const SeriesComparison& series, const Criteria& criter
 Row judgement_row(const Judgement& judgement) {
   const bool is_step = std::holds_alternative<Step>(judgement.measure);
   std::string interval = "-";
-  if (judgement.ratio_low && judgement.ratio_high) {
+  const bool has_ratio = judgement.old_seconds > 0 && judgement.new_seconds > 0;
+  if (has_ratio && judgement.ratio_low && judgement.ratio_high) {
     interval = format_factor(*judgement.ratio_low) + " to " + format_factor(*judgement.ratio_high);
   }
   return {.cells = {{(is_step ? "  " : "") + title_of(judgement.measure)},
                     {format_duration(judgement.old_seconds)},
                     {format_duration(judgement.new_seconds)},
-                    {judgement.old_seconds > 0 ? format_factor(judgement.ratio) : "-"},
+                    {has_ratio ? format_factor(judgement.ratio) : "-"},
                     {interval},
                     {std::string(name_of(judgement.verdict)), "", tone_of(judgement.verdict)}}};
 }

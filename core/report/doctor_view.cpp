@@ -29,8 +29,12 @@ Paragraph doctor_headline(const Record& record) {
             severity_tone(findings[0])};
   }
   if (record.interrupted) return {"Interrupted before any problem was found.", Tone::warning};
-  return {notes == 0 ? "No problem found."
-                     : fmt::format("No problem found; {} worth knowing.", counted(notes, "thing")),
+  const auto left_out = std::ranges::count_if(record.notes, [](const std::string& note) {
+    return note.starts_with("Skipped") || note.starts_with("Not checked");
+  });
+  return {fmt::format("No problem found{}{}.",
+                      left_out == 0 ? "" : ", but not everything was checked (see Trials)",
+                      notes == 0 ? "" : fmt::format("; {} worth knowing", counted(notes, "thing"))),
           Tone::good};
 }
 

@@ -72,6 +72,10 @@ List first_launches(const Record& record) {
     if (copying + waiting > 0)
       text += fmt::format(" Copies took {}, and waiting for the device {}.",
                           format_duration(copying), format_duration(waiting));
+    if (const double captured = traced_metric(series, "captured_launches"); captured > 0) {
+      text += fmt::format(" Graphs captured {}.",
+                          counted(static_cast<std::size_t>(captured), "kernel"));
+    }
     list.items.push_back({text});
   }
   return list;
@@ -109,7 +113,8 @@ Table call_table(const Record& record, bool totals) {
   for (const auto& series : record.series) {
     if (series.samples.empty()) continue;
     for (const auto& entry : series.samples.back().profile) {
-      if ((entry.kind == "api") == totals) calls.emplace_back(&series, &entry);
+      if ((entry.kind == "api") == totals && entry.kind != "failed")
+        calls.emplace_back(&series, &entry);
     }
   }
   std::ranges::stable_sort(calls, std::greater<>(),
@@ -123,7 +128,7 @@ Table call_table(const Record& record, bool totals) {
   for (const auto& [series, entry] : calls) {
     table.rows.push_back(
         {.cells = {{entry->name + (entry->kind == "in-progress" ? " (unfinished)" : "")},
-                   {format_duration(entry->seconds)},
+                   {(entry->kind == "in-progress" ? "> " : "") + format_duration(entry->seconds)},
                    {totals ? std::to_string(entry->calls) : format_duration(entry->at.value_or(0))},
                    {entry->step},
                    {series->condition.program}}});

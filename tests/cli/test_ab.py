@@ -47,3 +47,17 @@ def test_wrong_usage(node):
     assert "--a takes VAR=VALUE" in node.run("ab", "--a", "NAME", status=2).err
     refused = node.run("ab", "--b", "CUDA_CACHE_DISABLE=1", "--cache", "cold", status=2)
     assert "Leave --cache out" in refused.err
+
+
+def test_a_visibility_variable_is_compared_as_given_and_within_the_jobs_gpus(node):
+    node.cuda("devices 4\non cuInit sleep 0.04 per=visible")
+    node.env["CUDA_VISIBLE_DEVICES"] = "0,1,2"
+    result = node.record("ab", "--gpus", 1, "--b", "CUDA_VISIBLE_DEVICES=0", "--min-delta", "40ms")
+    assert verdicts(result)["discovery"] == "faster"
+    assert "outside this job's" in node.run("ab", "--b", "CUDA_VISIBLE_DEVICES=3", status=2).err
+
+
+def test_a_secret_given_to_a_side_is_not_recorded(node):
+    node.cuda()
+    result = node.run("ab", "--b", "API_TOKEN=s3cret", "--runs", 1, "-o", "ab.json")
+    assert "s3cret" not in result.out + (node.directory / "ab.json").read_text()

@@ -166,3 +166,19 @@ def test_history_marks_where_a_step_changed(node):
         }
     words = node.run("show", "h", "--by", "driver").words
     assert words.index("99.1") < words.index("535.9") < words.index("context takes 2.0 times")
+
+
+@pytest.mark.parametrize("unlike", [{"gpus": 2}, {"backend": "opencl"}])
+def test_another_api_or_count_is_compared_only_across_machines_and_with_a_warning(node, unlike):
+    save(node, "a.json", series(1))
+    save(node, "b.json", series(2, drift=2, **unlike))
+    assert "no series in common" in node.run("diff", "a.json", "b.json", status=2).err
+    save(node, "b.json", series(2, drift=2, **unlike), name="n02")
+    assert (
+        "did not do the same work" in node.record("diff", "a.json", "b.json", status=1)["summary"]
+    )
+
+
+def test_a_step_that_took_no_time_has_no_ratio(node):
+    exit_step = measures(diff(node, [series(1, times={"exit": 0})], [series(2)], status=1))["exit"]
+    assert (exit_step["ratio"], exit_step["verdict"]) == (None, "slower")

@@ -104,3 +104,17 @@ def test_on_pocl_a_disabled_cache_is_confirmed(node):
     node.env["POCL_KERNEL_CACHE"] = "0"
     top = node.record("doctor")["findings"][0]
     assert (top["id"], top["confirmed"]) == ("cache-disabled", True)
+
+
+@pytest.mark.parametrize("slow", [0, 1])
+def test_a_grossly_slow_gpu_is_suspected_even_without_time_for_its_trial(node, slow):
+    node.cuda(f"devices 2\non cuDevicePrimaryCtxRetain sleep 1.1 device={slow}")
+    findings = node.record(*BRIEF)["findings"]
+    assert [(f["id"], f["confirmed"]) for f in findings] == [("gpu-slow", False)]
+
+
+def test_the_headline_admits_what_was_not_checked(node):
+    node.cuda()
+    (node.libraries / "libnvidia-ml.so.1").write_text("")
+    result = node.run("doctor")
+    assert "not everything was checked" in result.out and "Not checked: persistence" in result.out

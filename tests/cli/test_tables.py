@@ -65,6 +65,8 @@ def test_a_table_is_read_however_it_was_kept(node, form, encoding, newline):
         ("Machine,Setup\na,3 MB\n", "not a finite time"),
         ("Machine   Setup     Cleanup\na              1s\n", "line 2: '1s' stands under no single"),
         ("Machine,Setup,Cleanup\na,1s,2s\nb,1s", "truncated"),
+        ("Machine,Setup\na,1s\nb,0", "truncated"),
+        ("Machine,Setup\na,1s\nb,9m", "not a finite time"),
         ("Machine,Setup,Cleanup\n", "no rows"),
         ("name,age\nAda,36\n", "neither a gpulife record nor a table"),
         ('{"format": "gpulife/2"}', "newer"),

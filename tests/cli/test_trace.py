@@ -109,6 +109,7 @@ WORK = "context(); launch()\n"
 # Id: the scenario, a program that raises the finding, and a near miss.
 FINDINGS = {
     "gpu-unused": ("", "context(); copy_in(9)", "context(); cuda.cuGraphLaunch(None, None)"),
+    "call-failed": ("on cuInit error 803 time=1", "cuda.cuInit(0)", "cuda.cuInit(0)"),
     "no-gpu-api": ("", "pass", "cuda.cuInit(0)"),
     "eager-loading": (
         "on cuModuleLoadDataEx sleep 0.6",
@@ -149,6 +150,48 @@ def test_a_finding_is_raised_alone_and_not_by_its_near_miss(node, finding):
     shutil.copy(node.libraries / "libcuda.so.1", node.libraries / "libnvidia-ptxjitcompiler.so.1")
     assert set(trace(node, *script(faulty)).findings) == {finding}
     assert set(trace(node, *script(near_miss)).findings) == set()
+
+
+def test_failed_and_captured_launches_are_not_launches(node):
+    recent_cuda(node, "on cuLaunchKernel error 209 if=FAIL")
+    result = trace(node, *script("os.environ['FAIL'] = '1'; context(); cuda.cuLaunchKernel(None)"))
+    assert list(result.findings) == ["call-failed"] and "no binary for this GPU" in result.words
+    program = "context(); cuda.cuStreamBeginCapture_v2(0, 0); launch(9)\n"
+    program += "cuda.cuStreamEndCapture(0, 0)"
+    found = metrics(trace(node, *script(program + "; launch(2)")).sample)
+    assert (found["launches.0"], found["captured_launches"]) == (2, 9)
+
+
+def test_the_target_of_a_copy_between_gpus_is_in_use(node):
+    recent_cuda(node, "devices 2")
+    copy = "cuda.cuMemcpyDtoD_v2(c_void_p(1), None, c_size_t(9))"
+    assert trace(node, *script("context(1); " + WORK + copy)).findings == {}
+
+
+def test_a_reset_ends_the_context_and_all_that_it_held(node):
+    recent_cuda(node)
+    program = """
+cuda.cuInit(0)
+for i in range(12):
+    handle = c_void_p()
+    cuda.cuDevicePrimaryCtxRetain(byref(handle), 0); cuda.cuCtxSetCurrent(handle)
+    allocate(); launch(); cuda.cuDevicePrimaryCtxReset_v2(0)
+"""
+    assert list(trace(node, *script(program)).findings) == ["contexts-repeated"]
+
+
+def test_a_child_killed_inside_a_call_is_timed_and_no_claim_is_made(node):
+    recent_cuda(node, "on cuMemAlloc sleep 30")
+    child = script("import signal; context(); signal.alarm(1); allocate()")
+    result = trace(node, "sh", "-c", '"$@"; true', "sh", *child)
+    assert result.findings == {} and "last seen inside cuMemAlloc" in result.words
+    assert result.record["series"][1]["samples"][0]["seconds"]["buffer"] > 0.3
+
+
+def test_a_program_that_failed_is_only_suspected_of_not_using_the_gpu(node):
+    recent_cuda(node)
+    finding = trace(node, *script("context(); sys.exit(3)"), status=3).findings["gpu-unused"]
+    assert not finding["confirmed"] and "exit status 3" in finding["evidence"][-1]
 
 
 def test_every_rule_has_a_case_and_a_line_in_the_manual():

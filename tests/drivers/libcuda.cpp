@@ -190,7 +190,7 @@ int cuMemFree_v2(Object* memory) { return destroy("cuMemFree", memory); }
 int cuLaunchKernel(Object* function, unsigned blocks, unsigned /*y*/, unsigned /*z*/,
                    unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/,
                    Object* /*stream*/, void** arguments, void** /*extra*/) {
-  if (function == nullptr) return 0;
+  if (function == nullptr) return machine().happen("cuLaunchKernel");
   if (const int error = in_context("cuLaunchKernel", function); error != 0) return error;
   auto& words = (*static_cast<Object**>(arguments[0]))->words;
   words.resize(std::size_t{blocks} * threads);

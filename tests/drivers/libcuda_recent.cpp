@@ -30,6 +30,10 @@ int cuCtxCreate_v4(void** context, void* /*parameters*/, unsigned /*flags*/, int
 
 int cuCtxDestroy_v2(void* /*context*/) { return 0; }
 int cuGraphLaunch(void* /*graph*/, void* /*stream*/) { return 0; }
+int cuStreamBeginCapture_v2(void* /*stream*/, int /*mode*/) { return 0; }
+int cuStreamEndCapture(void* /*stream*/, void** /*graph*/) { return 0; }
+int cuDevicePrimaryCtxReset_v2(int /*device*/) { return 0; }
+int cuMemcpyDtoD_v2(void* /*to*/, void* /*from*/, std::size_t /*bytes*/) { return 0; }
 int cuCtxSynchronize() { return simulated::machine().happen("cuCtxSynchronize"); }
 int cuMemcpyHtoD_v2(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { return 0; }
 
@@ -39,7 +43,13 @@ int cuMemAllocHost_v2(void** memory, std::size_t /*bytes*/) {
   return 0;
 }
 
-int cuPointerGetAttribute(unsigned* type, int /*attribute*/, void* address) {
+// A device pointer here is just its device's number.
+int cuPointerGetAttribute(unsigned* type, int attribute, void* address) {
+  constexpr int device_ordinal = 9;
+  if (attribute == device_ordinal) {
+    *type = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address));
+    return 0;
+  }
   const std::lock_guard guard(pinned_lock);
   *type = 1;
   return pinned.contains(address) ? 0 : 1;

@@ -1,6 +1,7 @@
 // The CUDA calls that `gpulife trace` follows. It uses the ABI's plain types, so that it builds
 // without the toolkit.
 #include <algorithm>
+#include <utility>
 
 #include "tracer/accounts.hpp"
 
@@ -14,6 +15,8 @@ int (*current_device)(int*) = nullptr;
 int (*device_name)(char*, int, int) = nullptr;
 int (*pointer_attribute)(void*, int, Word) = nullptr;
 int (*loading_mode)(int*) = nullptr;
+
+std::atomic<int> captures_open;
 
 void on_library(const link_map* library) {
   find_function(library, "cuCtxGetDevice", current_device);
@@ -45,7 +48,14 @@ void started(const Finished& call) {
 
 void primary_retained(const Finished& call) {
   auto& use = use_of(call, call.arguments[1]);
-  if (std::atomic_ref(use.primary_references)++ == 0) add(use.contexts, 1);
+  const bool is_first = std::atomic_ref(use.primary_references)++ == 0;
+  if (std::exchange(use.primary_was_reset, false) || is_first) add(use.contexts, 1);
+}
+
+// A reset frees all that the context holds. Objects are not kept by context, so all count as freed.
+void primary_reset(const Finished& call) {
+  use_of(call, call.arguments[0]).primary_was_reset = true;
+  call.process.live_objects = {};
 }
 
 void primary_released(const Finished& call) {
@@ -68,8 +78,17 @@ void file_loaded(const Finished& call) {
   note_build(call, hashed(call.pointer<const char>(1)) + current_use(call).handle);
 }
 void compiled(const Finished& /*call*/) { note_compiler(); }
-void launched(const Finished& call) { add(current_use(call).launches, 1); }
-void graph_launched(const Finished& call) { add(current_use(call).graph_launches, 1); }
+void capture_began(const Finished& /*call*/) { ++captures_open; }
+void capture_ended(const Finished& /*call*/) { captures_open = std::max(0, captures_open - 1); }
+
+void launched(const Finished& call) {
+  if (captures_open > 0) {
+    add(call.process.captured_launches, 1);
+  } else {
+    note_launch(call, current_use(call).launches);
+  }
+}
+void graph_launched(const Finished& call) { note_launch(call, current_use(call).graph_launches); }
 
 // Zero for memory that the driver has never been told of: pageable host memory.
 unsigned memory_type(Word address) {
@@ -97,15 +116,35 @@ void copied_in(const Finished& call) {
 void copied_out(const Finished& call) {
   count_copy(call, false, true, call.arguments[2], call.arguments[0]);
 }
-void copied_within(const Finished& call) { count_copy(call, false, false, call.arguments[2]); }
-void copied_to_peer(const Finished& call) { count_copy(call, false, false, call.arguments[4]); }
+// Either end may be on another device than the current one.
+void copied_between(const Finished& call, Word to, Word from, Word bytes) {
+  constexpr int device_ordinal_attribute = 9;
+  count_copy(call, false, false, bytes);
+  for (const Word address : {to, from}) {
+    int ordinal = -1;
+    if (pointer_attribute != nullptr)
+      pointer_attribute(&ordinal, device_ordinal_attribute, address);
+    if (ordinal >= 0) use_of(call, static_cast<Word>(ordinal)).copied_to_or_from = true;
+  }
+}
+
+void copied_within(const Finished& call) {
+  copied_between(call, call.arguments[0], call.arguments[1], call.arguments[2]);
+}
+void copied_to_peer(const Finished& call) {
+  copied_between(call, call.arguments[0], call.arguments[2], call.arguments[4]);
+}
 
 void copied_either_way(const Finished& call) {
   const auto& [to, from, bytes] =
       std::array{call.arguments[0], call.arguments[1], call.arguments[2]};
   const bool from_host = memory_type(from) <= host_memory;
   const bool to_host = memory_type(to) <= host_memory;
-  count_copy(call, from_host, to_host, bytes, from_host ? from : (to_host ? to : 0));
+  if (from_host || to_host) {
+    count_copy(call, from_host, to_host, bytes, from_host ? from : to);
+  } else {
+    copied_between(call, to, from, bytes);
+  }
 }
 
 // CUDA_MEMCPY2D and CUDA_MEMCPY3D, as words: each side's memory type is followed by its host and
@@ -144,6 +183,9 @@ constexpr std::array calls{
     does("cuLibraryLoadData", Activity::build), does("cuLibraryLoadFromFile", Activity::build),
     does("cuLibraryGetModule", Activity::build), does("cuLinkAddData", Activity::build),
     does("cuLinkAddFile", Activity::build), does("cuLinkComplete", Activity::build),
+    does("cuStreamBeginCapture", Activity::build, capture_began),
+    does("cuStreamBeginCaptureToGraph", Activity::build, capture_began),
+    does("cuStreamEndCapture", Activity::build, capture_ended),
     does("cuGraphInstantiate", Activity::build),
     does("cuGraphInstantiateWithFlags", Activity::build),
     does("cuGraphInstantiateWithParams", Activity::build),
@@ -166,12 +208,12 @@ constexpr std::array calls{
     does("cuLaunchGridAsync", Activity::launch, launched),
     does("cuGraphLaunch", Activity::launch, graph_launched),
     ends("cuDevicePrimaryCtxRelease", Object::none, primary_released),
-    ends("cuDevicePrimaryCtxReset", Object::none), ends("cuCtxDestroy", Object::context),
-    ends("cuStreamDestroy", Object::queue), ends("cuModuleUnload", Object::program),
-    ends("cuLibraryUnload", Object::none), ends("cuMemFree", Object::buffer),
-    ends("cuMemFreeAsync", Object::buffer), ends("cuMemFreeHost", Object::buffer),
-    ends("cuMemRelease", Object::buffer), ends("cuMemHostUnregister", Object::none),
-    does("cuMemcpyHtoD", Activity::copy, copied_in),
+    ends("cuDevicePrimaryCtxReset", Object::none, primary_reset),
+    ends("cuCtxDestroy", Object::context), ends("cuStreamDestroy", Object::queue),
+    ends("cuModuleUnload", Object::program), ends("cuLibraryUnload", Object::none),
+    ends("cuMemFree", Object::buffer), ends("cuMemFreeAsync", Object::buffer),
+    ends("cuMemFreeHost", Object::buffer), ends("cuMemRelease", Object::buffer),
+    ends("cuMemHostUnregister", Object::none), does("cuMemcpyHtoD", Activity::copy, copied_in),
     does("cuMemcpyHtoDAsync", Activity::copy, copied_in),
     does("cuMemcpyDtoH", Activity::copy, copied_out),
     does("cuMemcpyDtoHAsync", Activity::copy, copied_out),
@@ -186,6 +228,10 @@ constexpr std::array calls{
     does("cuMemcpy2DAsync", Activity::copy, copied_block<2, 9, 14, 2>),
     does("cuMemcpy3D", Activity::copy, copied_block<4, 15, 22, 3>),
     does("cuMemcpy3DAsync", Activity::copy, copied_block<4, 15, 22, 3>),
+    does("cuMemcpyBatchAsync", Activity::copy), does("cuMemcpy3DBatchAsync", Activity::copy),
+    does("cuMemcpy3DPeer", Activity::copy), does("cuMemcpy3DPeerAsync", Activity::copy),
+    does("cuMemcpyHtoA", Activity::copy), does("cuMemcpyHtoAAsync", Activity::copy),
+    does("cuMemcpyAtoH", Activity::copy), does("cuMemcpyAtoHAsync", Activity::copy),
     does("cuCtxSynchronize", Activity::wait), does("cuStreamSynchronize", Activity::wait),
     does("cuEventSynchronize", Activity::wait)};
 static_assert(calls.size() <= std::tuple_size_v<decltype(Process::calls)> / 2);

@@ -123,7 +123,7 @@ void kernels_created(const Finished& call) {
       count != nullptr ? *count : static_cast<std::uint32_t>(call.arguments[1]));
 }
 
-void launched(const Finished& call) { add(queue_use(call).launches, 1); }
+void launched(const Finished& call) { note_launch(call, queue_use(call).launches); }
 
 template <std::int64_t DeviceUse::*counter, std::size_t size>
 void copied(const Finished& call) {

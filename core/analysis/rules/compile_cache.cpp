@@ -14,6 +14,10 @@ struct CacheState {
 
   std::string operator[](const char* name) const { return fact(facts, name); }
   bool helped() const { return trial != nullptr && trial->helps(); }
+  // Not dropped, since a real program may compile what the tiny kernel need not.
+  const char* severity_of_fault() const {
+    return trial != nullptr && trial->proves_no_gain() ? severity::info : severity::warning;
+  }
 };
 
 bool is_network_file_system(const std::string& type) {
@@ -56,7 +60,7 @@ Result cache_disabled(const Evidence& evidence) {
   if (!cache) return std::nullopt;
   const auto setting = (*cache)["cache_disabled_by"];
   return tested_by(cache->trial,
-                   {.severity = severity::warning,
+                   {.severity = cache->severity_of_fault(),
                     .summary = "The compile cache is turned off, so every start compiles again.",
                     .evidence = {setting + " is set."},
                     .fix = "unset " + setting.substr(0, setting.find('=')),
@@ -77,7 +81,7 @@ Result cache_unusable(const Evidence& evidence) {
   const auto limit = evidence.variable("CUDA_CACHE_MAXSIZE");
   return tested_by(
       cache->trial,
-      {.severity = severity::warning,
+      {.severity = cache->severity_of_fault(),
        .summary = "The compile cache does not keep what is built, so every start compiles again.",
        .evidence = {problem.empty() ? ""
                                     : fmt::format("{}: {}.", (*cache)["cache_directory"], problem),

@@ -7,19 +7,28 @@
 
 namespace gpulife::rules {
 
+// One sample each is only a suspicion, and a reason to speak only if the gap is gross.
 Result gpu_slow(const Evidence& evidence) {
+  const auto alone = evidence.measured(trial_kind::gpu_alone);
+  const auto twins = most_unequal_twins(alone);
+  if (!twins || alone[twins->slow]->devices.empty()) return std::nullopt;
+  const double slow_total = median_of(*alone[twins->slow], Column::total).value_or(0);
   const auto* trial = evidence.best_what_if(trial_kind::healthy_twin);
-  if (trial == nullptr || trial->gain() < std::max(0.05, 0.25 * trial->baseline_total()) ||
-      trial->baseline->devices.empty())
-    return std::nullopt;
-  return tested_by(trial,
-                   {.severity = severity::warning,
-                    .summary = fmt::format("{} is much slower to bring up and down than its twin.",
-                                           device_title(trial->baseline->devices[0])),
-                    .fix = "Compare the two in nvidia-smi -q (persistence, ECC, PCIe link) and "
-                           "look for Xid errors in dmesg; then reset it, or keep jobs off it.",
-                    .needs_root = true,
-                    .cost = "A reset ends the jobs on that GPU."});
+  const bool decided = trial != nullptr && (trial->helps() || trial->proves_no_gain());
+  const bool matters = decided ? trial->gain() >= std::max(0.05, 0.25 * trial->baseline_total())
+                               : twins->gap >= std::max(0.5, slow_total / 2);
+  if (!matters) return std::nullopt;
+  return tested_by(
+      trial,
+      {.severity = severity::warning,
+       .summary = fmt::format("{} is much slower to bring up and down than its twin.",
+                              device_title(alone[twins->slow]->devices[0])),
+       .evidence = {fmt::format("Alone it takes {}, and its twin {}.", format_duration(slow_total),
+                                format_duration(slow_total - twins->gap))},
+       .fix = "Compare the two in nvidia-smi -q (persistence, ECC, PCIe link) and look for Xid "
+              "errors in dmesg; then reset it, or keep jobs off it.",
+       .needs_root = true,
+       .cost = "A reset ends the jobs on that GPU."});
 }
 
 // Every driver spends something on each visible GPU; only a large cost is a fault.

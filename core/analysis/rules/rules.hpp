@@ -18,8 +18,9 @@ Check stub_library, driver_mismatch, fabric_manager, device_denied, driver_missi
     environment_slow, persistence_off, keep_gpu_open, gpu_slow, gpu_missing, scales_with_gpus,
     startup_serialised, teardown_slow, slow_unknown, cpu_device, device_order;
 
-Check not_traced, no_gpu_api, gpu_unused, ran_on_cpu, eager_loading, jit_slow, repeated_build,
-    contexts_repeated, context_unused, fork_after_init, never_released, pageable_copies;
+Check not_traced, call_failed, no_gpu_api, gpu_unused, ran_on_cpu, eager_loading, jit_slow,
+    repeated_build, contexts_repeated, context_unused, fork_after_init, never_released,
+    pageable_copies;
 
 struct Rule {
   const char* id;
@@ -58,18 +59,14 @@ inline constexpr std::array doctor_table{Rule{"stub-library", stub_library},
                                          Rule{"fewer-connections", fewer_connections},
                                          Rule{"startup-serialised", startup_serialised}};
 
-inline constexpr std::array trace_table{Rule{"not-traced", not_traced},
-                                        Rule{"no-gpu-api", no_gpu_api},
-                                        Rule{"gpu-unused", gpu_unused},
-                                        Rule{"cpu-device", ran_on_cpu},
-                                        Rule{"fork-after-init", fork_after_init},
-                                        Rule{"eager-loading", eager_loading},
-                                        Rule{"jit-slow", jit_slow},
-                                        Rule{"repeated-build", repeated_build},
-                                        Rule{"contexts-repeated", contexts_repeated},
-                                        Rule{"context-unused", context_unused},
-                                        Rule{"pageable-copies", pageable_copies},
-                                        Rule{"never-released", never_released}};
+inline constexpr std::array trace_table{
+    Rule{"not-traced", not_traced},         Rule{"call-failed", call_failed},
+    Rule{"no-gpu-api", no_gpu_api},         Rule{"gpu-unused", gpu_unused},
+    Rule{"cpu-device", ran_on_cpu},         Rule{"fork-after-init", fork_after_init},
+    Rule{"eager-loading", eager_loading},   Rule{"jit-slow", jit_slow},
+    Rule{"repeated-build", repeated_build}, Rule{"contexts-repeated", contexts_repeated},
+    Rule{"context-unused", context_unused}, Rule{"pageable-copies", pageable_copies},
+    Rule{"never-released", never_released}};
 
 // Marks the finding confirmed, with the seconds lost, if the what-if helped. Either way its
 // outcome joins the evidence. Takes null for a what-if that was not tried.

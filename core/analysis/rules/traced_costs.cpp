@@ -118,17 +118,23 @@ Result never_released(const Evidence& evidence) {
 
 // Forking is harmless until the child calls the driver, and only such a child has a row.
 Result fork_after_init(const Evidence& evidence) {
-  return for_processes(
-      evidence,
-      {.severity = severity::warning,
-       .confirmed = true,
-       .summary = "A forked child calls a driver that its parent had already started; CUDA answers "
-                  "that with error 3.",
-       .fix = "Fork before the first GPU call, or start workers anew (in Python: the 'spawn' start "
-              "method)."},
-      [](const Series& series) -> Observation {
-        return {traced_metric(series, "forked_after_start") > 0 ? "is such a child" : ""};
-      });
+  bool any_failed = false;
+  auto found =
+      for_processes(evidence,
+                    {.severity = severity::warning,
+                     .summary = "A forked child calls a driver that its parent had already "
+                                "started, which drivers do not support.",
+                     .fix = "Fork before the first GPU call, or start workers anew (in Python: the "
+                            "'spawn' start method)."},
+                    [&](const Series& series) -> Observation {
+                      if (traced_metric(series, "forked_after_start") == 0) return {};
+                      const auto failed = hopeless_calls(series);
+                      any_failed |= !failed.empty();
+                      return {"is such a child" +
+                              (failed.empty() ? "" : ", and its " + failed[0]->name + " failed")};
+                    });
+  if (found) found->confirmed = any_failed;
+  return found;
 }
 
 Result pageable_copies(const Evidence& evidence) {

@@ -22,6 +22,10 @@ double seconds_in(const Series& series, std::initializer_list<Column> columns) {
 double left_after_remedies(const Evidence& evidence, const Series& overview,
                            std::initializer_list<Column> columns) {
   double least = seconds_in(overview, columns);
+  const auto alone = evidence.measured(trial_kind::gpu_alone);
+  if (const auto twins = most_unequal_twins(alone); twins && gpu_slow(evidence)) {
+    least = std::min(least, seconds_in(*alone[twins->twin], columns));
+  }
   for (const auto& trial : evidence.what_ifs()) {
     const bool on_same_gpu = !overview.devices.empty() && !trial.baseline->devices.empty() &&
                              !overview.devices[0].pci.empty() &&
