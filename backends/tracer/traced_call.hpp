@@ -40,6 +40,8 @@ struct TracedCall {
   Change change = Change::none;
   void (*on_success)(const Finished&) = nullptr;
   bool returns_object = false;  // Rather than a status.
+  // For what a run-time asks before it starts the driver: recorded only if this accepts the status.
+  bool (*is_refusal)(std::int32_t status) = nullptr;
 };
 
 constexpr TracedCall ends(std::string_view name, Object object,

@@ -13,7 +13,7 @@ using Function = Word (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, 
 
 struct Identity {
   const TracedApi* api = nullptr;
-  const TracedCall* call = nullptr;  // Null for the API's lookup call.
+  const TracedCall* call = nullptr;
   std::uint16_t index = 0;
 };
 
@@ -38,7 +38,6 @@ Identity identify(std::string_view symbol) {
   const auto name = base_name(symbol);
   std::size_t calls_before = 0;
   for (const auto* api : traced_apis) {
-    if (!name.empty() && name == api->lookup_call) return {api};
     const auto call = std::ranges::find(api->calls, name, &TracedCall::name);
     if (call != api->calls.end()) {
       return {api, &*call,
@@ -75,20 +74,27 @@ void finish(OpenCall& open, const Identity& identity, const Arguments& arguments
                    open.driver_ns_before, *open.process});
 }
 
+Word observe_enquiry(const Binding& binding, const Arguments& arguments) {
+  const auto [api, call, index] = binding.identity;
+  const auto status = call_real(binding, arguments);
+  if (call->is_refusal(static_cast<std::int32_t>(status))) {
+    auto open = begin_call(api->api, *call, index);
+    if (open.process != nullptr) finish(open, binding.identity, arguments, status);
+  } else if (is_success(status) && call->name == api->lookup_call) {
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    auto& entry = *reinterpret_cast<Word*>(arguments[1]);
+    if (entry != 0) entry = wrapped(reinterpret_cast<const char*>(arguments[0]), entry);
+    // NOLINTEND(performance-no-int-to-ptr)
+  }
+  return status;
+}
+
 [[gnu::noinline]] Word observe(const Binding& binding, const Arguments& arguments) {
   // What a driver or layer calls on the program's behalf is part of the outer call.
   thread_local bool inside_call = false;
   if (inside_call) return call_real(binding, arguments);
   const auto [api, call, index] = binding.identity;
-  if (call == nullptr) {
-    const auto status = call_real(binding, arguments);
-    // NOLINTBEGIN(performance-no-int-to-ptr)
-    auto* entry = reinterpret_cast<Word*>(arguments[1]);
-    if (is_success(status) && *entry != 0)
-      *entry = wrapped(reinterpret_cast<const char*>(arguments[0]), *entry);
-    // NOLINTEND(performance-no-int-to-ptr)
-    return status;
-  }
+  if (call->is_refusal != nullptr) return observe_enquiry(binding, arguments);
   inside_call = true;
   auto open = begin_call(api->api, *call, index);
   const auto result = call_real(binding, arguments);

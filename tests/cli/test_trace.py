@@ -162,6 +162,12 @@ def test_failed_and_captured_launches_are_not_launches(node):
     assert (found["launches.0"], found["captured_launches"]) == (2, 9)
 
 
+def test_a_runtime_that_meets_a_stub_did_try_the_gpu(node):
+    recent_cuda(node, "on cuGetProcAddress error 34")
+    result = trace(node, *script("cuda.cuGetProcAddress(b'cuInit', byref(c_void_p()), 0, 0)"))
+    assert list(result.findings) == ["call-failed"] and "stub" in result.words
+
+
 def test_the_target_of_a_copy_between_gpus_is_in_use(node):
     recent_cuda(node, "devices 2")
     copy = "cuda.cuMemcpyDtoD_v2(c_void_p(1), None, c_size_t(9))"

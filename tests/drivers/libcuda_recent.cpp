@@ -63,6 +63,7 @@ int cuModuleGetLoadingMode(int* mode) {
 
 // Like the real one, it hands out addresses of which the dynamic loader knows nothing.
 int cuGetProcAddress(const char* name, void** function, int /*version*/, std::uint64_t /*flags*/) {
+  if (const int error = simulated::machine().happen("cuGetProcAddress"); error != 0) return error;
   const std::string wanted = name;
   *function = nullptr;
   if (wanted == "cuInit") *function = reinterpret_cast<void*>(cuInit);

@@ -167,7 +167,17 @@ constexpr TracedCall makes(std::string_view name, Activity activity, Object obje
   return {name, activity, object, Change::creates, hook};
 }
 
+// Asking for an entry point that this driver lacks is routine; a stub refuses everything.
+constexpr TracedCall asks(std::string_view name) {
+  constexpr std::int32_t invalid_value = 1;
+  constexpr std::int32_t not_found = 500;
+  return {.name = name, .activity = Activity::discovery, .is_refusal = [](std::int32_t status) {
+            return status != 0 && status != invalid_value && status != not_found;
+          }};
+}
+
 constexpr std::array calls{
+    asks("cuGetProcAddress"), asks("cuDriverGetVersion"),
     does("cuInit", Activity::discovery, started), does("cuDeviceGetCount", Activity::discovery),
     does("cuDeviceGet", Activity::discovery),
     makes("cuDevicePrimaryCtxRetain", Activity::context, Object::none, primary_retained),
