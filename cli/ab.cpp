@@ -49,8 +49,9 @@ Command ab_command() {
   return {.name = "ab",
           .summary = "compare two environments, --a and --b, sampled in turn",
           .flags = measuring_flags_and({"a", "b", "threshold", "min-delta"}),
-          .formats = {"table", "markdown", "csv", "json"},
-          .run = compare_environments};
+          .formats = {"table", "markdown", "csv", "json", "html"},
+          .run = compare_environments,
+          .once_per_node = true};
 }
 
 }  // namespace gpulife

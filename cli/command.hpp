@@ -15,6 +15,7 @@ struct Command {
   Strings flags;
   Strings formats;  // The default first.
   ExitStatus (*run)(const Arguments&);
+  bool once_per_node = false;  // It measures the node, so further ranks there must stand aside.
 };
 
 Command run_command();

@@ -62,7 +62,7 @@ Command diff_command() {
           .operands = "OLD NEW",
           .summary = "compare saved results: records, tables or directories",
           .flags = {"threshold", "min-delta", "steps", "format"},
-          .formats = {"table", "markdown", "csv", "json"},
+          .formats = {"table", "markdown", "csv", "json", "html"},
           .run = diff_records};
 }
 

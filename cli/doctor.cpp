@@ -47,8 +47,9 @@ Command doctor_command() {
           .summary = "where the time goes, why, and the fix",
           .flags = {"backend", "platform", "device-type", "devices", "budget", "timeout", "steps",
                     "redact", "format", "output", "label", "name"},
-          .formats = {"table", "markdown", "csv", "json"},
-          .run = diagnose_node};
+          .formats = {"table", "markdown", "csv", "json", "html"},
+          .run = diagnose_node,
+          .once_per_node = true};
 }
 
 }  // namespace gpulife

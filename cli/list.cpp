@@ -41,8 +41,9 @@ Command list_command() {
   return {.name = "list",
           .summary = "backends, platforms and devices, and why any is unusable",
           .flags = {"backend", "timeout", "format", "output", "label", "name"},
-          .formats = {"table", "markdown", "csv", "json"},
-          .run = list_devices};
+          .formats = {"table", "markdown", "csv", "json", "html"},
+          .run = list_devices,
+          .once_per_node = true};
 }
 
 }  // namespace gpulife

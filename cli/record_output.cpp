@@ -82,7 +82,7 @@ void print_lifecycle(Records records, const Arguments& arguments) {
     print_document(document, format);
   }
   auto notes = lifecycle_notes(records);
-  if (format != "table" && format != "markdown") add_failures(records, notes);
+  if (!arguments.wants_document()) add_failures(records, notes);
   print_notes(notes);
 }
 

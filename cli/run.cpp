@@ -28,8 +28,9 @@ Command run_command() {
   return {.name = "run",
           .summary = "the lifecycle table for this machine",
           .flags = measuring_flags_and({}),
-          .formats = {"table", "classic", "markdown", "csv", "json"},
-          .run = run_table};
+          .formats = {"table", "classic", "markdown", "csv", "json", "prometheus", "html"},
+          .run = run_table,
+          .once_per_node = true};
 }
 
 }  // namespace gpulife

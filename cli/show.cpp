@@ -27,7 +27,7 @@ void print_history(const Records& records, const Arguments& arguments) {
 
 // Traces, and a single diagnosis, are shown as their commands printed them. Empty for the rest.
 Document own_reports(const Records& records, const Arguments& arguments) {
-  if (arguments.format() != "table" && arguments.format() != "markdown") return {};
+  if (!arguments.wants_document()) return {};
   if (records.size() == 1 && records[0].kind == "doctor")
     return doctor_view(records[0], arguments.has("steps"));
   Document document;
@@ -65,7 +65,7 @@ Command show_command() {
           .operands = "FILE|DIR...",
           .summary = "saved records and tables as one table, or as a history",
           .flags = {"by", "threshold", "min-delta", "steps", "redact", "format"},
-          .formats = {"table", "classic", "markdown", "csv", "json"},
+          .formats = {"table", "classic", "markdown", "csv", "json", "prometheus", "html"},
           .run = show_records};
 }
 

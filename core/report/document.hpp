@@ -4,6 +4,8 @@
 #include <variant>
 #include <vector>
 
+#include "report/chart.hpp"
+
 // What a report says, apart from how a format shows it. All text is plain: renderers escape it.
 namespace gpulife {
 
@@ -48,8 +50,18 @@ struct List {
   Tone tone = Tone::strong;
 };
 
-using Block = std::variant<Paragraph, Table, List>;
+using Block = std::variant<Paragraph, Table, List, BarChart, Plot>;
 using Document = std::vector<Block>;
+
+// Calls `visit` with each block that is text, in order.
+template <class Visit>
+void for_each_text(const Document& document, const Visit& visit) {
+  for (const auto& block : document) {
+    if (const auto* paragraph = std::get_if<Paragraph>(&block)) visit(*paragraph);
+    if (const auto* table = std::get_if<Table>(&block)) visit(*table);
+    if (const auto* list = std::get_if<List>(&block)) visit(*list);
+  }
+}
 
 struct TerminalStyle {
   bool colour = false;

@@ -88,9 +88,7 @@ std::string markdown_of(const Table& table) {
 
 std::string render_markdown(const Document& document) {
   Strings blocks;
-  for (const auto& block : document) {
-    blocks.push_back(std::visit([](const auto& part) { return markdown_of(part); }, block));
-  }
+  for_each_text(document, [&](const auto& block) { blocks.push_back(markdown_of(block)); });
   return join(blocks, "\n");
 }
 

@@ -179,10 +179,10 @@ class TerminalPage {
 
 std::string render_terminal(const Document& document, const TerminalStyle& style) {
   TerminalPage page(style);
-  for (const auto& block : document) {
+  for_each_text(document, [&](const auto& block) {
     if (!page.text().empty()) page.add_line("");
-    std::visit(page, block);
-  }
+    page(block);
+  });
   return page.text();
 }
 
