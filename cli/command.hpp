@@ -25,5 +25,6 @@ Command diff_command();
 Command ab_command();
 Command doctor_command();
 Command trace_command();
+Command check_command();
 
 }  // namespace gpulife

@@ -13,6 +13,7 @@
 #include "report/doctor_view.hpp"
 #include "report/lifecycle_export.hpp"
 #include "report/lifecycle_view.hpp"
+#include "report/prometheus.hpp"
 
 namespace gpulife {
 namespace {
@@ -70,6 +71,8 @@ void print_lifecycle(Records records, const Arguments& arguments) {
   }
   if (format == "csv") {
     print_result(lifecycle_csv(records, arguments.has("steps")));
+  } else if (format == "prometheus") {
+    print_result(prometheus_metrics(records));
   } else if (format == "classic") {
     print_result(lifecycle_classic(records));
   } else if (format != "json") {

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <list>
+#include <numeric>
 
+#include "measure/worker/all_devices.hpp"
 #include "measure/worker_process.hpp"
 #include "measure/worker_sample.hpp"
 #include "node/environment.hpp"
@@ -45,6 +47,15 @@ bool all_ended(Workers& workers) {
   return ended;
 }
 
+// With the devices that the worker chose for itself.
+Job job_as_done(Job job, const Board& board) {
+  constexpr int most_devices = 4096;  // A driver can scribble on the board.
+  if (job.task != task::all_devices) return job;
+  job.devices.resize(static_cast<std::size_t>(std::clamp(board.visible_devices, 0, most_devices)));
+  std::iota(job.devices.begin(), job.devices.end(), 0);
+  return job;
+}
+
 // A parallel job is as good as its worst process: a failed one, or else the last to finish.
 Outcome worst_outcome(const Workers& workers, const Launch& launch) {
   Outcome worst;
@@ -52,7 +63,7 @@ Outcome worst_outcome(const Workers& workers, const Launch& launch) {
   std::tuple<bool, bool, std::int64_t> worst_rank{false, false, -1};
   for (const auto& worker : workers) {
     auto remains = worker.remains();
-    auto sample = sample_from(remains, launch.job);
+    auto sample = sample_from(remains, job_as_done(launch.job, remains.board));
     process_seconds.push_back(sample.seconds);
     const std::tuple rank{remains.reaped_ns == 0, !sample.ok(), remains.reaped_ns};
     if (rank > worst_rank) {
@@ -61,9 +72,6 @@ Outcome worst_outcome(const Workers& workers, const Launch& launch) {
     }
   }
   if (workers.size() > 1) worst.sample.process_seconds = std::move(process_seconds);
-  if (worst.sample.status == status::timeout) {
-    worst.sample.failure->error = "no answer within " + format_duration(launch.timeout);
-  }
   return worst;
 }
 
@@ -73,34 +81,65 @@ Outcome Supervisor::run(const Launch& launch) {
   while (!stop_requested()) {
     signals_.was_suspended();
     auto outcome = launch.held_open ? run_beside_holder(launch) : run_once(launch);
-    if (stop_requested()) break;
+    if (signals_.stop_requested()) break;
     // Time spent suspended (Ctrl-Z, or a scheduler) would pass for a slow or hung driver.
     if (!signals_.was_suspended()) return outcome;
+    stalled_ = false;
   }
   return {.sample = {.status = status::interrupted}};
 }
 
-bool Supervisor::wait_until(const std::function<bool()>& done, double deadline,
+bool Supervisor::stop_requested() {
+  return signals_.stop_requested() || stalled_ ||
+         (deadline_ && monotonic_seconds() >= deadline_->stop_at);
+}
+
+bool Supervisor::wait_until(const std::function<bool()>& done, double moment,
                             double poll_interval) {
   for (double last_beat = monotonic_seconds();;) {
     // In this order, since looking for a request to stop also consumes a child's signal.
     const bool stopping = stop_requested();
     if (done()) return true;
     const double now = monotonic_seconds();
-    if (stopping || now >= deadline) return false;
+    if (stopping || now >= moment) return false;
     if (heartbeat_ && now - last_beat >= 1) {
       heartbeat_();
       last_beat = now;
     }
-    signals_.wait(std::min(deadline - now, poll_interval));
+    signals_.wait(std::min(moment - now, poll_interval));
   }
 }
 
+bool Supervisor::any_stalled(Workers& workers) const {
+  return deadline_ && std::ranges::any_of(workers, [&](WorkerProcess& worker) {
+           // Read before the board is, so that a pause of gpulife's own is never the worker's.
+           const double now = monotonic_seconds();
+           return !worker.try_reap() && now - worker.last_progress() >= deadline_->stall_seconds;
+         });
+}
+
 void Supervisor::await_end(Workers& workers, double deadline) {
-  if (wait_until([&] { return all_ended(workers); }, deadline, 1)) return;
+  constexpr double seconds_between_looks = 0.02;
+  const auto is_over = [&] {
+    stalled_ |= any_stalled(workers);
+    return all_ended(workers) || stalled_;
+  };
+  wait_until(is_over, deadline, deadline_ ? seconds_between_looks : 1);
   for (auto& worker : workers) worker.kill();
-  const double give_up = monotonic_seconds() + seconds_to_die;
-  while (!all_ended(workers) && monotonic_seconds() < give_up) signals_.wait(0.05);
+  double give_up = monotonic_seconds() + seconds_to_die;
+  if (deadline_) give_up = std::min(give_up, deadline_->give_up_at);
+  while (!all_ended(workers) && monotonic_seconds() < give_up) signals_.wait(seconds_between_looks);
+}
+
+void Supervisor::explain_kill(Sample& sample, double timeout) {
+  if (sample.status != status::timeout) return;
+  if (!stalled_ && stop_requested()) {
+    sample.status = status::interrupted;
+    sample.failure->unkillable = false;  // It may not have had the time to die.
+    return;
+  }
+  sample.failure->error =
+      "no answer within " + format_duration(stalled_ ? deadline_->stall_seconds : timeout);
 }
 
 Outcome Supervisor::run_once(const Launch& launch) {
@@ -119,6 +158,7 @@ Outcome Supervisor::run_once(const Launch& launch) {
   gate.open();
   await_end(workers, deadline);
   auto outcome = worst_outcome(workers, launch);
+  explain_kill(outcome.sample, launch.timeout);
   outcome.sample.started = started;
   return outcome;
 }
@@ -137,6 +177,7 @@ Outcome Supervisor::run_beside_holder(const Launch& launch) {
   gate.open();
   await_end(holder, monotonic_seconds() + (holding ? launch.timeout : 0));
   auto held = worst_outcome(holder, launch);
+  explain_kill(held.sample, launch.timeout);
   return held.sample.ok() ? outcome : held;
 }
 

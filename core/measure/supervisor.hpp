@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <list>
+#include <optional>
 
 #include "measure/protocol.hpp"
 #include "measure/signal_watch.hpp"
@@ -25,6 +26,13 @@ struct Outcome {
   Fields report;
 };
 
+// A limit on all of a supervisor's work together. Moments are on the monotonic clock.
+struct Deadline {
+  double stop_at = 0;        // A worker that is still at work is then interrupted.
+  double give_up_at = 0;     // The end of waiting for a killed worker.
+  double stall_seconds = 0;  // So long in one call is a hang.
+};
+
 // Runs workers under a deadline, and returns whatever they do.
 class Supervisor {
  public:
@@ -33,7 +41,14 @@ class Supervisor {
   // After a request to stop, the status is `interrupted` and nothing more is started.
   Outcome run(const Launch& launch);
 
-  bool stop_requested() { return signals_.stop_requested(); }
+  // From now on, passing the deadline is a request to stop, and so is a hang: a further worker
+  // would only get stuck as well.
+  void set_deadline(const Deadline& deadline) { deadline_ = deadline; }
+
+  bool stop_requested();
+  // Returns whether `done` came true before the moment, and before any request to stop.
+  bool wait_until(const std::function<bool()>& done, double moment, double poll_interval);
+
   const Installation& installation() const { return installation_; }
   Path new_scratch_directory() { return scratch_.new_subdirectory(); }
 
@@ -44,12 +59,15 @@ class Supervisor {
   Outcome run_once(const Launch& launch);
   Outcome run_beside_holder(const Launch& launch);
   void await_end(std::list<WorkerProcess>& workers, double deadline);
-  bool wait_until(const std::function<bool()>& done, double deadline, double poll_interval);
+  bool any_stalled(std::list<WorkerProcess>& workers) const;
+  void explain_kill(Sample& sample, double timeout);
 
   Installation installation_;
   SignalWatch signals_;
   ScratchDirectory scratch_;
   std::function<void()> heartbeat_;
+  std::optional<Deadline> deadline_;
+  bool stalled_ = false;
 };
 
 }  // namespace gpulife

@@ -50,23 +50,6 @@ void add_driver(std::vector<InstalledDriver>& drivers, const Facts& facts) {
   (known == drivers.end() ? drivers.emplace_back() : *known) = driver;
 }
 
-Backend inventory_from(const std::string& name, const Outcome& outcome) {
-  Backend backend{.name = name, .survey = outcome.sample};
-  for (auto& item : report_items(outcome.report)) {
-    auto& platforms = backend.platforms;
-    if (item.kind == "backend") {
-      backend.facts.merge(item.facts);
-    } else if (item.kind == "driver") {
-      add_driver(backend.drivers, item.facts);
-    } else if (item.kind == "platform") {
-      platforms.push_back(platform_from(item.facts, platforms.size()));
-    } else if (item.kind == "device" && !platforms.empty()) {
-      platforms.back().devices.push_back(device_from(item.facts, platforms.back().devices.size()));
-    }
-  }
-  return backend;
-}
-
 Abilities abilities_from(const Fields& report) {
   const auto list = [&](const char* name) { return split_list(reported(report, name), ' '); };
   return {list("#source_kinds"), list("#option_kinds"), list("#context_modes"),
@@ -112,6 +95,23 @@ SurveyedBackend survey_backend(Supervisor& supervisor, const std::string& name,
 
 }  // namespace
 
+Backend inventory_from(const std::string& name, const Outcome& outcome) {
+  Backend backend{.name = name, .survey = outcome.sample};
+  for (auto& item : report_items(outcome.report)) {
+    auto& platforms = backend.platforms;
+    if (item.kind == "backend") {
+      backend.facts.merge(item.facts);
+    } else if (item.kind == "driver") {
+      add_driver(backend.drivers, item.facts);
+    } else if (item.kind == "platform") {
+      platforms.push_back(platform_from(item.facts, platforms.size()));
+    } else if (item.kind == "device" && !platforms.empty()) {
+      platforms.back().devices.push_back(device_from(item.facts, platforms.back().devices.size()));
+    }
+  }
+  return backend;
+}
+
 std::vector<Platform> survey_drivers_alone(Supervisor& supervisor, SurveyedBackend& backend,
                                            double timeout) {
   std::vector<Platform> platforms;
@@ -143,24 +143,27 @@ std::vector<Platform> survey_drivers_alone(Supervisor& supervisor, SurveyedBacke
   return platforms;
 }
 
-Survey survey_backends(Supervisor& supervisor, const SurveyRequest& request) {
+Strings chosen_backends(const Installation& installation, const Strings& wanted) {
   Strings installed;
-  for (const auto& entry : supervisor.installation().backends) installed.push_back(entry.first);
+  for (const auto& entry : installation.backends) installed.push_back(entry.first);
   if (installed.empty()) {
     throw std::runtime_error(
         "this build has no backend. Install the OpenCL or CUDA headers and build it again.");
   }
-  for (const auto& name : request.backends) {
+  for (const auto& name : wanted) {
     if (contains(installed, name)) continue;
     throw InputError(fmt::format("this build has no backend '{}'. --backend takes {}.", name,
                                  spoken_list(installed, "or")));
   }
+  if (!wanted.empty())
+    std::erase_if(installed, [&](const std::string& name) { return !contains(wanted, name); });
+  return installed;
+}
+
+Survey survey_backends(Supervisor& supervisor, const SurveyRequest& request) {
   Survey survey;
-  for (const auto& name : installed) {
-    if (request.backends.empty() || contains(request.backends, name)) {
-      survey.push_back(survey_backend(supervisor, name, request));
-    }
-  }
+  for (const auto& name : chosen_backends(supervisor.installation(), request.backends))
+    survey.push_back(survey_backend(supervisor, name, request));
   return survey;
 }
 

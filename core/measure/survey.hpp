@@ -40,6 +40,12 @@ struct SurveyRequest {
 // Asks a worker for each backend's platforms and devices. Throws InputError for an unknown backend.
 Survey survey_backends(Supervisor& supervisor, const SurveyRequest& request);
 
+// The names of the backends to survey. Throws InputError for an unknown one.
+Strings chosen_backends(const Installation& installation, const Strings& wanted);
+
+// What a worker's report says of a backend.
+Backend inventory_from(const std::string& name, const Outcome& outcome);
+
 // Tries each installed driver without the others, and returns the platforms that they offer so.
 std::vector<Platform> survey_drivers_alone(Supervisor& supervisor, SurveyedBackend& backend,
                                            double timeout);

@@ -1,6 +1,7 @@
 #include "measure/worker_process.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -10,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "measure/stuck_workers.hpp"
 #include "node/system_root.hpp"
 #include "support/clock.hpp"
 #include "support/text.hpp"
@@ -70,8 +72,9 @@ void WorkerProcess::spawn(const Path& program, const Facts& environment, int gat
   std::vector<char*> variables;
   for (auto& assignment : assignments) variables.push_back(assignment.data());
   variables.push_back(nullptr);
-  auto path = program.string();
-  const std::array<char*, 2> arguments{path.data(), nullptr};
+  const auto path = program.string();
+  auto name = worker_name();
+  const std::array<char*, 2> arguments{name.data(), nullptr};
 
   // None of gpulife's own streams: an unkillable worker would hold the user's pipe open.
   posix_spawn_file_actions_t files;
@@ -134,6 +137,14 @@ Board WorkerProcess::read_board() const {
 }
 
 bool WorkerProcess::at_gate() const { return read_board().at_gate != 0; }
+
+double WorkerProcess::last_progress() {
+  const auto board = read_board();
+  auto place = fmt::format("{} {} {}", board.open_step, board.open_device, board.open_call.data());
+  if (place != place_) last_progress_ = monotonic_seconds();
+  place_ = std::move(place);
+  return last_progress_;
+}
 
 WorkerRemains WorkerProcess::remains() const {
   auto remains = remains_;

@@ -38,6 +38,8 @@ class WorkerProcess {
   // Never blocks. True once the worker has ended.
   bool try_reap();
   bool at_gate() const;
+  // When this was last called and found that the worker had moved on to another call or step.
+  double last_progress();
   void kill();
 
   WorkerRemains remains() const;
@@ -51,6 +53,8 @@ class WorkerProcess {
   std::size_t report_offset_ = 0;
   pid_t pid_ = 0;
   WorkerRemains remains_;
+  std::string place_;
+  double last_progress_ = 0;
 };
 
 }  // namespace gpulife

@@ -38,14 +38,20 @@ Facts known_only(Facts facts) {
 
 }  // namespace
 
+std::string node_name() {
+  utsname system{};
+  uname(&system);
+  const auto scheduler_name = fact(environment_with({}), "SLURMD_NODENAME");
+  return scheduler_name.empty() ? system.nodename : scheduler_name;
+}
+
 Node describe_node(const SystemRoot& root) {
   utsname system{};
   uname(&system);
   const auto environment = environment_with({});
-  const auto scheduler_name = fact(environment, "SLURMD_NODENAME");
   const auto os = root.read_value("/etc/os-release", "PRETTY_NAME", '=');
   Node node{
-      .name = scheduler_name.empty() ? system.nodename : scheduler_name,
+      .name = node_name(),
       .facts = known_only({
           {"os", replace_all(os, "\"", "")},
           {"os_kernel", root.read("/proc/sys/kernel/osrelease")},

@@ -6,6 +6,9 @@
 
 namespace gpulife {
 
+// The scheduler's name for this node, or else the host name.
+std::string node_name();
+
 // Name, operating system, CPU, memory, NUMA layout, GPU kernel modules and GPU-related variables.
 Node describe_node(const SystemRoot& root);
 

@@ -8,9 +8,10 @@
 
 #include "measure/worker/tasks.hpp"
 
-int main() {
+int main(int /*count*/, char** arguments) {
   const auto entered_ns = gpulife::monotonic_ns();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, arguments[0]);
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // So that a driver's text is placed in its step.

@@ -21,6 +21,7 @@ class Session {
 
   void load();
   void discover();
+  void choose_all_devices();  // After discovery, in place of the job's.
   void create_context();
   // One of the steps that take no arguments.
   void perform(Step step, int (*operation)(void*));

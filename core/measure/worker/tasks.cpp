@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "measure/worker/all_devices.hpp"
 #include "measure/worker/session.hpp"
 #include "model/sample.hpp"
 #include "plugin/loader.hpp"
@@ -88,6 +89,8 @@ void perform_task(Host& host) {
       survey_backend(host);
     } else if (wanted == task::hold) {
       hold_devices(host);
+    } else if (wanted == task::all_devices) {
+      sample_all_devices(host);
     } else if (wanted == task::isolate) {
       isolate_driver(host);
     } else if (wanted == task::monitor) {

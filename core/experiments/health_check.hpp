@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analysis/health.hpp"
+#include "experiments/laboratory.hpp"
+
+namespace gpulife {
+
+// Tries every device with as few driver starts as can be, and returns a record with the verdict in
+// its findings, soon enough to report it within the deadline. `began` is on the monotonic clock.
+Record check_health(const RecordTags& tags, const Selection& selection,
+                    const HealthCriteria& criteria, double began);
+
+}  // namespace gpulife

@@ -1,0 +1,39 @@
+#include "measure/worker/all_devices.hpp"
+
+#include <numeric>
+
+#include "measure/worker/session.hpp"
+#include "model/sample.hpp"
+
+namespace gpulife {
+
+void Session::choose_all_devices() {
+  devices_.resize(static_cast<std::size_t>(host_.board().visible_devices));
+  std::iota(devices_.begin(), devices_.end(), 0);
+}
+
+void sample_all_devices(Host& host) {
+  Session session(host);
+  const auto& backend = session.backend();
+  session.load();
+  session.discover();
+  if (host.board().visible_devices == 0) host.fail(status::absent, "", "the driver has no device");
+  session.choose_all_devices();
+
+  // The survey is in no step, nor in the total, so that the times compare with any other sample's.
+  const auto survey_began_ns = monotonic_ns();
+  host.require(backend.survey(session.handle()));
+  host.board().gate_ns = monotonic_ns() - survey_began_ns;
+  host.skip_cpu_time();
+
+  session.create_context();
+  session.perform(Step::queue, backend.queue);
+  session.perform(Step::build, backend.build);
+  session.perform(Step::kernel, backend.kernel);
+  session.perform(Step::buffer, backend.buffer);
+  session.launch_and_check();
+  session.perform(Step::release, backend.release);
+  host.open(Step::exit);
+}
+
+}  // namespace gpulife

@@ -1,0 +1,284 @@
+"""gpulife check: what drains a node, what never does, and that it always ends."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from sandbox import is_running, need, wait_for
+
+CONTEXT = {"cuda": "cuDevicePrimaryCtxRetain", "opencl": "clCreateCommandQueue"}
+
+
+def check(node, *arguments, status=0):
+    result = node.run("check", *arguments, status=status)
+    assert result.out.count("\n") == 1
+    return result.out.strip()
+
+
+def findings(node, *arguments, status=0):
+    record = node.record("check", *arguments, status=status)
+    return [(finding["id"], finding["severity"]) for finding in record["findings"]]
+
+
+def test_a_sound_node_passes_with_every_gpu_tried_in_one_worker(node, backend):
+    driver = node.driver(backend, "devices 4")
+    line = check(node, "--expect-gpus", 4)
+    assert line.startswith("OK: ")
+    assert "4 GPUs in " in line
+    assert [entry["used"] for entry in driver.journal] == [[0, 1, 2, 3]]
+
+
+def test_cuda_is_started_once_and_nvml_not_at_all(node):
+    node.cuda("devices 2\non exit print gone\non nvmlInit crash\non cuInit crash time=3")
+    record = node.record("check", "--backend", "cuda")
+    assert record["findings"] == []
+    assert "nvml_problem" not in record["node"]["facts"]
+    (series,) = record["series"]
+    assert (series["driver"], len(series["devices"])) == ("999.1", 2)
+    assert len(series["samples"][0]["device_seconds"]["context"]) == 2
+
+
+def test_listing_the_devices_is_in_no_step(node):
+    node.cuda("on cuDeviceGetName sleep 1")
+    assert findings(node, "--backend", "cuda", "--max", "total=0.9s") == []
+
+
+def test_a_wrong_answer_names_the_gpu(node, backend):
+    node.driver(backend, "devices 4\non result wrong device=2")
+    line = check(node, status=1)
+    assert line.startswith("CRITICAL: ")
+    assert "GPU 2 (0000:" in line
+    assert "gave a wrong result in launch" in line
+
+
+def test_a_stall_is_critical_and_no_further_worker_is_started(node):
+    driver = node.cuda("devices 2\non cuDevicePrimaryCtxRetain hang device=1")
+    other = node.opencl()
+    line = check(node, "--deadline", 4, status=1)
+    assert "CUDA GPU 1 (" in line
+    assert line.endswith("hung in context, cuDevicePrimaryCtxRetain: no answer within 2.00 s")
+    (worker,) = driver.lines("hung")
+    assert not is_running(worker)
+    assert other.journal == []
+
+
+@pytest.mark.parametrize(("event", "step"), [("cuInit", "discovery"), ("exit", "exit")])
+def test_a_stall_at_either_end_is_critical(node, event, step):
+    node.cuda(f"on {event} hang")
+    assert f"hung in {step}" in check(node, "--deadline", 4, status=1)
+
+
+def test_a_deadline_reached_while_steps_complete_only_warns(node):
+    node.cuda("devices 8\non cuDevicePrimaryCtxRetain sleep 0.8")
+    line = check(node, "--deadline", 5, "--expect-gpus", 8)
+    assert line == "WARNING: not finished within 5.00 s: still at work in CUDA context"
+
+
+def test_a_stuck_worker_is_reported_and_not_joined_by_another(node):
+    driver = node.cuda("on cuMemAlloc stick 60")
+    try:
+        line = check(node, "--deadline", 4, status=1)
+        need(driver.lines("tracer"), "ptrace")
+        assert "the worker could not be killed" in line
+        (worker,) = driver.lines("hung")
+        line = check(node, "--deadline", 2, status=1)
+        assert f"an earlier worker is still stuck in the driver: process {worker}," in line
+        assert driver.lines("hung") == [worker]
+
+        node.cuda()
+        node.env["SLURMD_NODENAME"] = "neighbour"
+        assert check(node).startswith("OK")
+        del node.env["SLURMD_NODENAME"]
+    finally:
+        for pid in driver.lines("tracer"):
+            os.kill(int(pid), signal.SIGKILL)
+    assert check(node).startswith("OK")
+
+
+def test_the_worker_of_a_check_that_is_still_running_is_not_stuck(node):
+    driver = node.cuda("on cuMemAlloc hang time=1")
+    with node.start("check", "--deadline", 100) as first:
+        wait_for(lambda: driver.lines("hung"))
+        assert check(node).startswith("OK")
+        first.terminate()
+        assert first.stdout.read() == "WARNING: not finished: interrupted by a signal\n"
+    assert first.returncode == 0
+
+
+def test_time_spent_suspended_is_not_a_stall(node):
+    driver = node.cuda("on cuMemAlloc hang time=1")
+    with node.start("check", "--deadline", 4) as process:
+        wait_for(lambda: driver.lines("hung"))
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(4.2)
+        process.send_signal(signal.SIGCONT)
+        assert process.stdout.read().startswith("WARNING: not finished")
+    assert process.returncode == 0
+
+
+def test_a_file_that_never_answers_does_not_outlast_the_deadline(node):
+    node.cuda()
+    os.mkfifo(node.directory / "gone")
+    result = node.run("check", "--deadline", 1, "--baseline", "gone", status=2)
+    assert "the deadline passed while reading the --baseline" in result.err
+
+
+def test_a_node_without_a_driver_has_no_gpu(node):
+    assert check(node, status=1).startswith("CRITICAL: no GPU (CUDA: ")
+
+
+def test_a_driver_that_shows_no_device_has_no_gpu(node):
+    node.cuda("devices 2")
+    node.env["CUDA_VISIBLE_DEVICES"] = ""
+    assert "no GPU (CUDA: cuInit gives CUDA_ERROR_NO_DEVICE" in check(node, status=1)
+
+
+def test_a_cpu_passes_only_when_asked_for(node):
+    node.opencl("type cpu")
+    assert findings(node, status=1) == [("no-gpu", "critical")]
+    assert "1 CPU device in" in check(node, "--device-type", "cpu")
+
+
+def test_a_backend_that_is_named_must_have_a_gpu(node):
+    node.cuda()
+    assert findings(node, "--backend", "cuda,opencl", status=1) == [("no-gpu", "critical")]
+
+
+def test_gpus_that_two_apis_show_are_counted_once(node):
+    node.cuda("devices 3")
+    node.opencl("devices 3")
+    assert check(node, "--expect-gpus", 4, status=1) == "CRITICAL: only 3 of 4 GPUs found"
+    assert check(node, "--expect-gpus", 2).startswith("OK: CUDA, 3 GPUs in")
+
+
+def test_only_the_devices_named_are_tried(node):
+    driver = node.cuda("devices 4\non result wrong device=0")
+    assert check(node, "--devices", "1,3").startswith("OK: CUDA, 2 GPUs")
+    assert [entry["used"] for entry in driver.journal] == [[1, 3]]
+
+
+@pytest.mark.parametrize("rule", ["cuDevicePrimaryCtxRetain error 46", "cuMemAlloc error 2"])
+def test_a_busy_gpu_only_warns_and_counts_as_present(node, rule):
+    node.cuda(f"devices 2\ncompute-mode 3\non {rule} device=1")
+    assert check(node, "--expect-gpus", 2).startswith("WARNING: busy: CUDA GPU 1 (")
+
+
+def test_a_gpu_that_nobody_may_use_is_not_busy(node):
+    node.cuda("compute-mode 2\non cuDevicePrimaryCtxRetain error 46")
+    assert findings(node, status=1) == [("driver-error", "critical")]
+
+
+def test_a_busy_gpu_does_not_hide_a_sick_one(node):
+    node.cuda("devices 3\non cuDevicePrimaryCtxRetain error 46 device=0\non result wrong device=2")
+    line = check(node, status=1)
+    assert line.startswith("CRITICAL: CUDA GPU 2 (")
+    assert line.endswith("(and 1 more)")
+
+
+def test_an_error_is_traced_to_its_gpu(node, backend):
+    node.driver(backend, f"devices 3\non {CONTEXT[backend]} crash device=1")
+    line = check(node, status=1)
+    assert " GPU 1 (" in line
+    assert line.endswith("SIGSEGV")
+
+
+@pytest.mark.parametrize("call", ["cuInit", "cuStreamCreate"])
+def test_an_error_drains_only_if_it_comes_again(node, call):
+    node.cuda(f"on {call} error 999 time=1")
+    assert findings(node) == [("failed-once", "warning")]
+    node.cuda(f"on {call} error 999")
+    assert findings(node, status=1) == [("driver-error", "critical")]
+
+
+def test_a_wrong_answer_gets_no_second_chance(node):
+    node.cuda("on result wrong time=1")
+    assert findings(node, status=1) == [("wrong-result", "critical")]
+
+
+def test_a_leftover_driver_warns_unless_its_gpus_are_there(node):
+    node.cuda("on cuInit error 34")
+    node.opencl()
+    assert findings(node) == [("driver-error", "warning")]
+    node.system_file("/sys/bus/pci/devices/0000:41:00.0/vendor", "0x10de")
+    node.system_file("/sys/bus/pci/devices/0000:41:00.0/class", "0x030200")
+    assert findings(node, status=1) == [("driver-error", "critical")]
+
+
+def test_a_limit_drains_only_if_it_is_exceeded_twice(node):
+    driver = node.cuda("on cuStreamCreate sleep 1.2 time=1")
+    assert check(node, "--max", "setup=1s").startswith("OK")
+    assert len(driver.journal) == 2
+    node.cuda("on cuStreamCreate sleep 0.3")
+    line = check(node, "--max", "total=1m", "--max", "Queue = 200ms", status=1)
+    assert line.startswith("CRITICAL: CUDA queue took ")
+    assert line.endswith(", over the limit of 200 ms")
+
+
+def test_a_node_too_slow_to_measure_twice_does_not_escape_its_limit(node):
+    node.cuda("devices 8\non cuDevicePrimaryCtxRetain sleep 0.35")
+    assert "over the limit of 100 ms" in check(
+        node, "--deadline", 6, "--max", "context=0.1", status=1
+    )
+
+
+def test_slower_than_the_baseline_only_warns(node):
+    node.cuda("on cuStreamCreate sleep 0.3")
+    node.run("--runs", 1, "-o", "good.json")
+    node.cuda("on cuStreamCreate sleep 1.5")
+    line = check(node, "--baseline", "good.json")
+    assert line.startswith("WARNING: CUDA setup took ")
+    assert line.endswith(" in the baseline")
+    node.cuda("name Other")
+    assert findings(node, "--baseline", "good.json") == [("no-baseline", "warning")]
+
+
+def test_it_needs_no_environment(node):
+    node.cuda()
+    # The one variable stands in for the system's own library path.
+    environment = {"LD_LIBRARY_PATH": str(node.libraries)}
+    command = [node.program, "check", "--backend", "cuda"]
+    done = subprocess.run(command, env=environment, cwd="/", capture_output=True, check=True)
+    assert done.stdout.startswith(b"OK: CUDA, 1 GPU in ")
+
+
+def test_a_drivers_text_cannot_break_the_line(node):
+    node.opencl('platform "two\x1b[2J' + "x" * 400 + '"')
+    line = check(node)
+    assert "\x1b" not in line
+    assert len(line) < 220
+
+
+def test_the_record_is_saved_and_can_be_shown(node):
+    node.cuda("on result wrong")
+    result = node.run("check", "-o", "sick.json", "--format", "json", status=1)
+    assert result.json == json.loads((node.directory / "sick.json").read_text())
+    assert result.json["kind"] == "check"
+    assert "CRITICAL: CUDA GPU 0" in result.err
+    assert "gave a wrong result" in node.run("show", "sick.json", status="any").words
+
+
+def test_a_sick_node_fails_with_1_even_if_nothing_can_be_saved(node):
+    node.cuda("on result wrong")
+    assert check(node, "-o", "/dev/null/x", "--textfile", "no/x", status=1).startswith("CRITICAL")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["--max", "setup"], "such as setup=2s"),
+        (["--max", "setup=0"], "such as setup=2s"),
+        (["--max", "steup=2s"], "a limit on setup, compilation"),
+        (["--deadline", "10ms"], "from 1s"),
+        (["--expect-gpus", "0"], "a whole number"),
+        (["--baseline", "missing.json"], "cannot read missing.json"),
+        (["--backend", "metal"], "no backend 'metal'"),
+    ],
+)
+def test_wrong_usage_is_status_2_with_advice(node, arguments, advice):
+    driver = node.cuda()
+    result = node.run("check", *arguments, status=2)
+    assert advice in result.err
+    assert (result.out, driver.journal) == ("", [])
