@@ -6,6 +6,7 @@
 
 #include "console.hpp"
 #include "flags.hpp"
+#include "per_node.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
@@ -108,7 +109,7 @@ ExitStatus run_command_line(const Strings& words) {
                              capitalised(command.summary), flag_help(command)));
   } else {
     check_usage(command, arguments);
-    return command.run(arguments);
+    return command.once_per_node ? run_once_per_node(command, arguments) : command.run(arguments);
   }
   return ExitStatus::fine;
 }
