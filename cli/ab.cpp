@@ -37,8 +37,7 @@ ExitStatus compare_environments(const Arguments& arguments) {
   saver.save(record);
   const auto comparison =
       compare(side_of(record, "a"), side_of(record, "b"), paired_criteria(record.settings));
-  const auto verdict = print_comparison(comparison, arguments);
-  print_notes(lifecycle_notes({record}));
+  const auto verdict = print_comparison(comparison, arguments, lifecycle_notes({record}));
   if (verdict == ExitStatus::fine && comparison.series.empty()) return ExitStatus::not_measured;
   return saver.unless_lost(verdict == ExitStatus::fine ? measuring_status(record) : verdict);
 }

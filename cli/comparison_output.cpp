@@ -35,7 +35,8 @@ Criteria criteria_from(const Arguments& arguments, Criteria defaults) {
   return defaults;
 }
 
-ExitStatus print_comparison(const Comparison& comparison, const Arguments& arguments) {
+ExitStatus print_comparison(const Comparison& comparison, const Arguments& arguments,
+                            const List& record_notes) {
   const auto format = arguments.format();
   if (format == "json") {
     print_result(comparison_json(comparison));
@@ -49,8 +50,11 @@ ExitStatus print_comparison(const Comparison& comparison, const Arguments& argum
     for (auto& caveat : caveats(comparison)) notes.items.push_back({std::move(caveat)});
     print_notes(notes);
   } else {
-    print_document(comparison_view(comparison, arguments.has("steps")), format);
+    auto document = comparison_view(comparison, arguments.has("steps"));
+    document.emplace_back(on_page_only(record_notes));
+    print_document(document, format);
   }
+  print_notes(record_notes);
   return comparison.answer() == Answer::regression ? ExitStatus::bad_news : ExitStatus::fine;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/comparison.hpp"
 #include "command.hpp"
+#include "report/document.hpp"
 
 namespace gpulife {
 
@@ -9,6 +10,7 @@ namespace gpulife {
 Criteria criteria_from(const Arguments& arguments, Criteria defaults);
 
 // Prints in the chosen --format. Returns `bad_news` for a regression.
-ExitStatus print_comparison(const Comparison& comparison, const Arguments& arguments);
+ExitStatus print_comparison(const Comparison& comparison, const Arguments& arguments,
+                            const List& record_notes = {});
 
 }  // namespace gpulife

@@ -27,6 +27,7 @@ TerminalStyle style_of(int descriptor) {
 }
 
 std::string rendered(const Document& document, const std::string& format, int descriptor) {
+  if (format == "html") return render_html(document);
   return format == "markdown" ? render_markdown(document)
                               : render_terminal(document, style_of(descriptor));
 }

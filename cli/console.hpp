@@ -11,7 +11,7 @@ namespace gpulife {
 
 void print_result(std::string_view text);
 
-// As Markdown if the format is that, and otherwise for a terminal.
+// As Markdown or HTML if the format is that, and otherwise for a terminal.
 void print_document(const Document& document, const std::string& format);
 
 void print_notes(const List& notes);

@@ -11,10 +11,22 @@ struct BarChart {
   struct Bar {
     std::string label;
     std::vector<double> seconds;  // One for each part.
+    std::string note;             // At its end, instead of the parts' sum.
   };
   std::string title;
   std::vector<std::string> parts;
   std::vector<Bar> bars;
+};
+
+// A row of marks per measure: each sample, as a multiple of the median of the row's first side.
+struct SpreadChart {
+  struct Strip {
+    std::string label;
+    std::vector<std::vector<double>> seconds;  // The samples of each side.
+  };
+  std::string title;
+  std::vector<std::string> sides;  // Empty if there is only one.
+  std::vector<Strip> strips;
 };
 
 enum class Scale { count, seconds, bytes, bytes_per_second, unix_time };

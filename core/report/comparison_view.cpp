@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "analysis/series_text.hpp"
+#include "analysis/summary.hpp"
 #include "report/comparison_text.hpp"
+#include "report/step_bars.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -106,6 +108,46 @@ Block differences_block(const Comparison& comparison) {
   return table;
 }
 
+// What the verdicts rest on: the samples, or with several runs a side their medians.
+SpreadChart sides_spread(const SeriesComparison& series, const Criteria& criteria) {
+  const auto& match = series.match;
+  const bool by_run = match.old_runs.size() > 1 || match.new_runs.size() > 1;
+  const auto values_in = [&](const Runs& runs, Column column) {
+    if (!by_run) return values_of(*runs[0].series, column);
+    Values medians;
+    for (const auto& run : runs) {
+      if (const auto seconds = median_of(*run.series, column)) medians.push_back(*seconds);
+    }
+    return medians;
+  };
+  SpreadChart chart{
+      .title = fmt::format("Spread of the {}: {}", by_run ? "runs' medians" : "samples",
+                           group_heading(series, criteria)),
+      .sides = {side_name(criteria, false), side_name(criteria, true)}};
+  for (const Column column : all_columns) {
+    if (judgement_of(series.judgements, column) == nullptr) continue;
+    chart.strips.push_back(
+        {title_of(column), {values_in(match.old_runs, column), values_in(match.new_runs, column)}});
+  }
+  return chart;
+}
+
+Document comparison_charts(const Comparison& comparison) {
+  constexpr std::size_t most_spread_charts = 4;
+  std::vector<LabelledRuns> sides;
+  Document charts;
+  for (const auto& series : comparison.series) {
+    const auto heading = ": " + group_heading(series, comparison.criteria);
+    sides.push_back({side_name(comparison.criteria, false) + heading, series.match.old_runs});
+    sides.push_back({side_name(comparison.criteria, true) + heading, series.match.new_runs});
+    if (charts.size() < most_spread_charts && !series.judgements.empty()) {
+      charts.emplace_back(sides_spread(series, comparison.criteria));
+    }
+  }
+  charts.insert(charts.begin(), step_bars(sides));
+  return charts;
+}
+
 }  // namespace
 
 Tone tone_of(Verdict verdict) {
@@ -134,6 +176,7 @@ Document comparison_view(const Comparison& comparison, bool steps) {
   List remarks;
   for (auto& caveat : caveats(comparison)) remarks.items.push_back({std::move(caveat)});
   if (!remarks.items.empty()) document.emplace_back(std::move(remarks));
+  append(document, comparison_charts(comparison));
   return document;
 }
 

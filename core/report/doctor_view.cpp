@@ -155,9 +155,8 @@ Document findings_view(const Record& record) {
 
 Document doctor_view(const Record& record, bool steps) {
   Document document{doctor_headline(record)};
-  for (auto& block : findings_view(record)) document.push_back(std::move(block));
-  for (auto& block : lifecycle_view({without_trials(record)}, steps))
-    document.push_back(std::move(block));
+  append(document, findings_view(record));
+  append(document, lifecycle_section({without_trials(record)}, steps));
   const Evidence evidence(record);
   if (auto table = attribution_table(evidence); !table.rows.empty())
     document.emplace_back(std::move(table));

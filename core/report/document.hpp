@@ -37,6 +37,7 @@ struct Table {
 struct Paragraph {
   std::string text;
   Tone tone = Tone::plain;
+  bool page_only = false;
 };
 
 struct ListItem {
@@ -48,18 +49,32 @@ struct List {
   std::string title;
   std::vector<ListItem> items;
   Tone tone = Tone::strong;
+  bool page_only = false;
 };
 
-using Block = std::variant<Paragraph, Table, List, BarChart, Plot>;
+// For HTML alone: a page is passed on without the command that made it and its standard error.
+template <class Text>
+Text on_page_only(Text text) {
+  text.page_only = true;
+  return text;
+}
+
+using Block = std::variant<Paragraph, Table, List, BarChart, SpreadChart, Plot>;
 using Document = std::vector<Block>;
 
-// Calls `visit` with each block that is text, in order.
+inline void append(Document& document, Document more) {
+  for (auto& block : more) document.push_back(std::move(block));
+}
+
+// Calls `visit` with each block that is text for every format, in order.
 template <class Visit>
 void for_each_text(const Document& document, const Visit& visit) {
   for (const auto& block : document) {
-    if (const auto* paragraph = std::get_if<Paragraph>(&block)) visit(*paragraph);
+    const auto* paragraph = std::get_if<Paragraph>(&block);
+    const auto* list = std::get_if<List>(&block);
+    if (paragraph != nullptr && !paragraph->page_only) visit(*paragraph);
     if (const auto* table = std::get_if<Table>(&block)) visit(*table);
-    if (const auto* list = std::get_if<List>(&block)) visit(*list);
+    if (list != nullptr && !list->page_only) visit(*list);
   }
 }
 
@@ -70,5 +85,7 @@ struct TerminalStyle {
 // At most 100 columns wide.
 std::string render_terminal(const Document& document, const TerminalStyle& style);
 std::string render_markdown(const Document& document);
+// One page that needs no other file and no script. A leading paragraph is its title.
+std::string render_html(const Document& document);
 
 }  // namespace gpulife

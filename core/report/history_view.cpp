@@ -6,6 +6,7 @@
 #include "analysis/series_text.hpp"
 #include "report/comparison_text.hpp"
 #include "report/comparison_view.hpp"
+#include "report/step_bars.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -47,12 +48,37 @@ Cell epoch_message(const Epoch& epoch) {
   return {join(changes, "; ")};
 }
 
+// A series' latest change for the worse, or else its latest for the better.
+Paragraph history_headline(const std::vector<History>& histories, const std::string& by) {
+  std::optional<Paragraph> improvement;
+  for (const auto& history : histories) {
+    for (auto epoch = history.rbegin(); epoch != history.rend(); ++epoch) {
+      if (!epoch->change) continue;
+      const auto news = [&](const std::string& text, Tone tone) {
+        const auto& run = epoch->runs.back();
+        return Paragraph{fmt::format("At {} {}, {} ({}, {}).", by, epoch->name, text,
+                                     run.record->node.name, series_name(*run.series)),
+                         tone};
+      };
+      const auto& change = *epoch->change;
+      if (change.now_fails()) return news("it fails: " + change.new_failure, Tone::bad);
+      if (const auto* slower = largest_change(change.judgements, Verdict::slower))
+        return news(change_text(*slower), Tone::bad);
+      const auto* faster = largest_change(change.judgements, Verdict::faster);
+      if (faster != nullptr && !improvement) improvement = news(change_text(*faster), Tone::good);
+    }
+  }
+  return improvement.value_or(
+      Paragraph{fmt::format("The records show no change from one {} to the next.", by)});
+}
+
 }  // namespace
 
 Document history_view(const std::vector<History>& histories, const std::string& by) {
   Table table{.group_heading = "Series", .headings = {{capitalised(by), false}}};
   for (const Column column : all_columns) table.headings.push_back({title_of(column)});
   table.headings.push_back({"Runs"});
+  std::vector<LabelledRuns> epochs;
   for (const auto& history : histories) {
     const auto& latest = history.back().runs.back();
     auto common = *latest.series;
@@ -63,12 +89,15 @@ Document history_view(const std::vector<History>& histories, const std::string& 
       Row row{.group = join(parts, ", "), .cells = {{epoch.name}}, .message = epoch_message(epoch)};
       for (const Column column : all_columns) row.cells.push_back(column_cell(epoch, column));
       row.cells.push_back({std::to_string(epoch.runs.size())});
+      epochs.push_back({epoch.name + ": " + row.group, epoch.runs});
       table.rows.push_back(std::move(row));
     }
   }
-  return {table, Paragraph{"Medians over the runs. Each row is judged against the one above, as "
-                           "'gpulife diff' would.",
-                           Tone::faint}};
+  return {on_page_only(history_headline(histories, by)), table,
+          Paragraph{"Medians over the runs. Each row is judged against the one above, as "
+                    "'gpulife diff' would.",
+                    Tone::faint},
+          step_bars(epochs)};
 }
 
 }  // namespace gpulife

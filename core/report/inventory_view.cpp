@@ -5,6 +5,7 @@
 #include "analysis/failure_text.hpp"
 #include "analysis/series_text.hpp"
 #include "report/csv.hpp"
+#include "report/lifecycle_view.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -95,8 +96,9 @@ Document inventory_view(const Record& record) {
     add_rows(backend, devices);
     add_libraries(backend, libraries);
   }
-  Document document{devices};
+  Document document{on_page_only(Paragraph{"Devices of " + record_title(record)}), devices};
   if (!libraries.items.empty()) document.emplace_back(libraries);
+  document.emplace_back(on_page_only(lifecycle_notes({record})));
   return document;
 }
 

@@ -8,6 +8,7 @@
 #include "analysis/remarks.hpp"
 #include "analysis/series_text.hpp"
 #include "analysis/summary.hpp"
+#include "report/lifecycle_charts.hpp"
 #include "report/steps_view.hpp"
 #include "support/units.hpp"
 
@@ -41,7 +42,7 @@ Row series_row(const Cell& machine, const Series& series) {
   return row;
 }
 
-std::optional<Row> added_device_row(const std::vector<const Series*>& sweep) {
+std::optional<Row> added_device_row(const Sweep& sweep) {
   Row row{.cells = {{runs_on_cpu(*sweep.front()) ? "per added CPU" : "per added GPU"}, {"+1"}}};
   bool any = false;
   for (const Column column : all_columns) {
@@ -57,25 +58,17 @@ std::optional<Row> added_device_row(const std::vector<const Series*>& sweep) {
   return any ? std::optional(row) : std::nullopt;
 }
 
-// Series that differ only in their device count; a node with two models changes the heading too.
-bool same_sweep(const Series& one, const Series& other) {
-  return one.backend == other.backend && one.platform == other.platform &&
-         one.condition == other.condition && one.side == other.side && one.gpus < other.gpus;
-}
-
 void add_record_rows(const Record& record, const Cell& machine, std::vector<Row>& rows) {
-  std::vector<const Series*> sweep;
-  for (const auto& series : record.series) {
-    rows.push_back(series_row(machine, series));
-    rows.back().group =
-        (series.side.empty() ? "" : capitalised(series.side) + ": ") + series_heading(series);
-    sweep.push_back(&series);
-    if (&series != &record.series.back() && same_sweep(series, *(&series + 1))) continue;
+  for (const auto& sweep : sweeps_of(record)) {
+    for (const auto* series : sweep) {
+      rows.push_back(series_row(machine, *series));
+      rows.back().group =
+          (series->side.empty() ? "" : capitalised(series->side) + ": ") + series_heading(*series);
+    }
     if (auto added = added_device_row(sweep)) {
       added->group = rows.back().group;
       rows.push_back(std::move(*added));
     }
-    sweep.clear();
   }
 }
 
@@ -132,7 +125,7 @@ std::string record_title(const Record& record) {
   return join(parts, ", ");
 }
 
-Document lifecycle_view(const Records& records, bool steps) {
+Document lifecycle_section(const Records& records, bool steps) {
   Document document;
   if (records.size() == 1) {
     document.emplace_back(Paragraph{"GPU context lifecycle: " + record_title(records[0])});
@@ -141,9 +134,15 @@ Document lifecycle_view(const Records& records, bool steps) {
   const auto explanation = legend(table);
   document.emplace_back(std::move(table));
   if (!explanation.empty()) document.emplace_back(Paragraph{explanation, Tone::faint});
-  if (steps) {
-    for (auto& block : steps_view(records)) document.push_back(std::move(block));
-  }
+  append(document, lifecycle_charts(records));
+  if (steps) append(document, steps_view(records));
+  return document;
+}
+
+Document lifecycle_view(const Records& records, bool steps) {
+  Document document{on_page_only(lifecycle_headline(records))};
+  append(document, lifecycle_section(records, steps));
+  document.emplace_back(on_page_only(lifecycle_notes(records)));
   return document;
 }
 

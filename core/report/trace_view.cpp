@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/failure_text.hpp"
+#include "analysis/judgement.hpp"
 #include "analysis/series_text.hpp"
 #include "analysis/trace_summary.hpp"
 #include "report/doctor_view.hpp"
@@ -52,6 +53,20 @@ Table process_table(const Record& record) {
     table.rows.push_back(std::move(row));
   }
   return table;
+}
+
+BarChart process_bars(const Record& record) {
+  BarChart chart{.title = "Time in each column, by process"};
+  const std::vector columns(all_columns.begin(), all_columns.end() - 1);
+  for (const Column column : columns) chart.parts.push_back(title_of(column));
+  for (const auto& series : record.series) {
+    if (series.backend == "none") continue;
+    chart.bars.push_back({series.condition.program + ": " + series_name(series)});
+    for (const Column column : columns) {
+      chart.bars.back().seconds.push_back(traced_seconds(series, column).value_or(0));
+    }
+  }
+  return chart;
 }
 
 List first_launches(const Record& record) {
@@ -144,11 +159,12 @@ Document trace_view(const Record& record, bool steps) {
                     process_table(record)};
   if (auto launches = first_launches(record); !launches.items.empty())
     document.emplace_back(std::move(launches));
+  document.emplace_back(process_bars(record));
   for (auto& table : std::array{device_table(record), call_table(record, false),
                                 steps ? call_table(record, true) : Table()}) {
     if (!table.rows.empty()) document.emplace_back(table);
   }
-  for (auto& block : findings_view(record)) document.push_back(std::move(block));
+  append(document, findings_view(record));
   return document;
 }
 
