@@ -1,6 +1,7 @@
 #include "command.hpp"
 #include "comparison_output.hpp"
 #include "console.hpp"
+#include "model/record_loader.hpp"
 #include "record_output.hpp"
 #include "report/comparison_export.hpp"
 #include "report/doctor_view.hpp"
@@ -43,11 +44,8 @@ ExitStatus show_records(const Arguments& arguments) {
   if (arguments.operands.empty()) {
     throw InputError("'show' needs a file or directory. Save a record with 'gpulife -o FILE'.");
   }
-  Records records;
-  for (const auto& operand : arguments.operands) {
-    for (auto& record : load_records(operand))
-      records.push_back(redacted_if_asked(std::move(record), arguments));
-  }
+  auto [records, damage] = load_all(arguments.operands);
+  for (auto& record : records) record = redacted_if_asked(std::move(record), arguments);
   if (arguments.has("by")) {
     print_history(records, arguments);
   } else if (const auto report = own_reports(records, arguments); !report.empty()) {
@@ -55,7 +53,8 @@ ExitStatus show_records(const Arguments& arguments) {
   } else {
     print_lifecycle(std::move(records), arguments);
   }
-  return ExitStatus::fine;
+  for (const auto& problem : damage) print_message("skipped " + problem);
+  return damage.empty() ? ExitStatus::fine : ExitStatus::wrong_usage;
 }
 
 }  // namespace

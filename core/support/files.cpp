@@ -1,7 +1,6 @@
 #include "support/files.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -10,12 +9,10 @@
 #include <random>
 
 #include "support/descriptor.hpp"
-#include "support/error.hpp"
+#include "support/input_file.hpp"
 
 namespace gpulife {
 namespace {
-
-constexpr std::size_t largest_input = 256'000'000;
 
 // Renaming over /dev/null or a pipe would replace it, so those are written in place.
 bool is_special_file(const Path& path) {
@@ -57,25 +54,7 @@ class Replacement {
 
 }  // namespace
 
-std::string read_input(const Path& path) {
-  const auto unreadable = [&](const std::string& cause) {
-    return InputError(fmt::format("cannot read {}: {}", path.string(), cause));
-  };
-  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0) {
-    throw unreadable(errno_text() + ". Check the path and its permissions.");
-  }
-  std::string bytes;
-  std::array<char, 65536> block{};
-  while (std::max(bytes.size(), static_cast<std::size_t>(status.st_size)) <= largest_input) {
-    const auto got = read(file.get(), block.data(), block.size());
-    if (got == 0) return bytes;
-    if (got < 0 && errno != EINTR) throw unreadable(errno_text() + ". Name a readable file.");
-    if (got > 0) bytes.append(block.data(), static_cast<std::size_t>(got));
-  }
-  throw unreadable("it is larger than the limit of 256 MB. Check that it is the right file.");
-}
+std::string read_input(const Path& path) { return InputFile(path).read_rest(); }
 
 std::vector<Path> list_directory(const Path& directory) {
   std::vector<Path> entries;

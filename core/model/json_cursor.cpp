@@ -1,0 +1,77 @@
+#include "model/json_cursor.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace gpulife {
+
+bool JsonCursor::take(std::string_view word) {
+  skip_blanks();
+  if (!std::string_view(at_, end_).starts_with(word)) return false;
+  at_ += word.size();
+  return true;
+}
+
+bool JsonCursor::at_end() {
+  skip_blanks();
+  return at_ == end_;
+}
+
+std::string_view JsonCursor::plain_letters() {
+  const auto* const start = at_;
+  at_ = std::find_if(at_, end_, [](unsigned char letter) {
+    return letter == '"' || letter == '\\' || letter < ' ' || letter > '~';
+  });
+  return {start, at_};
+}
+
+bool JsonCursor::plain_text(std::string_view& value) {
+  if (!take('"')) return false;
+  value = plain_letters();
+  return at_ != end_ && *at_++ == '"';
+}
+
+bool JsonCursor::text(std::string& value) {
+  constexpr std::string_view escapes = "\"\\/bfnrt";
+  constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
+  if (!take('"')) return false;
+  value = plain_letters();
+  while (end_ - at_ > 1 && *at_ == '\\') {
+    const auto escape = escapes.find(at_[1]);
+    if (escape == std::string_view::npos) return false;
+    at_ += 2;
+    (value += meanings[escape]) += plain_letters();
+  }
+  return at_ != end_ && *at_++ == '"';
+}
+
+bool JsonCursor::skip_number() {
+  const auto digits = [&] {
+    const auto* const start = at_;
+    at_ = std::find_if(at_, end_, [](char letter) { return letter < '0' || letter > '9'; });
+    return at_ - start;
+  };
+  const auto next_is = [&](char mark) { return at_ != end_ && *at_ == mark && *at_++ == mark; };
+  if (!next_is('0') && digits() == 0) return false;
+  if (next_is('.') && digits() == 0) return false;
+  // Times never need a positive exponent, with which a number might not be finite.
+  return !next_is('e') || (next_is('-') && digits() > 0);
+}
+
+bool JsonCursor::number(double& value) {
+  skip_blanks();
+  const auto* const start = at_;
+  return skip_number() && std::from_chars(start, at_, value).ec == std::errc();
+}
+
+bool JsonCursor::skip_value(int depth) {
+  constexpr int deepest = 16;
+  if (at_end() || depth > deepest) return false;
+  if (*at_ >= '0' && *at_ <= '9') return skip_number();
+  if (*at_ == '{') return members([&](std::string_view) { return skip_value(depth + 1); });
+  if (*at_ == '[') return elements([&] { return skip_value(depth + 1); });
+  std::string ignored;
+  return take("true") || take("false") || take("null") || text(ignored);
+}
+
+}  // namespace gpulife
