@@ -32,7 +32,7 @@ def test_a_sound_node_passes_with_every_gpu_tried_in_one_worker(node, backend):
 
 
 def test_cuda_is_started_once_and_nvml_not_at_all(node):
-    node.cuda("devices 2\non exit print gone\non nvmlInit crash\non cuInit crash time=3")
+    node.cuda("devices 2\non exit crash time=2\non nvmlInit crash")
     record = node.record("check", "--backend", "cuda")
     assert record["findings"] == []
     assert "nvml_problem" not in record["node"]["facts"]

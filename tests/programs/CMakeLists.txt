@@ -22,3 +22,6 @@ if(GPULIFE_HAS_OPENCL AND EXISTS ${GPULIFE_CLHPP_INCLUDE}/CL/cl_layer.h)
   target_include_directories(counting-layer SYSTEM PRIVATE ${GPULIFE_CLHPP_INCLUDE})
   set_target_properties(counting-layer PROPERTIES PREFIX "")
 endif()
+
+add_library(loopback-only MODULE loopback_only.c)
+set_target_properties(loopback-only PROPERTIES PREFIX "")

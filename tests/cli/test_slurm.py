@@ -1,0 +1,57 @@
+"""A real four-node Slurm, on which n3 is slow and n4 hangs."""
+
+import json
+
+import pytest
+from cluster import NODES, gpulife, launch, nodes_in_state, slurm
+from sandbox import BUILD, SANITIZED, SOURCE, median, wait_for
+
+EXAMPLE = SOURCE / "packaging/slurm/gpulife-health"
+SCENARIO = """
+on cuDevicePrimaryCtxRetain sleep 0.05
+on cuDevicePrimaryCtxRetain sleep 0.6 if=SLURMD_NODENAME=n3
+on cuDevicePrimaryCtxRetain hang if=SLURMD_NODENAME=n4
+"""
+
+# Runs the shipped example once on each node, when the test is ready for it.
+HEALTH_CHECK = """
+cd {directory} && [ -e armed ] && mkdir "checking-$SLURMD_NODENAME" || exit 0
+PATH={build} /bin/bash {example} --deadline 6
+touch "checked-$SLURMD_NODENAME"
+"""
+
+RUN = ["run", "--backend", "cuda", "--runs", 3, "--timeout", 3]
+
+
+def collect_on_a_shared_file_system(node, driver):
+    launch(node, "srun", "-N4", "--ntasks-per-node=2", *gpulife(node), *RUN, "-o", "all", status=3)
+    files = sorted((node.directory / "all").iterdir())
+    assert [file.name.split("-")[0] for file in files] == NODES
+    records = [json.loads(file.read_text()) for file in files]
+    assert [record["node"]["name"] for record in records] == NODES
+    _, sound, slow, hung = (record["series"][0] for record in records)
+    assert median(slow, "context") > 0.6 > median(sound, "context")
+    assert hung["samples"][0]["status"] == "timeout"
+    assert len(driver.journal) == 3 * 4  # Three nodes, a warm-up and three samples, one rank each.
+
+
+def drain_the_hung_node(node):
+    (node.directory / "armed").touch()
+    wait_for(lambda: len(list(node.directory.glob("checked-*"))) == len(NODES), 60)
+    wait_for(lambda: nodes_in_state(node, "idle") == NODES[:3])
+    assert nodes_in_state(node, "drained") == ["n4"]
+    reason = launch(node, "sinfo", "-h", "-n", "n4", "-o", "%E").out
+    assert reason.startswith("gpulife: CRITICAL: CUDA GPU 0 (")
+    assert "hung in context, cuDevicePrimaryCtxRetain" in reason
+
+    node.cuda("on result wrong")
+    launch(node, "env", "SLURMD_NODENAME=n4", f"PATH={BUILD}", "/bin/bash", EXAMPLE)
+    assert launch(node, "sinfo", "-h", "-n", "n4", "-o", "%E").out == reason
+
+
+@pytest.mark.skipif(SANITIZED, reason="the other tests run the same code without Slurm's delays")
+def test_slurm_collects_from_every_node_and_drains_only_the_hung_one(node):
+    driver = node.cuda(SCENARIO)
+    with slurm(node, HEALTH_CHECK.format(directory=node.directory, build=BUILD, example=EXAMPLE)):
+        collect_on_a_shared_file_system(node, driver)
+        drain_the_hung_node(node)
