@@ -8,6 +8,7 @@
 #include "measure/device_facts.hpp"
 #include "measure/stuck_workers.hpp"
 #include "measure/worker/all_devices.hpp"
+#include "node/environment.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {
@@ -42,6 +43,7 @@ class HealthCheck {
               double began)
       : criteria_(criteria),
         selection_(std::move(selection)),
+        began_(began),
         deadline_(deadline_within(criteria.deadline, began)),
         supervisor_(find_installation()),
         root_(SystemRoot::from_environment()),
@@ -68,7 +70,7 @@ class HealthCheck {
   std::optional<StuckWorker> await_earlier_workers() {
     std::vector<StuckWorker> stuck;
     const auto all_gone = [&] { return (stuck = stuck_workers()).empty(); };
-    const double patience_ends = monotonic_seconds() + deadline_.stall_seconds;
+    const double patience_ends = began_ + deadline_.stall_seconds;
     if (supervisor_.wait_until(all_gone, patience_ends, 0.1) || monotonic_seconds() < patience_ends)
       return std::nullopt;
     return stuck.front();
@@ -156,6 +158,8 @@ class HealthCheck {
       record_.backends.push_back(backend.inventory);
       record_.interrupted |= backend.inventory.survey.status == status::interrupted;
     }
+    // What an unfinished survey lacks is no mistake of the user's.
+    if (record_.interrupted) selection_ = {selection_.backends, "", selection_.device_type, {}};
     auto targets = select_targets(survey_, selection_);
     record_.notes = targets.notes;
     for (const auto& target : targets.usable) try_target(target);
@@ -178,6 +182,7 @@ class HealthCheck {
 
   const HealthCriteria& criteria_;
   Selection selection_;
+  double began_;
   Deadline deadline_;
   Supervisor supervisor_;
   SystemRoot root_;
@@ -191,6 +196,7 @@ class HealthCheck {
 
 Record check_health(const RecordTags& tags, const Selection& selection,
                     const HealthCriteria& criteria, double began) {
+  supply_login_variables();
   return HealthCheck(tags, selection, criteria, began).run();
 }
 

@@ -42,8 +42,10 @@ def test_cuda_is_started_once_and_nvml_not_at_all(node):
 
 
 def test_listing_the_devices_is_in_no_step(node):
-    node.cuda("on cuDeviceGetName sleep 1")
-    assert findings(node, "--backend", "cuda", "--max", "total=0.9s") == []
+    node.cuda("on cuInit sleep 2 time=2")  # The first is discovery's, the second the survey's.
+    began = time.monotonic()
+    (sample,) = node.record("check", "--backend", "cuda")["series"][0]["samples"]
+    assert time.monotonic() - began > 2 > sample["total_seconds"]
 
 
 def test_a_wrong_answer_names_the_gpu(node, backend):
@@ -57,9 +59,9 @@ def test_a_wrong_answer_names_the_gpu(node, backend):
 def test_a_stall_is_critical_and_no_further_worker_is_started(node):
     driver = node.cuda("devices 2\non cuDevicePrimaryCtxRetain hang device=1")
     other = node.opencl()
-    line = check(node, "--deadline", 4, status=1)
+    line = check(node, "--deadline", 6, status=1)
     assert "CUDA GPU 1 (" in line
-    assert line.endswith("hung in context, cuDevicePrimaryCtxRetain: no answer within 2.00 s")
+    assert line.endswith("hung in context, cuDevicePrimaryCtxRetain: no answer within 3.00 s")
     (worker,) = driver.lines("hung")
     assert not is_running(worker)
     assert other.journal == []
@@ -68,7 +70,7 @@ def test_a_stall_is_critical_and_no_further_worker_is_started(node):
 @pytest.mark.parametrize(("event", "step"), [("cuInit", "discovery"), ("exit", "exit")])
 def test_a_stall_at_either_end_is_critical(node, event, step):
     node.cuda(f"on {event} hang")
-    assert f"hung in {step}" in check(node, "--deadline", 4, status=1)
+    assert f"hung in {step}" in check(node, "--deadline", 6, status=1)
 
 
 def test_a_deadline_reached_while_steps_complete_only_warns(node):
@@ -80,7 +82,7 @@ def test_a_deadline_reached_while_steps_complete_only_warns(node):
 def test_a_stuck_worker_is_reported_and_not_joined_by_another(node):
     driver = node.cuda("on cuMemAlloc stick 60")
     try:
-        line = check(node, "--deadline", 4, status=1)
+        line = check(node, "--deadline", 6, status=1)
         need(driver.lines("tracer"), "ptrace")
         assert "the worker could not be killed" in line
         (worker,) = driver.lines("hung")
@@ -209,7 +211,7 @@ def test_a_leftover_driver_warns_unless_its_gpus_are_there(node):
 
 def test_a_limit_drains_only_if_it_is_exceeded_twice(node):
     driver = node.cuda("on cuStreamCreate sleep 1.2 time=1")
-    assert check(node, "--max", "setup=1s").startswith("OK")
+    assert check(node, "--max", "queue=1s").startswith("OK")
     assert len(driver.journal) == 2
     node.cuda("on cuStreamCreate sleep 0.3")
     line = check(node, "--max", "total=1m", "--max", "Queue = 200ms", status=1)
@@ -237,11 +239,24 @@ def test_slower_than_the_baseline_only_warns(node):
 
 def test_it_needs_no_environment(node):
     node.cuda()
-    # The one variable stands in for the system's own library path.
-    environment = {"LD_LIBRARY_PATH": str(node.libraries)}
+    # These stand in for the system's library path, and keep the test out of the user's home.
+    environment = {"LD_LIBRARY_PATH": node.libraries, "CUDA_CACHE_PATH": node.directory / "tmp"}
     command = [node.program, "check", "--backend", "cuda"]
     done = subprocess.run(command, env=environment, cwd="/", capture_output=True, check=True)
     assert done.stdout.startswith(b"OK: CUDA, 1 GPU in ")
+
+
+def test_a_driver_that_runs_a_linker_needs_no_path(node):
+    node.pocl()
+    del node.env["PATH"]
+    assert check(node, "--device-type", "cpu", "--deadline", 100).startswith("OK")
+
+
+def test_a_platform_that_was_never_reached_does_not_hide_a_hang(node):
+    node.cuda("on cuMemAlloc hang")
+    node.opencl()
+    arguments = ["--backend", "cuda,opencl", "--platform", 0, "--deadline", 6]
+    assert findings(node, *arguments, status=1) == [("gpu-hang", "critical")]
 
 
 def test_a_drivers_text_cannot_break_the_line(node):

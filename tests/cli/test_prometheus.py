@@ -104,7 +104,7 @@ def test_the_textfile_is_replaced_whole_and_is_readable_by_the_exporter(node):
 
 @pytest.mark.parametrize(
     ("arguments", "status", "finding"),
-    [(["--deadline", 2], 1, "gpu-hang"), (["--baseline", "missing"], 2, "not-checked")],
+    [(["--deadline", 6], 1, "gpu-hang"), (["--baseline", "missing"], 2, "not-checked")],
 )
 def test_the_textfile_is_written_whatever_went_wrong(node, arguments, status, finding):
     node.cuda("on cuInit hang")
