@@ -155,7 +155,7 @@ std::vector<Finding> health_findings(const Record& record, const HealthCriteria&
     if (criteria.baseline) add_baseline_finding(series, *criteria.baseline, findings);
   }
   if (record.interrupted) findings.push_back(unfinished_finding(record, criteria));
-  std::ranges::stable_partition(findings, is_critical);
+  std::stable_partition(findings.begin(), findings.end(), is_critical);
   return findings;
 }
 

@@ -40,6 +40,13 @@ def test_clush_gives_a_record_for_each_node(node):
     assert sorted(record["node"]["name"] for record in records) == ["n1", "n2", "n3"]
 
 
+def test_records_are_read_from_the_output_of_clush(node):
+    node.cuda()
+    out = clush(node, *RUN, "--format", "json").out
+    rows = node.run("show", "-", "--format", "csv", stdin=out).rows
+    assert sorted(row["machine"] for row in rows) == ["n1", "n2", "n3"]
+
+
 def test_clush_shows_which_node_fails_its_check(node):
     node.cuda("on result wrong if=SLURMD_NODENAME=n2")
     lines = sorted(clush(node, "check", "--backend", "cuda", status=1).out.splitlines())

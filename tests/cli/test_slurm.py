@@ -35,6 +35,15 @@ def collect_on_a_shared_file_system(node, driver):
     assert len(driver.journal) == 3 * 4  # Three nodes, a warm-up and three samples, one rank each.
 
 
+def collect_on_standard_output(node):
+    out = launch(node, "srun", "-l", "-N4", *gpulife(node), *RUN, "--format", "json", status=3).out
+    rows = node.run("show", "-", "--format", "csv", stdin=out, status="any").rows
+    assert sorted((row["machine"], row["status"]) for row in rows) == [
+        *((name, "ok") for name in NODES[:3]),
+        ("n4", "timeout"),
+    ]
+
+
 def drain_the_hung_node(node):
     (node.directory / "armed").touch()
     wait_for(lambda: len(list(node.directory.glob("checked-*"))) == len(NODES), 60)
@@ -54,4 +63,5 @@ def test_slurm_collects_from_every_node_and_drains_only_the_hung_one(node):
     driver = node.cuda(SCENARIO)
     with slurm(node, HEALTH_CHECK.format(directory=node.directory, build=BUILD, example=EXAMPLE)):
         collect_on_a_shared_file_system(node, driver)
+        collect_on_standard_output(node)
         drain_the_hung_node(node)
