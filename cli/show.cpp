@@ -1,13 +1,17 @@
+#include <algorithm>
+
 #include "command.hpp"
 #include "comparison_output.hpp"
 #include "console.hpp"
-#include "model/record_loader.hpp"
+#include "fleet_input.hpp"
+#include "fleet_output.hpp"
 #include "record_output.hpp"
 #include "report/comparison_export.hpp"
 #include "report/doctor_view.hpp"
 #include "report/history_view.hpp"
 #include "report/trace_view.hpp"
 #include "support/error.hpp"
+#include "support/host_ranges.hpp"
 
 namespace gpulife {
 namespace {
@@ -40,32 +44,85 @@ Document own_reports(const Records& records, const Arguments& arguments) {
   return document;
 }
 
-ExitStatus show_records(const Arguments& arguments) {
-  if (arguments.operands.empty()) {
-    throw InputError("'show' needs a file or directory. Save a record with 'gpulife -o FILE'.");
-  }
-  auto [records, damage] = load_all(arguments.operands);
-  for (auto& record : records) record = redacted_if_asked(std::move(record), arguments);
-  if (arguments.has("by")) {
-    print_history(records, arguments);
-  } else if (const auto report = own_reports(records, arguments); !report.empty()) {
+void print_records(Records records, const Arguments& arguments) {
+  if (const auto report = own_reports(records, arguments); !report.empty()) {
     print_document(report, arguments.format());
   } else {
     print_lifecycle(std::move(records), arguments);
   }
-  for (const auto& problem : damage) print_message("skipped " + problem);
-  return damage.empty() ? ExitStatus::fine : ExitStatus::wrong_usage;
+}
+
+// Redacted nodes must still be told apart: HOST, HOST2, HOST3.
+std::function<void(Record&)> redactor_from(const Arguments& arguments) {
+  return [&arguments, numbers = std::map<std::string, std::size_t>()](Record& record) mutable {
+    if (!arguments.has("redact")) return;
+    const auto number = numbers.try_emplace(record.node.name, numbers.size() + 1).first->second;
+    record = redacted_if_asked(std::move(record), arguments);
+    if (number > 1) record.node.name += std::to_string(number);
+  };
+}
+
+Strings expected_nodes(const Arguments& arguments) {
+  if (!arguments.has("expect")) return {};
+  if (arguments.has("redact"))
+    throw InputError("--expect prints node names, which --redact removes. Leave one of them out.");
+  const auto text = join(arguments.every("expect"), ",");
+  auto nodes = parse_host_ranges(text);
+  if (!nodes) reject_value("expect", text, "names or rising ranges, such as 'n[001-128,200],gpu7'");
+  return std::move(*nodes);
+}
+
+ExitStatus show_history(const Arguments& arguments) {
+  if (arguments.has("expect") || arguments.has("summary"))
+    throw InputError("--by gives a history, and --expect and --summary a fleet. Choose one.");
+  auto loaded = load_all(arguments.operands);
+  std::ranges::for_each(loaded.records, redactor_from(arguments));
+  print_history(loaded.records, arguments);
+  return report_damage(loaded.damage, ExitStatus::fine);
+}
+
+ExitStatus show_records(const Arguments& arguments) {
+  if (arguments.operands.empty()) {
+    throw InputError("'show' needs a file or directory. Save a record with 'gpulife -o FILE'.");
+  }
+  if (arguments.has("by")) return show_history(arguments);
+  const auto expected = expected_nodes(arguments);
+  const bool wants_rows = !arguments.wants_document() && !arguments.has("summary");
+  RowPrinter rows(arguments);
+  FleetReading reading{.prepare = redactor_from(arguments)};
+  if (wants_rows) {
+    reading.overflow = [&](Records records) { rows.print(std::move(records)); };
+    if (arguments.format() == "json") reading.overflow_detail = Detail::full;
+  }
+  Vocabulary vocabulary;
+  auto input = read_fleet(arguments.operands, vocabulary, reading);
+  rows.finish();
+
+  const auto fleet = survey_fleet(input.census, expected, input.damage);
+  const bool is_fleet = input.is_large || !expected.empty() || fleet.has_twins() ||
+                        (input.census.nodes.size() > 1 && !fleet.failed.nodes.empty());
+  if (arguments.has("summary")) {
+    print_fleet(fleet, {}, arguments);
+  } else if (is_fleet && !wants_rows) {
+    print_fleet(fleet, std::move(input.records), arguments);
+  } else {
+    if (!input.is_large) print_records(std::move(input.records), arguments);
+    if (is_fleet) print_fleet_aside(fleet);
+  }
+  return report_damage(input.damage,
+                       fleet.missing.empty() ? ExitStatus::fine : ExitStatus::bad_news);
 }
 
 }  // namespace
 
 Command show_command() {
-  return {.name = "show",
-          .operands = "FILE|DIR...",
-          .summary = "saved records and tables as one table, or as a history",
-          .flags = {"by", "threshold", "min-delta", "steps", "redact", "format"},
-          .formats = {"table", "classic", "markdown", "csv", "json", "prometheus", "html"},
-          .run = show_records};
+  return {
+      .name = "show",
+      .operands = "FILE|DIR...",
+      .summary = "saved results: one table, a fleet's outliers, or a history",
+      .flags = {"expect", "summary", "by", "threshold", "min-delta", "steps", "redact", "format"},
+      .formats = {"table", "classic", "markdown", "csv", "json", "prometheus", "html"},
+      .run = show_records};
 }
 
 }  // namespace gpulife

@@ -91,6 +91,8 @@ Loaded records_in(const RecordStream::Found& found, const std::string& name, Det
 }
 
 bool starts_record_stream(std::string_view bytes) {
+  // A watch's intervals must be read together with its first line.
+  if (contains(bytes, "\"gpulife-interval/")) return false;
   const auto first = bytes.find("\"gpulife/");
   return first != std::string_view::npos && has_record_lines(bytes) &&
          bytes.find("\"gpulife/", first + 1) != std::string_view::npos;

@@ -2,22 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "analysis/series_text.hpp"
 #include "report/comparison_text.hpp"
-#include "report/csv.hpp"
+#include "report/json_rows.hpp"
 
 namespace gpulife {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-Json number_or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
-
-std::string json_line(const Json& json) {
-  return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
-}
 
 Json identity_of(const Series& series) {
   auto work = series.condition;
@@ -67,25 +57,6 @@ Json side_fields(const Runs& runs, const std::string& failure) {
           {"runs", runs.size()},
           {"samples", samples},
           {"failure", failure.empty() ? Json() : Json(failure)}};
-}
-
-// A line for each object, with the given keys as columns.
-std::string csv_of(const Strings& keys, const std::vector<Json>& objects) {
-  auto text = csv_line(keys);
-  for (const auto& object : objects) {
-    Strings cells;
-    for (const auto& key : keys) {
-      const auto value = object.value(key, Json());
-      if (value.is_number_float()) {
-        cells.push_back(csv_number(value.get<double>()));
-      } else {
-        cells.push_back(value.is_string() ? value.get<std::string>()
-                                          : (value.is_null() ? "" : value.dump()));
-      }
-    }
-    text += csv_line(cells);
-  }
-  return text;
 }
 
 std::vector<Json> history_rows(const std::vector<History>& histories, const std::string& by) {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "analysis/digest.hpp"
+#include "command.hpp"
+#include "model/record_loader.hpp"
+#include "report/fleet_view.hpp"
+
+namespace gpulife {
+
+// What `show` and `diff` read. A few nodes' records are kept whole; of more, only the census.
+struct FleetInput {
+  Census census;
+  Records records;  // Empty if it is large.
+  bool is_large = false;
+  Strings damage;
+};
+
+struct FleetReading {
+  std::function<void(Record&)> prepare;   // Before anything else sees a record.
+  std::function<void(Records)> overflow;  // Gets all of a large fleet's records, some at a time.
+  Detail overflow_detail = Detail::wall_times;
+};
+
+FleetInput read_fleet(const Strings& operands, Vocabulary& vocabulary,
+                      const FleetReading& reading = {});
+
+FleetLayout fleet_layout_from(const Arguments& arguments);
+
+// Names what was skipped. That makes the answer incomplete, so it decides the status.
+ExitStatus report_damage(const Strings& damage, ExitStatus otherwise);
+
+}  // namespace gpulife

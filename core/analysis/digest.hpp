@@ -1,0 +1,97 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "analysis/judgement.hpp"
+#include "support/text.hpp"
+
+// A record cut down to what comparing thousands of nodes needs.
+namespace gpulife {
+
+// Series of one kind should take the same time. The driver is no part of it, since a node with
+// another driver is just what is looked for.
+struct SeriesKind {
+  std::string backend;
+  std::string platform;
+  std::string device;
+  int gpus = 0;
+  int gpus_in_node = 0;  // 0 if not known.
+  std::string condition;
+  int repeat = 0;  // How many series of the record before it are otherwise of this kind.
+  bool on_cpu = false;
+  bool from_table = false;
+  std::string table;  // Rows that name no device are like only the others of their file.
+
+  auto operator<=>(const SeriesKind&) const = default;
+};
+
+// Both point into a Vocabulary, so that equal texts have equal addresses.
+struct Circumstance {
+  const std::string* name = nullptr;
+  const std::string* value = nullptr;
+};
+
+struct Level {
+  double seconds = 0;  // The samples' median.
+  double scatter = 0;  // Their standard deviation as logarithms, from the quartiles.
+  std::size_t samples = 0;
+};
+
+struct SeriesDigest {
+  const SeriesKind* kind = nullptr;
+  std::vector<Level> levels;  // In the order of all_measures(); without samples if not measured.
+  std::vector<Circumstance> circumstances;
+  std::string failure;
+  bool gpu_was_held = false;  // By another process.
+
+  // Null if not measured.
+  const Level* level(const Measure& measure) const;
+  // Whether the time shows the node, rather than what another process spared it.
+  bool can_judge(const Measure& measure) const;
+};
+
+struct NodeDigest {
+  std::string name;
+  std::string started;
+  std::vector<SeriesDigest> series;
+  std::string failure;                       // Of a series, or else of the whole record.
+  std::map<std::string, std::size_t> shown;  // How many GPUs each surveyed backend showed.
+  std::string device_choice;                 // The variables that narrow what is shown.
+  bool from_table = false;
+};
+
+// Keeps each text and kind once. Several threads may digest with one.
+class Vocabulary {
+ public:
+  // Nothing for a trace, a probe or an A/B record. `table` is as in a Batch.
+  std::optional<NodeDigest> digest(const Record& record, const std::string& table);
+
+ private:
+  std::mutex mutex_;
+  std::unordered_set<std::string> texts_;
+  std::set<SeriesKind> kinds_;
+};
+
+// Each node's latest digest.
+struct Census {
+  std::map<std::string, NodeDigest> nodes;
+  std::size_t older_records = 0;
+  std::size_t other_records = 0;  // Those that have no digest.
+
+  void add(std::optional<NodeDigest> digest);
+};
+
+// For handing a digest's times to what takes samples.
+void add_time(Sample& sample, const Measure& measure, double seconds);
+
+// "CUDA, NVIDIA H100, 1 of 8 GPUs, cold cache"
+std::string kind_heading(const SeriesKind& kind);
+
+}  // namespace gpulife

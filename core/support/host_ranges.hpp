@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/text.hpp"
+
+// Lists of nodes as Slurm writes them: "login,n[001-003,007]".
+namespace gpulife {
+
+// Each name once, in the order given. Nothing for a malformed list, or one of over a million.
+std::optional<Strings> parse_host_ranges(std::string_view text);
+
+// Sorted by number, and each name once. Beyond about `most_letters` the rest is only counted.
+std::string host_ranges(Strings names, std::size_t most_letters = std::string::npos);
+
+}  // namespace gpulife

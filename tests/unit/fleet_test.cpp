@@ -1,0 +1,90 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <random>
+
+#include "analysis/fleet_noise.hpp"
+#include "builders.hpp"
+#include "model/record_json.hpp"
+#include "model/record_skim.hpp"
+#include "support/host_ranges.hpp"
+
+using namespace gpulife;
+
+TEST_CASE("names fold into ranges that keep their padding") {
+  CHECK(host_ranges({"n010", "n009", "n001", "n002", "n002"}) == "n[001-002,009-010]");
+  CHECK(host_ranges({"n10", "n9", "login", "gpu7"}) == "gpu7,login,n[9-10]");
+  CHECK(host_ranges({"n9", "n010", "n099", "n100"}) == "n[9,010,099-100]");
+  CHECK(host_ranges({"r1n1", "r1n2", "r2n1"}) == "r1n[1-2],r2n1");
+  CHECK(host_ranges({"n1.rack2.lab", "n2.rack2.lab"}) == "n[1-2].rack2.lab");
+  CHECK(host_ranges({"node 1", "node 2"}) == "node 1,node 2");
+  CHECK(host_ranges({"n1", "n3", "n5", "n7", "n9"}, 3) == "n[1,3] and 3 more");
+}
+
+TEST_CASE("host ranges expand, and malformed ones are refused") {
+  CHECK(parse_host_ranges("a, r[1-2]n[09-10] a\n") ==
+        Strings{"a", "r1n09", "r1n10", "r2n09", "r2n10"});
+  for (const char* text : {"", ",", "n[", "n]", "n[]", "n[1-]", "n[2-1]", "n[1-2-3]", "n[a]",
+                           "n[[1]]", "n[0-999999999999999999]", "a[0-9999]b[0-9999]"}) {
+    CHECK_MESSAGE(!parse_host_ranges(text), text);
+  }
+}
+
+TEST_CASE("any names come back from their ranges") {
+  std::mt19937 chance(1);
+  const Strings starts{"n", "n0", "n00", "r1n", "", "a-"};
+  const Strings ends{"", "", ".lab", "-ib", ".r2"};
+  for (int round = 0; round < 50; ++round) {
+    Strings names;
+    for (int i = 0; i < 80; ++i) {
+      add_once(names, starts[chance() % starts.size()] + std::to_string(chance() % 13) +
+                          ends[chance() % ends.size()]);
+    }
+    auto back = parse_host_ranges(host_ranges(names)).value_or(Strings());
+    std::ranges::sort(names);
+    std::ranges::sort(back);
+    CHECK(back == names);
+  }
+}
+
+TEST_CASE("the robust scatter is the standard deviation, and hardly minds a slow half") {
+  std::mt19937 chance(1);
+  std::normal_distribution<double> noise(0, 0.05);
+  Values values(1000);
+  for (double& value : values) value = noise(chance);
+  CHECK(robust_scatter(values) == doctest::Approx(0.05).epsilon(0.005));
+  for (std::size_t i = 0; i < values.size(); i += 2) values[i] += 3;
+  CHECK(robust_scatter(values) < 0.125);
+}
+
+TEST_CASE("whatever the quick reader accepts, the strict one reads the same") {
+  Record record{.run_id = "a1", .label = "a\"b\\\n", .node = {"n1", {{"os", "Linux"}}}};
+  record.series = {testing::series_with(Step::context, {0.12, 2.5e-7})};
+  auto& failed = record.series[0].samples[1];
+  failed.failure = {.step = "context", .code = -1001, .device = 1};
+  failed.metrics["slope"] = {-1.5, "B"};
+  failed.user_seconds[Step::context] = 0.5;
+  record.series[0].condition.environment = {{"A", std::nullopt}};
+  const auto text = to_json(record);
+  failed.user_seconds.clear();
+  REQUIRE(skim_record(text) == record);
+
+  std::mt19937 chance(1);
+  constexpr std::string_view letters = "{}[]\",:-+.e019 \\ntu\x01\xff";
+  int accepted = 0;
+  for (int round = 0; round < 1500; ++round) {
+    auto changed = text;
+    const auto at = chance() % text.size();
+    const auto lost = chance() % 3 == 0 ? chance() % 30 : chance() % 2;
+    changed.replace(at, lost, chance() % 2, letters[chance() % letters.size()]);
+    const auto quick = skim_record(changed);
+    if (!quick) continue;
+    ++accepted;
+    auto strict = records_from_json(changed).at(0);
+    for (auto& series : strict.series) {
+      for (auto& sample : series.samples) sample.user_seconds.clear();
+    }
+    CHECK_MESSAGE(*quick == strict, changed);
+  }
+  CHECK(accepted > 100);
+}
