@@ -4,9 +4,15 @@
 
 #include "command.hpp"
 #include "comparison_output.hpp"
+#include "console.hpp"
+#include "fleet_input.hpp"
 #include "model/record_store.hpp"
 #include "report/comparison_text.hpp"
+#include "report/rollout_export.hpp"
+#include "report/rollout_text.hpp"
+#include "report/rollout_view.hpp"
 #include "support/error.hpp"
+#include "support/host_ranges.hpp"
 
 namespace gpulife {
 namespace {
@@ -37,19 +43,61 @@ ExitStatus report(const Comparison& comparison, const Arguments& arguments) {
   return print_comparison(comparison, arguments);
 }
 
+ExitStatus print_rollout(const Rollout& rollout, const Arguments& arguments) {
+  const auto format = arguments.format();
+  if (format == "json") {
+    print_result(rollout_json(rollout));
+  } else if (format == "csv") {
+    print_result(rollout_csv(rollout));
+    print_aside({Paragraph{rollout_headline(rollout), Tone::strong}}, "table");
+  } else {
+    print_document(rollout_view(rollout, fleet_layout_from(arguments)), format);
+  }
+  return rollout.answer() == Answer::regression ? ExitStatus::bad_news : ExitStatus::fine;
+}
+
+// A small hand-kept table is shown better row by row.
+bool is_fleet_of_runs(const FleetInput& input) {
+  const auto& nodes = input.census.nodes;
+  return input.is_large || (nodes.size() > 1 && std::ranges::any_of(nodes, [](const auto& entry) {
+                              return !entry.second.from_table || !entry.second.started.empty();
+                            }));
+}
+
+ExitStatus diff_sides(const FleetInput& before, const FleetInput& after, const Strings& damage,
+                      const Criteria& criteria, const Arguments& arguments) {
+  if (is_fleet_of_runs(before) || is_fleet_of_runs(after)) {
+    auto rollout = compare_fleets(before.census, after.census, criteria);
+    rollout.damage = damage;
+    if (!rollout.nodes.empty()) return print_rollout(rollout, arguments);
+    if (before.is_large || after.is_large) {
+      throw InputError(fmt::format(
+          "the two sides have no node in common: Old has {}, and New has {}. To set different "
+          "nodes beside each other, give both to 'gpulife show'.",
+          host_ranges(rollout.only_old, 60), host_ranges(rollout.only_new, 60)));
+    }
+  }
+  return report(compare(runs_of(before.records), runs_of(after.records), criteria), arguments);
+}
+
 ExitStatus diff_records(const Arguments& arguments) {
   const auto criteria = criteria_from(arguments, {});
   const auto& operands = arguments.operands;
-  const bool usable = operands.size() == 1 || operands.size() == 2;
-  const auto old_records = usable ? load_records(operands[0]) : Records();
   if (operands.size() == 2) {
-    const auto new_records = load_records(operands[1]);
-    return report(compare(runs_of(old_records), runs_of(new_records), criteria), arguments);
+    Vocabulary vocabulary;
+    const auto before = read_fleet({operands[0]}, vocabulary);
+    const auto after = read_fleet({operands[1]}, vocabulary);
+    auto damage = before.damage;
+    damage.insert(damage.end(), after.damage.begin(), after.damage.end());
+    // First, since it may be why the sides have nothing in common.
+    const auto reading = report_damage(damage, ExitStatus::fine);
+    return std::max(reading, diff_sides(before, after, damage, criteria, arguments));
   }
-  if (old_records.size() != 1 || old_records[0].kind != "ab") {
+  const auto records = operands.size() == 1 ? load_records(operands[0]) : Records();
+  if (records.size() != 1 || records[0].kind != "ab") {
     throw InputError("'diff' takes two results, OLD and NEW, or one record saved by 'gpulife ab'.");
   }
-  const auto& both = old_records[0];
+  const auto& both = records[0];
   return report(compare(side_of(both, "a"), side_of(both, "b"),
                         criteria_from(arguments, paired_criteria(both.settings))),
                 arguments);
@@ -60,7 +108,7 @@ ExitStatus diff_records(const Arguments& arguments) {
 Command diff_command() {
   return {.name = "diff",
           .operands = "OLD NEW",
-          .summary = "compare saved results: records, tables or directories",
+          .summary = "compare saved results: records, tables, or a fleet node by node",
           .flags = {"threshold", "min-delta", "steps", "format"},
           .formats = {"table", "markdown", "csv", "json", "html"},
           .run = diff_records};

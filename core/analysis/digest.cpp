@@ -41,14 +41,12 @@ SeriesKind kind_of(const Record& record, const Series& series, const std::string
 
 Level level_of(const Series& series, const Measure& measure) {
   constexpr double quartiles_apart = 1.349;  // In standard deviations of normal noise.
-  constexpr double clock_resolution = 1e-7;
+
   auto times = std::visit([&](auto key) { return values_of(series, key); }, measure);
   if (times.empty()) return {};
   std::ranges::sort(times);
-  const auto logarithm_at = [&](double fraction) {
-    return std::log(std::max(quantile(times, fraction), clock_resolution));
-  };
-  return {median(times), (logarithm_at(0.75) - logarithm_at(0.25)) / quartiles_apart, times.size()};
+  const double quartile_ratio = ratio_of(quantile(times, 0.75), quantile(times, 0.25));
+  return {median(times), std::log(quartile_ratio) / quartiles_apart, times.size()};
 }
 
 // Without what merely names the node, or is in the kind. Twins' memory differs by a few pages.
@@ -86,8 +84,7 @@ std::string failure_of(const Series& series) {
 
 std::string failure_of(const Record& record, const std::vector<SeriesDigest>& all_series) {
   for (const auto& series : all_series) {
-    const auto api = backend_title(series.kind->backend);
-    if (!series.failure.empty()) return (api.empty() ? "" : api + ": ") + series.failure;
+    if (!series.failure.empty()) return failure_with_backend(series);
   }
   if (const auto* finding = critical_result(record))
     return finding->summary.empty() ? finding->id : finding->summary;
@@ -113,6 +110,15 @@ void add_inventory(const Record& record, NodeDigest& node) {
 }
 
 }  // namespace
+
+bool SeriesDigest::has_times() const {
+  return std::ranges::any_of(levels, [](const Level& level) { return level.samples > 0; });
+}
+
+const std::string* SeriesDigest::value_of(const std::string* name) const {
+  const auto found = std::ranges::find(circumstances, name, &Circumstance::name);
+  return found == circumstances.end() ? nullptr : found->value;
+}
 
 const Level* SeriesDigest::level(const Measure& measure) const {
   const auto index = std::ranges::find(all_measures(), measure) - all_measures().begin();
@@ -149,6 +155,7 @@ std::optional<NodeDigest> Vocabulary::digest(const Record& record, const std::st
       digest.circumstances.push_back({&*texts_.insert(name).first, &*texts_.insert(value).first});
   }
   node.failure = failure_of(record, node.series);
+  node.failed_check = critical_result(record) != nullptr;
   add_inventory(record, node);
   return node;
 }
@@ -173,6 +180,16 @@ void Census::add(std::optional<NodeDigest> digest) {
   }
   older_records += is_new ? 0 : 1;
   if (digest->started >= known.started) known = std::move(*digest);
+}
+
+std::string failure_with_backend(const SeriesDigest& series) {
+  const auto api = backend_title(series.kind->backend);
+  return (api.empty() ? "" : api + ": ") + series.failure;
+}
+
+double ratio_of(double seconds, double reference) {
+  constexpr double clock_resolution = 1e-7;
+  return std::max(seconds, clock_resolution) / std::max(reference, clock_resolution);
 }
 
 void add_time(Sample& sample, const Measure& measure, double seconds) {

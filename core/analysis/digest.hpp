@@ -51,6 +51,9 @@ struct SeriesDigest {
   std::string failure;
   bool gpu_was_held = false;  // By another process.
 
+  bool has_times() const;
+  // Null if the series has no such circumstance.
+  const std::string* value_of(const std::string* name) const;
   // Null if not measured.
   const Level* level(const Measure& measure) const;
   // Whether the time shows the node, rather than what another process spared it.
@@ -65,6 +68,7 @@ struct NodeDigest {
   std::map<std::string, std::size_t> shown;  // How many GPUs each surveyed backend showed.
   std::string device_choice;                 // The variables that narrow what is shown.
   bool from_table = false;
+  bool failed_check = false;
 };
 
 // Keeps each text and kind once. Several threads may digest with one.
@@ -87,6 +91,12 @@ struct Census {
 
   void add(std::optional<NodeDigest> digest);
 };
+
+// "CUDA: hung in context"
+std::string failure_with_backend(const SeriesDigest& series);
+
+// Of times so short that a clock may read 0.
+double ratio_of(double seconds, double reference);
 
 // For handing a digest's times to what takes samples.
 void add_time(Sample& sample, const Measure& measure, double seconds);

@@ -12,9 +12,7 @@ std::vector<Group> groups_in(const Census& census) {
   std::map<const SeriesKind*, Members> by_kind;
   for (const auto& [name, node] : census.nodes) {
     for (const auto& series : node.series) {
-      const auto has_samples = [](const Level& level) { return level.samples > 0; };
-      if (std::ranges::any_of(series.levels, has_samples))
-        by_kind[series.kind].push_back({&node, &series});
+      if (series.has_times()) by_kind[series.kind].push_back({&node, &series});
     }
   }
   std::vector<Group> groups;

@@ -8,8 +8,6 @@
 namespace gpulife {
 namespace {
 
-constexpr double shortest_time = 1e-7;
-
 // Rows that name no device may be of unlike machines, whose columns differ freely. There a node
 // must stand out against the scatter of the rows' whole times.
 double least_difference(const Group& group) {
@@ -83,7 +81,7 @@ class GroupJudge {
     Values logarithms;
     for (const auto& level : levels) {
       times.push_back(level.seconds);
-      logarithms.push_back(std::log(std::max(level.seconds, shortest_time)));
+      logarithms.push_back(std::log(ratio_of(level.seconds, 1)));
     }
     Typical typical{lower_median(times), quantile(times, 0.25), quantile(times, 0.75)};
     if (levels.size() >= fewest_to_show_scatter) {
@@ -116,10 +114,6 @@ class GroupJudge {
 };
 
 }  // namespace
-
-double Outlier::ratio() const {
-  return std::max(seconds, shortest_time) / std::max(typical, shortest_time);
-}
 
 Strings names_of(const Members& members) {
   Strings names;

@@ -34,7 +34,7 @@ struct Outlier {
   double typical = 0;
   std::vector<Measure> measures;  // All in which it stands out.
 
-  double ratio() const;
+  double ratio() const { return ratio_of(seconds, typical); }
 };
 
 // The nodes that have times for one kind of series.

@@ -9,12 +9,6 @@ namespace {
 using Text = const std::string*;  // Null for a value that a node lacks.
 using Tally = std::unordered_map<Text, std::size_t>;
 
-Text value_in(const Member& member, Text name) {
-  const auto& all = member.series->circumstances;
-  const auto found = std::ranges::find(all, name, &Circumstance::name);
-  return found == all.end() ? nullptr : found->value;
-}
-
 std::vector<Text> names_among(const Members& odd, const Members& twins) {
   std::vector<Text> names;
   std::unordered_set<Text> seen;
@@ -41,14 +35,14 @@ std::string commonest(Text name, const Tally& tally) {
 
 void add_traits(Text name, const Members& odd, const Members& twins, std::vector<Trait>& traits) {
   Tally among_twins;
-  for (const auto& twin : twins) ++among_twins[value_in(twin, name)];
+  for (const auto& twin : twins) ++among_twins[twin.series->value_of(name)];
   // What differs from twin to twin, as a path with the node's name in it, explains nothing.
   if (among_twins.size() > 1 && 2 * among_twins.size() > twins.size()) return;
   const auto usual = commonest(name, among_twins);
 
   std::map<std::string, Trait> by_value;
   for (const auto& member : odd) {
-    const auto* value = value_in(member, name);
+    const auto* value = member.series->value_of(name);
     if (!absence_tells(*name) && (value == nullptr || usual == absent_value(*name))) continue;
     const auto shown = shown_value(name, value);
     const Trait trait{*name, shown, usual, {}, among_twins[value], twins.size()};

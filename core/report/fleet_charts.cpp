@@ -21,6 +21,25 @@ Measure plotted_measure(const Group& group) {
       ->first;
 }
 
+// The points over their rank, the odd ones apart and the highest of those named.
+std::vector<Curve> ranked_curves(std::vector<Point> points, const Strings& odd) {
+  constexpr std::size_t most_named = 12;
+  const std::set<std::string> is_odd(odd.begin(), odd.end());
+  std::ranges::stable_sort(points, {}, &Point::y);
+  std::vector<Curve> curves{{.label = "nodes", .joined = false},
+                            {.label = "slow", .joined = false, .alarming = true}};
+  double rank = 0;
+  for (auto& point : points) {
+    point.x = ++rank;
+    if (!is_odd.contains(point.name)) point.name.clear();
+    curves[point.name.empty() ? 0 : 1].points.push_back(std::move(point));
+  }
+  auto& named = curves[1].points;
+  for (std::size_t i = 0; i + most_named < named.size(); ++i) named[i].name.clear();
+  std::erase_if(curves, [](const Curve& curve) { return curve.points.empty(); });
+  return curves;
+}
+
 Plot distribution_plot(const Group& group) {
   const auto measure = plotted_measure(group);
   std::vector<Point> points;
@@ -35,7 +54,7 @@ Plot distribution_plot(const Group& group) {
                                kind_heading(*group.kind)),
           .x = {"Nodes, from quickest to slowest"},
           .y = {title_of(measure), Scale::seconds, quickest.y > 0 && slowest.y > 20 * quickest.y},
-          .curves = ranked_curves(std::move(points), slow, "slow")};
+          .curves = ranked_curves(std::move(points), slow)};
 }
 
 BarChart slow_node_bars(const Group& group) {
@@ -56,25 +75,6 @@ BarChart slow_node_bars(const Group& group) {
 }
 
 }  // namespace
-
-std::vector<Curve> ranked_curves(std::vector<Point> points, const Strings& odd,
-                                 const std::string& odd_label) {
-  constexpr std::size_t most_named = 12;
-  const std::set<std::string> is_odd(odd.begin(), odd.end());
-  std::ranges::stable_sort(points, {}, &Point::y);
-  std::vector<Curve> curves{{.label = "nodes", .joined = false},
-                            {.label = odd_label, .joined = false, .alarming = true}};
-  double rank = 0;
-  for (auto& point : points) {
-    point.x = ++rank;
-    if (!is_odd.contains(point.name)) point.name.clear();
-    curves[point.name.empty() ? 0 : 1].points.push_back(std::move(point));
-  }
-  auto& named = curves[1].points;
-  for (std::size_t i = 0; i + most_named < named.size(); ++i) named[i].name.clear();
-  std::erase_if(curves, [](const Curve& curve) { return curve.points.empty(); });
-  return curves;
-}
 
 Document fleet_charts(const Fleet& fleet) {
   constexpr std::size_t most_groups = 4;

@@ -139,19 +139,27 @@ Strings traits_of_node(const OddNodes& odd, const std::string& node) {
   return texts;
 }
 
+std::string held_note(const Strings& nodes) {
+  return fmt::format(
+      "Another process was on the GPU, so discovery, Setup, Exit and Total are not judged: {}.",
+      node_list(nodes));
+}
+
+std::string older_records_note(std::size_t count) {
+  return fmt::format("Only each node's latest record is judged, which leaves out {}.",
+                     counted(count, "older one"));
+}
+
 Strings fleet_notes(const Fleet& fleet) {
   Strings notes;
   const auto add = [&](const Strings& nodes, std::string_view what) {
     if (!nodes.empty()) notes.push_back(fmt::format("{}: {}.", what, node_list(nodes)));
   };
   add(fleet.without_twin, "Not compared, for lack of a twin or of times");
-  add(fleet.held,
-      "Another process was on the GPU, so discovery, Setup, Exit and Total are not judged");
+  if (!fleet.held.empty()) notes.push_back(held_note(fleet.held));
   add(fleet.unexpected, "Not among the expected nodes");
-  if (const auto older = fleet.census->older_records; older > 0) {
-    notes.push_back(fmt::format("Only each node's latest record is judged, which leaves out {}.",
-                                counted(older, "older one")));
-  }
+  if (const auto older = fleet.census->older_records; older > 0)
+    notes.push_back(older_records_note(older));
   if (const auto others = fleet.census->other_records; others > 0)
     notes.push_back(fmt::format("Left out: {} of trace, probe or ab.", counted(others, "record")));
   for (const auto& group : fleet.groups) add_group_notes(group, notes);

@@ -24,6 +24,8 @@ Strings traits_of_node(const OddNodes& odd, const std::string& node);
 
 // What was left out or could not be judged.
 Strings fleet_notes(const Fleet& fleet);
+std::string held_note(const Strings& nodes);
+std::string older_records_note(std::size_t count);
 
 // "persistence" for "device persistence"
 std::string circumstance_title(const std::string& name);

@@ -109,12 +109,13 @@ void add_damage_list(Document& document, const Strings& damage, std::size_t most
   if (!damage.empty()) std::get<List>(document.back()).page_only = true;
 }
 
-void bound_rows(Table& table, std::size_t most) {
-  if (table.rows.size() <= most) return;
-  const auto rest = table.rows.size() - most;
-  table.rows.resize(most);
-  table.rows.push_back({.group = table.rows.back().group,
-                        .message = {fmt::format("and {} more", rest), "", Tone::faint}});
+void add_bounded_table(Document& document, Table table, std::size_t most) {
+  if (table.rows.size() > most) {
+    const auto rest = fmt::format("and {} more", table.rows.size() - most);
+    table.rows.resize(most);
+    table.rows.push_back({.group = table.rows.back().group, .message = {rest, "", Tone::faint}});
+  }
+  if (!table.rows.empty()) document.emplace_back(std::move(table));
 }
 
 Document fleet_view(const Fleet& fleet, const FleetLayout& layout) {
@@ -122,8 +123,7 @@ Document fleet_view(const Fleet& fleet, const FleetLayout& layout) {
       !fleet.slow.nodes.empty() || !fleet.failed.nodes.empty() || !fleet.missing.empty();
   Document document{Paragraph{fleet_headline(fleet), bad ? Tone::bad : Tone::strong}};
   const auto add_table = [&](Table table) {
-    bound_rows(table, layout.most_rows);
-    if (!table.rows.empty()) document.emplace_back(std::move(table));
+    add_bounded_table(document, std::move(table), layout.most_rows);
   };
   add_bounded_list(document, "", fleet_roll_call(fleet), layout.most_rows);
   add_bounded_list(document, "What sets them apart", explanations(fleet), layout.most_rows);

@@ -13,14 +13,12 @@ struct FleetLayout {
 // The answer, the odd nodes and what sets them apart, then each group's typical row.
 Document fleet_view(const Fleet& fleet, const FleetLayout& layout);
 
-// Adds the list, unless it is empty; items beyond `most` are only counted.
+// These add nothing that is empty, and only count what is beyond `most`.
+void add_bounded_table(Document& document, Table table, std::size_t most);
 void add_bounded_list(Document& document, const std::string& title, const Strings& items,
                       std::size_t most);
 
 // On a page only: elsewhere standard error names it.
 void add_damage_list(Document& document, const Strings& damage, std::size_t most);
-
-// Drops the rows beyond `most`, and says so in a last one.
-void bound_rows(Table& table, std::size_t most);
 
 }  // namespace gpulife

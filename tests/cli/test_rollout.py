@@ -1,0 +1,105 @@
+import pytest
+from fleets import hung, inventory, save_fleet
+from records import save, series
+
+
+def rollout(node, *flags, status=0):
+    return node.run("diff", "old", "new", "--format", "json", *flags, status=status).json
+
+
+def answers(found):
+    """Those that are not "same"."""
+    return {each["node"]: each["answer"] for each in found["nodes"] if each["answer"] != "same"}
+
+
+def test_a_rollout_is_summed_up_with_host_ranges(node):
+    save_fleet(node, "old", 20, {1: hung(), 2: hung()}, wander=0.01)
+    updated = {"driver": "560.2", "times": {"context": 2}}
+    odd = dict.fromkeys([5, 6, 7], updated) | {2: hung(), 9: hung("release")}
+    save_fleet(node, "new", 18, odd | {10: {"times": {"discovery": 0.3}}}, seed=1, wander=0.01)
+    save(node, "new/extra.json", series(), name="gpu1")
+    result = node.run("diff", "old/", "new/", status=1)
+    assert result.out.startswith("Regression: 4 of 18 nodes are worse. 2 nodes have no new record.")
+    for sentence in (
+        "Worse (4): n[005-007,009]",
+        "Better (2): n[001,010]",
+        "Same (11): n[003-004,008,011-018]",
+        "only in Old (2): n[019-020]",
+        "only in New (1): gpu1",
+        "n009: now fails: CUDA: hung in release",
+        "n002: fails on both sides",
+        "driver 550.1 560.2 n[005-007]",
+    ):
+        assert sentence in result.words
+    assert max(map(len, result.out.splitlines())) <= 100
+    rows = node.run("diff", "old", "new", "--format", "csv", status=1).rows
+    (row,) = (row for row in rows if row["nodes"] == "n005")
+    assert (row["verdict"], row["measure"], round(float(row["ratio"]))) == (
+        "regression",
+        "context",
+        2,
+    )
+    assert ">n005</text>" in node.run("diff", "old", "new", "--format", "html", status=1).out
+
+
+def test_nodes_are_set_against_themselves_and_not_pooled(node):
+    save_fleet(node, "old", 2, {1: {"drift": 3}}, wander=0)
+    save_fleet(node, "new", 2, {2: {"drift": 3}}, seed=1, wander=0)
+    assert answers(rollout(node, status=1)) == {"n001": "improvement", "n002": "regression"}
+    assert answers(rollout(node, "--threshold", "300%")) == {}
+
+
+def test_a_change_too_small_to_prove_on_most_nodes_is_proved_across_them(node):
+    save_fleet(node, "old", 30, wander=0.05)
+    save_fleet(node, "new", 30, seed=1, wander=0.05, times={"release": 1.2})
+    found = rollout(node, status=1)
+    assert list(answers(found).values()).count("regression") <= 3
+    assert "across 30 nodes, Cleanup takes" in found["summary"]
+    (changed,) = (each for each in found["groups"][0]["measures"] if each["verdict"] != "same")
+    assert changed["ratio_low"] < 1.2 < changed["ratio_high"]
+
+
+def test_drift_between_runs_raises_no_alarm_among_many_nodes(node):
+    save_fleet(node, "old", 100, wander=0.06)
+    save_fleet(node, "new", 100, seed=1, wander=0.06)
+    found = rollout(node)
+    assert found["answer"] == "same" and set(answers(found).values()) == {"inconclusive"}
+
+
+@pytest.mark.parametrize(
+    "after, answer, note",
+    [
+        ({"about": {"backends": inventory(7)}}, "regression", "CUDA now shows 7 of 8 GPUs"),
+        (
+            {"about": {"backends": inventory(1), "environment": {"CUDA_VISIBLE_DEVICES": "0"}}},
+            "same",
+            "",
+        ),
+        (hung("discovery") | {"gpus": 0, "devices": []}, "regression", "now fails"),
+        ({"samples": [{"status": "interrupted"}]}, "inconclusive", "nothing was measured"),
+        ({"condition": {"cache": "cold"}, "drift": 3}, "inconclusive", "no series in common"),
+        ({"model": "NVIDIA H100", "drift": 3}, "regression", "times as long"),
+        ({"times": {"discovery": 0.1}, "facts": {"other_processes": "1"}}, "same", ""),
+    ],
+)
+def test_what_became_of_a_node_decides_its_answer(node, after, answer, note):
+    whole = {"about": {"backends": inventory(8)}, "wander": 0}
+    save_fleet(node, "old", 3, **whole)
+    save_fleet(node, "new", 3, {3: after}, seed=1, **whole)
+    last = rollout(node, status=int(answer == "regression"))["nodes"][2]
+    assert last["answer"] == answer and note in last["note"]
+
+
+def test_a_damaged_file_is_skipped_and_decides_the_status(node):
+    save_fleet(node, "old", 3)
+    save_fleet(node, "new", 3, {1: hung()})
+    (node.directory / "new/n002.json").write_text("{")
+    found = rollout(node, status=2)
+    assert (found["answer"], found["only_old"]) == ("regression", ["n002"])
+    assert "new/n002.json" in found["damaged"][0]
+
+
+def test_large_fleets_without_a_common_node_are_refused(node):
+    save_fleet(node, "old", 13)
+    save(node, "new/a.json", series(), name="a")
+    assert "Old has n[001-013], and New has a" in node.run("diff", "old", "new", status=2).err
