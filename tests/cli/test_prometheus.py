@@ -77,6 +77,16 @@ def test_of_a_machines_records_the_newest_counts(node):
     assert value(metrics(out), "step_seconds", step="queue") == 3
 
 
+def test_a_large_fleet_is_one_valid_page_of_metrics(node):
+    node.cuda()
+    record = node.record("check", "--backend", "cuda")
+    lines = [
+        json.dumps({**record, "run_id": str(i), "node": {"name": f"n{i}"}}) for i in range(300)
+    ]
+    out = node.run("show", "-", "--format", "prometheus", stdin="\n".join(lines)).out
+    assert len(metrics(out)["gpulife_check_passed"]) == 300
+
+
 @pytest.mark.parametrize(
     "name", ["ufo-one-gpu.tsv", "records/pocl-ab-3.1-7.1.json", "records/pocl-trace-clpeak.json"]
 )

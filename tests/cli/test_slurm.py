@@ -34,6 +34,10 @@ def collect_on_a_shared_file_system(node, driver):
     assert hung["samples"][0]["status"] == "timeout"
     assert len(driver.journal) == 3 * 4  # Three nodes, a warm-up and three samples, one rank each.
 
+    fleet = node.record("show", "all", "--summary", "--expect", "n[1-5]", status=1)
+    # On a crowded test machine a sound node may be slow too.
+    assert ("n3" in fleet["slow"], fleet["failed"], fleet["missing"]) == (True, ["n4"], ["n5"])
+
 
 def collect_on_standard_output(node):
     out = launch(node, "srun", "-l", "-N4", *gpulife(node), *RUN, "--format", "json", status=3).out
