@@ -6,7 +6,7 @@ function(gpulife_layer folder)
   target_link_libraries(gpulife_${folder} PUBLIC ${ARGN})
 endfunction()
 
-gpulife_layer(support fmt::fmt Threads::Threads)
+gpulife_layer(support gpulife_fmt Threads::Threads)
 gpulife_layer(model gpulife_support nlohmann_json::nlohmann_json)
 gpulife_layer(analysis gpulife_model)
 gpulife_layer(plugin gpulife_support ${CMAKE_DL_LIBS})

@@ -16,7 +16,10 @@ Table load_table(const std::string& path, const char* entry_name, std::size_t le
     const std::string reason = dlerror();
     const bool missing =
         !reason.starts_with(path) && reason.find("No such file") != std::string::npos;
-    throw PluginError(reason, missing);
+    if (!missing) throw PluginError(reason, false);
+    throw PluginError(reason.substr(0, reason.find(':')) +
+                          " not found; install it, or name its directory in LD_LIBRARY_PATH",
+                      true);
   }
   const auto entry = reinterpret_cast<const Table* (*)()>(dlsym(module, entry_name));
   const Table* theirs = entry == nullptr ? nullptr : entry();

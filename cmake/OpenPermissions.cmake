@@ -1,0 +1,2 @@
+# Run by CPack: a package must not inherit its builder's umask.
+execute_process(COMMAND chmod -R u=rwX,go=rX "${CPACK_TEMPORARY_DIRECTORY}" COMMAND_ERROR_IS_FATAL ANY)

@@ -1,0 +1,211 @@
+"""The .deb, the tarball and a build from a git URL, away from the checkout and without root."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from sandbox import BUILD, DRIVERS, SOURCE, Node, median, need
+
+pytestmark = pytest.mark.package
+
+NOBODY = 65534
+ORDINARY = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+GLIBC = ["libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1"]
+LOADER = "ld-linux-x86-64.so.2"
+
+
+def output_of(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def hand_over(directory):
+    if ORDINARY:
+        output_of("chown", "-Rh", f"{NOBODY}:{NOBODY}", directory)
+
+
+def elf_files(tree):
+    files = (path for path in tree.rglob("*") if path.is_file())
+    return sorted(path for path in files if path.read_bytes().startswith(b"\x7fELF"))
+
+
+@pytest.fixture(scope="module")
+def place():
+    """Unlike pytest's own directories, one that another user can enter."""
+    with tempfile.TemporaryDirectory() as directory:
+        os.chmod(directory, 0o755)
+        yield Path(directory)
+
+
+@pytest.fixture(scope="module")
+def deb(place):
+    need(shutil.which("dpkg-shlibdeps"), "Debian's packaging tools")
+    output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", place / "deb", umask=0o077)
+    (package,) = (place / "deb").glob("*.deb")
+    return package
+
+
+@pytest.fixture(scope="module")
+def from_deb(place, deb):
+    output_of("dpkg-deb", "--extract", deb, place / "root")
+    return place / "root/usr"
+
+
+@pytest.fixture(scope="module")
+def built(place):
+    """What an ordinary user builds from HEAD's git URL; the clone and the tools are then gone."""
+    need(shutil.which("micromamba"), "micromamba")
+    home, tools, clone = place / "home", place / "tools", place / "home/gpulife"
+    settings = {"GPULIFE_CONDA_PREFIX": str(tools)}
+    output_of(SOURCE / "scripts/conda-environment", env=os.environ | settings)
+    output_of("git", "init", "--bare", "--initial-branch=main", home / "gpulife.git")
+    fetch = ["fetch", "--depth=1", f"file://{SOURCE}", "HEAD:main"]
+    output_of("git", "-C", home / "gpulife.git", *fetch)
+    hand_over(home)
+
+    def as_user(*command):
+        env = settings | {"HOME": str(home), "PATH": os.environ["PATH"]}
+        return output_of(*command, cwd=home, env=env, **ORDINARY)
+
+    as_user("git", "clone", f"file://{home}/gpulife.git")
+    # Unoptimised, it takes half the time, and leaves more symbols to hide.
+    options = ["-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DNDEBUG", "-DGPULIFE_STRICT=ON"]
+    tarball = as_user("nice", "-n19", clone / "scripts/package", "tarball", *options).strip()
+    as_user("tar", "-xf", tarball)
+    (home / Path(tarball).name.removesuffix(".tar.gz")).rename(home / "moved here")
+    as_user(tools / "bin/cmake", "--install", clone / "build/portable", "--prefix", home / "local")
+
+    # A RHEL 8 node in small: its C library, and a CUDA driver that runs on that.
+    driver = ["portable", "simulated-cuda", "-DGPULIFE_TESTS=ON"]
+    as_user("micromamba", "run", "-p", tools, clone / "scripts/build", *driver)
+    (place / "rhel8").mkdir()
+    shutil.copy(clone / "build/portable/tests/drivers/simulated-cuda.so", place / "rhel8")
+    shutil.copy(tools / "lib/libgcc_s.so.1", place / "rhel8")
+    for name in [*GLIBC, LOADER]:
+        shutil.copy(tools / "x86_64-conda-linux-gnu/sysroot/lib64" / name, place / "rhel8")
+    shutil.rmtree(clone)
+    shutil.rmtree(tools)
+    return home
+
+
+@pytest.fixture
+def from_tarball(built):
+    return built / "moved here"
+
+
+@pytest.fixture
+def from_git(built):
+    return built / "local"
+
+
+@pytest.fixture(params=["from_git", "from_tarball", "from_deb"])
+def prefix(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def node(place):
+    return Node(Path(tempfile.mkdtemp(dir=place)))
+
+
+def run_as_user(node, program, *arguments):
+    hand_over(node.directory)
+    return output_of(program, *arguments, cwd=node.directory, env=node.env, **ORDINARY)
+
+
+def test_it_measures_both_apis_and_diagnoses(node, prefix):
+    node.cuda("on cuInit sleep 0.05")
+    node.pocl()
+    program = node.directory / "gpulife"
+    program.symlink_to(prefix / "bin/gpulife")
+    arguments = ["--device-type=all", "--runs=1", "--format=json"]
+    record = json.loads(run_as_user(node, program, *arguments))
+    cuda, opencl = record["series"]
+    assert median(cuda, "discovery") >= 0.05
+    assert opencl["platform"] == "Portable Computing Language" and median(opencl, "build") > 0
+    loaders = [each["facts"]["loader"] for each in record["backends"] if each["name"] == "opencl"]
+    assert loaders[0].startswith(("/usr/", "/lib"))
+    diagnosis = run_as_user(node, program, "doctor", "--backend=cuda")
+    assert "Where the time goes: CUDA" in diagnosis
+
+
+def test_it_traces_a_program(node, prefix):
+    shutil.copy(DRIVERS / "recent/libcuda.so.1", node.libraries)
+    node.env.pop("CUDA_VISIBLE_DEVICES", None)
+    launcher = shutil.copy(BUILD / "tests/programs/launcher-lazy", node.directory)
+    arguments = ["trace", "-o", "trace.json", "--", launcher, 1, "fake"]
+    run_as_user(node, prefix / "bin/gpulife", *arguments)
+    assert json.loads((node.directory / "trace.json").read_text())["series"][0]["backend"] == "cuda"
+
+
+def test_it_brings_its_man_page_completion_and_manual(prefix):
+    env = {"PATH": f"{prefix}/bin:/usr/bin:/bin"}
+    assert output_of("man", "-w", "gpulife", env=env, **ORDINARY).startswith(str(prefix))
+    assert (prefix / "share/bash-completion/completions/gpulife").exists()
+    assert (prefix / "share/doc/gpulife/docs/install.md").exists()
+
+
+def test_the_deb_depends_on_what_it_links_and_can_be_installed(deb):
+    depends = output_of("dpkg-deb", "--field", deb, "Depends")
+    assert all(name in depends for name in ("libc6", "libstdc++6", "libfmt", "libopencl1"))
+    assert "cuda" not in depends and "nvidia" not in depends and "numa" not in depends
+    assert output_of("dpkg-deb", "--field", deb, "Recommends") == "libnuma1\n"
+    assert "Inst gpulife" in output_of("apt-get", "install", "--simulate", deb)
+    for line in output_of("dpkg-deb", "--contents", deb).splitlines():
+        assert re.match("(drwxr-xr-x|-rwxr-xr-x|-rw-r--r--) root/root ", line)
+
+
+def test_the_tarball_needs_nothing_newer_than_rhel_8(from_tarball, place):
+    newest = {"GLIBC": (2, 28), "GCC": (7, 0, 0), "OPENCL": (1, 2)}
+    files = elf_files(from_tarball)
+    assert [file.name for file in files] == [
+        *("gpulife", "backend-cuda.so", "backend-opencl.so", "gpulife-profiler"),
+        *("gpulife-worker", "monitor-nvml.so", "tracer.so"),
+    ]
+    for file in files:
+        dynamic = output_of("readelf", "--dynamic", "--version-info", "--wide", file)
+        allowed = {*GLIBC, LOADER, "libgcc_s.so.1"}
+        allowed |= {"libOpenCL.so.1"} if file.name == "backend-opencl.so" else set()
+        assert set(re.findall(r"Shared library: \[(.*)\]", dynamic)) <= allowed, file
+        versions = re.findall(r"Name: ([A-Z]+)_(\S+)", dynamic)
+        assert versions, file
+        for library, version in versions:
+            assert tuple(map(int, version.split("."))) <= newest[library], file
+        assert "RPATH" not in dynamic and "RUNPATH" not in dynamic, file
+        assert bytes(place / "tools") not in file.read_bytes(), file
+
+
+def test_the_tarball_keeps_its_libstdcxx_from_the_drivers(from_tarball):
+    for file in elf_files(from_tarball):
+        symbols = output_of("nm", "--dynamic", "--format=just-symbols", "--defined-only", file)
+        assert not re.search("^(_Z|__cxa|__gxx|_Unwind)", symbols, re.MULTILINE), file
+
+
+def test_the_tarball_runs_on_glibc_2_28_and_says_that_the_icd_loader_is_missing(
+    node, from_tarball, place
+):
+    def rewrite(file, old, new):
+        file.write_bytes(
+            file.read_bytes().replace(old.encode(), new.encode().ljust(len(old), b"\0"))
+        )
+
+    # The programs start in the old loader, which must not find this machine's libraries.
+    tree = shutil.copytree(from_tarball, node.directory / "gpulife")
+    for file in elf_files(tree):
+        rewrite(file, f"/lib64/{LOADER}", f"lib/{LOADER}")
+    shutil.copytree(place / "rhel8", node.libraries, dirs_exist_ok=True)
+    rewrite(node.libraries / LOADER, "/etc/ld.so.cache", "/nowhere")
+    (node.libraries / "simulated-cuda.so").rename(node.libraries / "libcuda.so.1")
+    (node.libraries / "scenario").write_text("devices 2\non cuInit sleep 0.05")
+    node.env.pop("CUDA_VISIBLE_DEVICES", None)
+
+    record = json.loads(run_as_user(node, tree / "bin/gpulife", "--runs=1", "--format=json"))
+    assert [series["gpus"] for series in record["series"]] == [1, 2]
+    assert median(record["series"][1], "discovery") >= 0.05
+    assert "libOpenCL.so.1 not found; install it" in run_as_user(node, tree / "bin/gpulife", "list")
