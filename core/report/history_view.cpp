@@ -52,7 +52,8 @@ Cell epoch_message(const Epoch& epoch) {
 Paragraph history_headline(const std::vector<History>& histories, const std::string& by) {
   std::optional<Paragraph> improvement;
   for (const auto& history : histories) {
-    for (auto epoch = history.rbegin(); epoch != history.rend(); ++epoch) {
+    for (auto later = history.size(); later > 0; --later) {
+      const auto* epoch = &history[later - 1];
       if (!epoch->change) continue;
       const auto news = [&](const std::string& text, Tone tone) {
         const auto& run = epoch->runs.back();
