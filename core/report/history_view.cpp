@@ -57,12 +57,15 @@ Paragraph history_headline(const std::vector<History>& histories, const std::str
       if (!epoch->change) continue;
       const auto news = [&](const std::string& text, Tone tone) {
         const auto& run = epoch->runs.back();
-        return Paragraph{fmt::format("At {} {}, {} ({}, {}).", by, epoch->name, text,
-                                     run.record->node.name, series_name(*run.series)),
-                         tone};
+        Strings subject{run.record->node.name, series_name(*run.series)};
+        for (auto& label : condition_labels(run.series->condition))
+          subject.push_back(std::move(label));
+        std::erase(subject, "");
+        return Paragraph{
+            fmt::format("At {} {}, {} on {}.", by, epoch->name, text, join(subject, ", ")), tone};
       };
       const auto& change = *epoch->change;
-      if (change.now_fails()) return news("it fails: " + change.new_failure, Tone::bad);
+      if (change.now_fails()) return news("it fails (" + change.new_failure + ")", Tone::bad);
       if (const auto* slower = largest_change(change.judgements, Verdict::slower))
         return news(change_text(*slower), Tone::bad);
       const auto* faster = largest_change(change.judgements, Verdict::faster);

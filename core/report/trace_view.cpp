@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "analysis/failure_text.hpp"
 #include "analysis/judgement.hpp"
@@ -55,6 +56,22 @@ Table process_table(const Record& record) {
   return table;
 }
 
+Paragraph trace_headline(const Record& record) {
+  for (const auto& series : record.series) {
+    if (const auto ending = ending_text(series); !ending.empty())
+      return {fmt::format("{}: {}.", series.condition.program, ending), Tone::bad};
+  }
+  for (const auto& series : record.series) {
+    if (const double first = traced_metric(series, "first_launch"); first > 0) {
+      return {fmt::format("{} took {} to its first kernel, {} of it in the driver.",
+                          series.condition.program, format_duration(first),
+                          format_duration(traced_metric(series, "driver_before_launch"))),
+              Tone::strong};
+    }
+  }
+  return {"No kernel launch was seen.", Tone::warning};
+}
+
 BarChart process_bars(const Record& record) {
   BarChart chart{.title = "Time in each column, by process"};
   const std::vector columns(all_columns.begin(), all_columns.end() - 1);
@@ -64,6 +81,11 @@ BarChart process_bars(const Record& record) {
     chart.bars.push_back({series.condition.program + ": " + series_name(series)});
     for (const Column column : columns) {
       chart.bars.back().seconds.push_back(traced_seconds(series, column).value_or(0));
+    }
+    auto& bar = chart.bars.back();
+    if (const auto total = traced_seconds(series, Column::total)) {
+      const double sum = std::accumulate(bar.seconds.begin(), bar.seconds.end(), 0.0);
+      bar.note = format_duration(sum) + " of " + format_duration(*total);
     }
   }
   return chart;
@@ -155,7 +177,8 @@ Table call_table(const Record& record, bool totals) {
 
 Document trace_view(const Record& record, bool steps) {
   const auto program = record.series.empty() ? "" : record.series[0].condition.program;
-  Document document{Paragraph{fmt::format("Trace of {}: {}", program, record_title(record))},
+  Document document{on_page_only(trace_headline(record)),
+                    Paragraph{fmt::format("Trace of {}: {}", program, record_title(record))},
                     process_table(record)};
   if (auto launches = first_launches(record); !launches.items.empty())
     document.emplace_back(std::move(launches));

@@ -1,4 +1,6 @@
 import html
+import json
+import random
 import re
 
 import pytest
@@ -71,6 +73,13 @@ def test_a_history_starts_with_the_change_for_the_worse(node):
     assert re.match(r"At driver 560\.1, context takes (2\.9|3\.[01]) times as long", answer)
 
 
+def test_a_trace_starts_with_the_time_to_the_first_kernel(node):
+    page = page_of(node, "show", REAL / "pocl-trace-clpeak.json")
+    answer = "clpeak took 50.4 ms to its first kernel, 48.4 ms of it in the driver."
+    assert texts(page, "h1") == [answer]
+    assert "257 ms of 1.23 s" in texts(page, "text")
+
+
 @pytest.mark.parametrize("command", ["list", "ab --b X=1 --runs 2", "doctor --budget 1s"])
 def test_each_measuring_command_prints_one_whole_page(node, command):
     node.cuda()
@@ -87,16 +96,30 @@ def odd_records(node):
     return {"odd run": ["show", "old.json"], "odd diff": ["diff", "old.json", "new.json"]}
 
 
+def large_fleet(node, name, nodes, slow_every):
+    chance = random.Random(name)
+    with open(node.directory / name, "w") as file:
+        for number in range(1, nodes + 1):
+            drift = chance.lognormvariate(0, 0.04) * (
+                1 if number % slow_every else 2 + number / nodes
+            )
+            about = {"name": ODD_NAME if number == nodes else f"gpu{number:05}"}
+            series = records.series(number, count=3, drift=drift)
+            print(json.dumps({"format": "gpulife/1", "node": about, "series": [series]}), file=file)
+    return name
+
+
 def test_pages_stand_alone_and_are_legible_in_a_browser(node):
     commands = {
         "run": ["show", REAL / "pocl-four-devices.json", "--steps"],
         "diff": ["diff", REAL / "pocl-3.1", REAL / "pocl-7.1"],
         "doctor": ["show", REAL / "pocl-doctor-cache-disabled.json"],
         "trace": ["show", REAL / "pocl-trace-clpeak.json"],
+        "odd fleet": ["show", large_fleet(node, "fleet.json", 300 if SANITIZED else 10_000, 100)],
     } | odd_records(node)
     for name, command in commands.items():
         page = page_of(node, *command, status="any")
-        assert "<script" not in page and "<img" not in page
+        assert "<script" not in page and "<img" not in page and len(page) < 200_000
         (node.directory / f"{name}.html").write_text(page)
     if SANITIZED:
         return  # The pages are those that the other build's test looks at.
@@ -109,6 +132,10 @@ def test_pages_stand_alone_and_are_legible_in_a_browser(node):
             assert browser.evaluate("document.querySelectorAll('.chart').length") > 0, name
             assert browser.evaluate(CLASHES) == [], name
             assert (ODD_NAME in browser.evaluate("document.body.innerText")) == ("odd" in name)
+
+        browser.open(node.directory / "odd fleet.html")
+        named = browser.evaluate("[...document.querySelectorAll('.name')].map(n => n.textContent)")
+        assert len(named) >= 10 and all(name.endswith(("00", "w")) for name in named)
 
         browser.open(node.directory / "odd run.html", width=400, theme="dark")
         assert browser.evaluate("document.documentElement.scrollWidth") <= 400

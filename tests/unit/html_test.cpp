@@ -95,7 +95,7 @@ TEST_CASE("the names of crowded points cover neither each other nor a mark") {
   spots.reserve(marks.size());
   for (const auto mark : marks) spots.push_back({mark, "node" + std::to_string(spots.size())});
   const auto placed = html::place_names(spots, marks, frame);
-  REQUIRE(placed.size() >= 5);
+  REQUIRE(placed.size() >= 10);
   CHECK(placed.size() <= html::most_names);
   CHECK(placed[0].text == "node0");
   for (const auto& name : placed) {

@@ -86,7 +86,11 @@ std::string html_of(const BarChart& chart) {
                 .drawing = horizontal_axis(ruler, frame),
                 .height = frame.bottom + room_below / 2};
   for (std::size_t part = 0; part < chart.parts.size(); ++part) {
-    figure.legend += legend_entry(part_rectangle(part, {0, 0, 28, 14}), chart.parts[part]);
+    const bool visible = std::ranges::any_of(bars, [&](const BarChart::Bar& bar) {
+      return frame.x_of(ruler, bar.seconds[part]) > frame.left + 1;
+    });
+    if (visible)
+      figure.legend += legend_entry(part_rectangle(part, {0, 0, 28, 14}), chart.parts[part]);
   }
   double top = 0;
   for (const auto& bar : bars) {

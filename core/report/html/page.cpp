@@ -24,11 +24,17 @@ std::string class_of(Tone tone) {
   return names.at(static_cast<std::size_t>(tone));
 }
 
+// A long list of nodes then breaks between two numbers, not inside one.
+std::string breakable(const std::string& text) {
+  return replace_all(replace_all(escaped(text), ",", ",<wbr>"), "<wbr> ", " ");
+}
+
 using html::html_of;  // Of the charts.
 
 std::string html_of(const Paragraph& paragraph) {
   const bool is_heading = paragraph.tone == Tone::strong;
-  return element(is_heading ? "h2" : "p", class_of(paragraph.tone), escaped(paragraph.text)) + "\n";
+  return element(is_heading ? "h2" : "p", class_of(paragraph.tone), breakable(paragraph.text)) +
+         "\n";
 }
 
 std::string html_of(const List& list) {
@@ -38,7 +44,7 @@ std::string html_of(const List& list) {
     Strings lines;
     for (const auto& line : split(item.quoted, '\n')) lines.push_back(escaped(line));
     const auto quoted = item.quoted.empty() ? "" : element("pre", "", join(lines, "\n"));
-    items += element("li", "", escaped(item.text) + quoted) + "\n";
+    items += element("li", "", breakable(item.text) + quoted) + "\n";
   }
   return (list.title.empty() ? "" : element("h2", class_of(list.tone), escaped(list.title))) +
          element("ul", list.items.size() > most_rows_in_view ? "long" : "", items) + "\n";
@@ -74,7 +80,7 @@ std::string html_of(const Table& table) {
   for (const auto& row : table.rows) {
     if (row.group != group) {
       rows += fmt::format("<tr><th colspan='{}'>{}</th></tr>\n", table.headings.size(),
-                          escaped(row.group));
+                          breakable(row.group));
     }
     group = row.group;
     rows += row_html(table, row);

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
+#include <span>
 
 namespace gpulife::html {
 namespace {
 
 constexpr double widest_name = 200;
-constexpr int farthest_row = 8;
+constexpr double beside = 7;
+constexpr int farthest_row = 14;
 
 Box box_around(Spot spot, double radius) {
   return {spot.x - radius, spot.y - radius, spot.x + radius, spot.y + radius};
@@ -38,13 +39,16 @@ bool is_clear(const PlacedName& name, const std::vector<PlacedName>& placed,
 }
 
 // Nearest first.
-std::vector<PlacedName> places_for(const NamedSpot& spot) {
+std::vector<PlacedName> places_for(const NamedSpot& spot, double distance) {
   const auto text = shortened(spot.name, widest_name);
   const double width = text_width(text) + 6;
+  // Names that stand off share their rows, and so pack tightly.
+  const double first_row =
+      distance > beside ? std::round(spot.at.y / line_height) * line_height : spot.at.y;
   std::vector<PlacedName> places;
   for (int row = -farthest_row; row <= farthest_row; ++row) {
-    for (const double offset : {7, -7, 30, -30, 70, -70}) {
-      const Spot anchor{spot.at.x + offset, spot.at.y + row * line_height};
+    for (const double offset : {distance, -distance, distance + 30, -distance - 30}) {
+      const Spot anchor{spot.at.x + offset, first_row + row * line_height};
       const double left = offset > 0 ? anchor.x : anchor.x - width;
       const Box box{left, anchor.y - line_height / 2, left + width, anchor.y + line_height / 2};
       places.push_back({text, box, spot.at, anchor, spot.alarming});
@@ -56,19 +60,32 @@ std::vector<PlacedName> places_for(const NamedSpot& spot) {
   return places;
 }
 
-}  // namespace
-
-std::vector<PlacedName> place_names(const std::vector<NamedSpot>& spots,
-                                    const std::vector<Spot>& marks, const Box& frame) {
+std::vector<PlacedName> place_at(double distance, std::span<const NamedSpot> spots,
+                                 const std::vector<Spot>& marks, const Box& frame) {
   std::vector<PlacedName> placed;
-  for (std::size_t i = 0; i < std::min(spots.size(), most_names); ++i) {
-    for (auto& place : places_for(spots[i])) {
+  for (const auto& spot : spots) {
+    for (auto& place : places_for(spot, distance)) {
       if (!is_clear(place, placed, marks, frame)) continue;
       placed.push_back(std::move(place));
       break;
     }
   }
   return placed;
+}
+
+}  // namespace
+
+std::vector<PlacedName> place_names(const std::vector<NamedSpot>& spots,
+                                    const std::vector<Spot>& marks, const Box& frame) {
+  const auto wanted = std::span(spots).first(std::min(spots.size(), most_names));
+  std::vector<PlacedName> best;
+  // In a crowd, names right beside their marks would be in the way of the others' lines.
+  for (const double distance : {beside, 50.0, 110.0}) {
+    if (best.size() == wanted.size()) break;
+    auto placed = place_at(distance, wanted, marks, frame);
+    if (placed.size() > best.size()) best = std::move(placed);
+  }
+  return best;
 }
 
 }  // namespace gpulife::html

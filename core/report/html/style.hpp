@@ -41,7 +41,7 @@ p.faint { font-size: 13px; margin: 6px 0 }
 .bad { color: var(--bad) }
 
 .wide { overflow-x: auto }
-@media screen { .long { max-height: 75vh; overflow-y: auto; border-bottom: 1px solid var(--faint) } }
+@media screen { .long { max-height: 28em; overflow-y: auto; border-bottom: 1px solid var(--faint) } }
 table { width: 100%; margin-top: 14px; border-collapse: collapse; font-size: 14px }
 th, td { padding: 3px 7px; text-align: left; vertical-align: top; border-top: 1px solid var(--rule) }
 td { white-space: pre-wrap; overflow-wrap: break-word; max-width: 24em }
@@ -82,7 +82,6 @@ text { fill: var(--ink); stroke: var(--paper); stroke-width: 3px; paint-order: s
 .curve5 { color: var(--ink); stroke-dasharray: 13 3 }
 .curve6 { color: var(--faint); stroke-dasharray: 2 5 }
 .curve7 { color: var(--bad) }
-.marks.curve7 { stroke: var(--paper); stroke-width: .6 }
 )";
 
 }  // namespace gpulife::html
