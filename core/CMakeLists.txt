@@ -17,11 +17,11 @@ gpulife_layer(report gpulife_analysis)
 target_compile_definitions(gpulife_experiments PUBLIC GPULIFE_VERSION="${PROJECT_VERSION}")
 
 # The worker links as little as it can: its start is the `spawn` step of every sample.
-file(GLOB worker_sources CONFIGURE_DEPENDS measure/worker/*.cpp)
+file(GLOB worker_sources CONFIGURE_DEPENDS measure/worker/*.cpp measure/worker/probes/*.cpp)
 list(FILTER worker_sources EXCLUDE REGEX task_runner)
 add_library(gpulife_worker OBJECT ${worker_sources} measure/protocol.cpp plugin/loader.cpp)
 target_include_directories(gpulife_worker PUBLIC .)
-target_link_libraries(gpulife_worker PUBLIC ${CMAKE_DL_LIBS})
+target_link_libraries(gpulife_worker PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(gpulife-worker measure/worker/task_runner.cpp)
 target_link_libraries(gpulife-worker PRIVATE gpulife_worker)

@@ -102,4 +102,23 @@ gpulife_backend step_table() {
   return table;
 }
 
+// A method of the session's prober as an entry of the function table.
+template <class Session, auto method, class... Arguments>
+int probe_operation(void* handle, Arguments... arguments) noexcept {
+  auto& session = *static_cast<Session*>(handle);
+  return session.reporter().guarded([&] { (session.prober().*method)(arguments...); });
+}
+
+template <class Session, class Prober>
+void add_probe_operations(gpulife_backend& table) {
+  table.free_memory = probe_operation<Session, &Prober::free_memory>;
+  table.prepare_probe = probe_operation<Session, &Prober::prepare>;
+  table.allocate = probe_operation<Session, &Prober::allocate>;
+  table.deallocate = probe_operation<Session, &Prober::deallocate>;
+  table.begin_access = probe_operation<Session, &Prober::begin_access>;
+  table.end_access = probe_operation<Session, &Prober::end_access>;
+  table.copy = probe_operation<Session, &Prober::copy>;
+  table.run_kernel = probe_operation<Session, &Prober::run_kernel>;
+}
+
 }  // namespace gpulife::kit

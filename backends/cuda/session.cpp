@@ -111,6 +111,11 @@ void Session::release() {
   });
 }
 
+Prober& Session::prober() {
+  if (!prober_) prober_.emplace(*driver_, reporter_, gpus_.at(0).device, gpus_.at(0).stream);
+  return *prober_;
+}
+
 void Session::survey() { describe_driver(*driver_, reporter_); }
 
 void Session::device_uuid(std::uint32_t device, char* uuid, std::size_t size) {

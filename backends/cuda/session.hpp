@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cuda/driver.hpp"
+#include "cuda/prober.hpp"
 
 namespace gpulife::cuda {
 
@@ -27,6 +28,7 @@ class Session {
   void survey();
   void device_uuid(std::uint32_t device, char* uuid, std::size_t size);
 
+  Prober& prober();
   const kit::Reporter& reporter() const { return reporter_; }
 
  private:
@@ -52,6 +54,7 @@ class Session {
   CUcontext current_ = nullptr;
   std::string ptx_;
   std::vector<std::string> kernel_names_;
+  std::optional<Prober> prober_;
 };
 
 }  // namespace gpulife::cuda

@@ -22,6 +22,14 @@ Nvml::Nvml(const kit::Reporter& reporter) : reporter_(reporter) {
   library.find(vbios, "nvmlDeviceGetVbiosVersion");
   library.find(compute_processes, "nvmlDeviceGetComputeRunningProcesses");
   library.find(graphics_processes, "nvmlDeviceGetGraphicsRunningProcesses");
+  library.find(link_generation, "nvmlDeviceGetCurrPcieLinkGeneration");
+  library.find(link_width, "nvmlDeviceGetCurrPcieLinkWidth");
+  library.find(best_link_generation, "nvmlDeviceGetMaxPcieLinkGeneration");
+  library.find(best_link_width, "nvmlDeviceGetMaxPcieLinkWidth");
+  library.find(clock, "nvmlDeviceGetClockInfo");
+  library.find(performance_state, "nvmlDeviceGetPerformanceState");
+  library.find(throttle_reasons, "nvmlDeviceGetCurrentClocksThrottleReasons");
+  library.find(memory, "nvmlDeviceGetMemoryInfo");
   if (const auto result = query(init); result != NVML_SUCCESS) {
     throw kit::DriverError(init.name, error_text.function(result), static_cast<int>(result), "",
                            result == NVML_ERROR_DRIVER_NOT_LOADED);

@@ -47,6 +47,15 @@ class Nvml {
   kit::Entry<nvmlReturn_t (*)(nvmlDevice_t, char*, unsigned)> vbios;
   ProcessQuery compute_processes;
   ProcessQuery graphics_processes;
+  using NumberQuery = kit::Entry<nvmlReturn_t (*)(nvmlDevice_t, unsigned*)>;
+  NumberQuery link_generation;
+  NumberQuery link_width;
+  NumberQuery best_link_generation;
+  NumberQuery best_link_width;
+  kit::Entry<nvmlReturn_t (*)(nvmlDevice_t, nvmlClockType_t, unsigned*)> clock;
+  kit::Entry<nvmlReturn_t (*)(nvmlDevice_t, nvmlPstates_t*)> performance_state;
+  kit::Entry<nvmlReturn_t (*)(nvmlDevice_t, unsigned long long*)> throttle_reasons;
+  kit::Entry<nvmlReturn_t (*)(nvmlDevice_t, nvmlMemory_t*)> memory;
 
  private:
   kit::Reporter reporter_;

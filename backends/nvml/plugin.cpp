@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "nvml/nvml_library.hpp"
+#include "nvml/readings.hpp"
 
 namespace gpulife::nvml {
 namespace {
@@ -73,6 +74,7 @@ int describe(const gpulife_host* host, const char* const* uuids, const char* con
 }  // namespace gpulife::nvml
 
 const gpulife_monitor* gpulife_monitor_v1() {
-  static const gpulife_monitor table{sizeof(gpulife_monitor), gpulife::nvml::describe};
+  static const gpulife_monitor table{sizeof(gpulife_monitor), gpulife::nvml::describe,
+                                     gpulife::nvml::open_device, gpulife::nvml::read_device};
   return &table;
 }

@@ -16,6 +16,7 @@ const gpulife_backend* gpulife_backend_v1() {
         "AMD_COMGR_CACHE MESA_SHADER_CACHE_DISABLE";
     entries.device_uuid = gpulife::kit::operation<Session, &Session::device_uuid>;
     entries.isolate_driver = gpulife::kit::operation<Session, &Session::isolate_driver>;
+    gpulife::kit::add_probe_operations<Session, gpulife::opencl::Prober>(entries);
     return entries;
   }();
   return &table;

@@ -160,6 +160,11 @@ void Session::release() {
       [&](Group& group) { api_.release(GPULIFE_NAMED(clReleaseContext), group.context); });
 }
 
+Prober& Session::prober() {
+  if (!prober_) prober_.emplace(api_, groups_.at(0).context(), chosen_.at(0));
+  return *prober_;
+}
+
 void Session::survey() { describe_installation(api_); }
 
 void Session::device_uuid(std::uint32_t device, char* uuid, std::size_t size) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "opencl/api.hpp"
+#include "opencl/prober.hpp"
 
 namespace gpulife::opencl {
 
@@ -27,6 +29,7 @@ class Session {
   void device_uuid(std::uint32_t device, char* uuid, std::size_t size);
   void isolate_driver(const char* library, const char* directory);
 
+  Prober& prober();
   const kit::Reporter& reporter() const { return api_.reporter(); }
 
  private:
@@ -52,6 +55,7 @@ class Session {
   std::vector<cl_device_id> chosen_;
   std::vector<Group> groups_;
   std::vector<cl::CommandQueue> queues_;
+  std::optional<Prober> prober_;
 };
 
 }  // namespace gpulife::opencl

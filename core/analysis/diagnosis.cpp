@@ -28,8 +28,11 @@ rules::Result rules::shown_by(const std::vector<Fault>& faults, Finding finding)
 std::vector<Finding> diagnose(const Record& record) {
   const Evidence evidence(record);
   std::vector<Finding> findings;
-  std::span<const rules::Rule> table = rules::doctor_table;
-  if (record.kind == "trace") table = rules::trace_table;
+  std::span<const rules::Rule> own = rules::doctor_table;
+  if (record.kind == "trace") own = rules::trace_table;
+  if (record.kind == "probe") own = rules::probe_failure_table;
+  std::vector table(own.begin(), own.end());
+  table.insert(table.end(), rules::probe_table.begin(), rules::probe_table.end());
   for (const auto& rule : table) {
     if (auto finding = rule.check(evidence)) {
       finding->id = rule.id;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/observations.hpp"
 #include "analysis/shift.hpp"
 #include "analysis/student_t.hpp"
 #include "analysis/summary.hpp"
@@ -16,7 +17,7 @@ constexpr double interval_miss_rate = 0.05;
 std::vector<Values> times_by_run(const Runs& runs, const Measure& measure) {
   std::vector<Values> times;
   for (const auto& run : runs) {
-    auto values = std::visit([&](auto key) { return values_of(*run.series, key); }, measure);
+    auto values = std::visit([&](const auto& key) { return values_of(*run.series, key); }, measure);
     if (!values.empty()) times.push_back(std::move(values));
   }
   return times;
@@ -25,7 +26,8 @@ std::vector<Values> times_by_run(const Runs& runs, const Measure& measure) {
 std::optional<Shift> paired_shift(const Series& old_series, const Series& new_series,
                                   const Measure& measure) {
   const auto time_in = [&](const Sample& sample) {
-    const auto seconds = std::visit([&](auto key) { return seconds_of(sample, key); }, measure);
+    const auto seconds =
+        std::visit([&](const auto& key) { return seconds_of(sample, key); }, measure);
     return sample.counts() ? seconds : std::nullopt;
   };
   std::map<int, double> old_by_round;
@@ -127,8 +129,18 @@ const std::vector<Measure>& all_measures() {
   return measures;
 }
 
+std::vector<Measure> measures_of(const Runs& runs) {
+  auto measures = all_measures();
+  for (const auto& run : runs) {
+    for (const auto& quantity : timed_quantities(*run.series)) {
+      if (std::ranges::count(measures, Measure(quantity)) == 0) measures.emplace_back(quantity);
+    }
+  }
+  return measures;
+}
+
 std::string title_of(const Measure& measure) {
-  const std::string name(std::visit([](auto key) { return name_of(key); }, measure));
+  const auto name = std::visit([](const auto& key) { return std::string(name_of(key)); }, measure);
   return std::holds_alternative<Column>(measure) ? capitalised(name) : name;
 }
 
@@ -150,7 +162,7 @@ Judgements judge(const Runs& old_runs, const Runs& new_runs, const Criteria& cri
   std::vector<Shift> shifts;
   std::vector<std::size_t> tested;
   Values p_values;
-  for (const auto& measure : all_measures()) {
+  for (const auto& measure : measures_of(old_runs)) {
     const auto shift = shift_of(old_runs, new_runs, measure, criteria);
     if (!shift) continue;
     Judgement judgement{.measure = measure,

@@ -9,11 +9,13 @@
 
 namespace gpulife {
 
-// A column, or a step that is not a column by itself.
-using Measure = std::variant<Column, Step>;
+// A column, a step that is not a column by itself, or something that a probe timed.
+using Measure = std::variant<Column, Step, Quantity>;
 
 // In the order of the lifecycle, each column before its steps.
 const std::vector<Measure>& all_measures();
+// Those, and what these runs' probes timed.
+std::vector<Measure> measures_of(const Runs& runs);
 
 // "Setup" for a column, "context" for a step.
 std::string title_of(const Measure& measure);

@@ -38,6 +38,9 @@ Strings condition_labels(const Condition& condition) {
   if (condition.workload != usual.workload)
     labels.push_back(condition.workload +
                      (condition.program.empty() ? "" : " of " + condition.program));
+  if (condition.device) labels.push_back(fmt::format("device {}", *condition.device));
+  if (!condition.memory.empty()) labels.push_back(condition.memory + " memory");
+  if (condition.numa_node) labels.push_back(fmt::format("on NUMA node {}", *condition.numa_node));
   if (condition.cache != usual.cache) labels.push_back(condition.cache + " cache");
   if (!condition.context.empty()) labels.push_back(condition.context + " contexts");
   if (condition.processes != 1) {

@@ -24,6 +24,15 @@ void visit_job(Job& job, const Visit& visit) {
   visit("start_together", job.start_together);
   visit("library", job.library);
   visit("directory", job.directory);
+  visit("probe.workload", job.probe.workload);
+  visit("probe.memory", job.probe.memory);
+  visit("probe.monitor", job.probe.monitor);
+  visit("probe.host_allowance", job.probe.host_allowance);
+  visit("probe.device_bytes", job.probe.device_bytes);
+  visit("probe.milliseconds", job.probe.milliseconds);
+  visit("probe.kernel_rounds", job.probe.kernel_rounds);
+  visit("probe.numa_node", job.probe.numa_node);
+  visit("probe.cpus", job.probe.cpus);
 }
 
 template <class Value>

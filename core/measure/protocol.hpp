@@ -59,7 +59,21 @@ inline constexpr const char* hold = "hold";
 inline constexpr const char* survey = "survey";
 inline constexpr const char* isolate = "isolate";
 inline constexpr const char* monitor = "monitor";
+inline constexpr const char* probe = "probe";
 }  // namespace task
+
+// What a probe needs to know beyond its device. Its size is the job's `buffer_bytes`.
+struct ProbeOrders {
+  std::string workload;
+  std::string memory;
+  std::string monitor;               // A plug-in that has answered before; empty for none.
+  std::uint64_t host_allowance = 0;  // Bytes that it may allocate.
+  std::uint64_t device_bytes = 0;    // In all, for where nothing tells how much is free.
+  std::uint64_t milliseconds = 0;    // For which it may go on.
+  std::uint32_t kernel_rounds = 0;
+  std::uint32_t numa_node = 0;
+  std::vector<std::uint32_t> cpus;  // Of that node; empty to stay unbound.
+};
 
 struct Job {
   std::string task = task::sample;
@@ -79,6 +93,7 @@ struct Job {
   bool start_together = false;
   std::string library;    // To isolate.
   std::string directory;  // For the isolating files.
+  ProbeOrders probe;
 };
 
 std::string encode_job(Job job);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "measure/probe_report.hpp"
 #include "measure/report_items.hpp"
 #include "support/clock.hpp"
 #include "support/text.hpp"
@@ -145,7 +146,11 @@ std::string reported(const Fields& report, std::string_view name) {
 Sample sample_from(const WorkerRemains& worker, const Job& job) {
   Sample sample;
   add_failure(sample, worker, job);
-  add_times(sample, worker, job.devices.size());
+  if (job.task == task::probe) {
+    add_probe_report(sample, worker.report);  // Its steps are not those of a lifecycle.
+  } else {
+    add_times(sample, worker, job.devices.size());
+  }
   add_profile(sample, worker.report);
   if (worker.board.visible_devices >= 0) sample.visible_devices = worker.board.visible_devices;
   if (auto text = trim(worker.output); !text.empty()) {

@@ -40,6 +40,16 @@ struct Record {
 
 using Records = std::vector<Record>;
 
+// A line that a watch appends to its record: one more sample, or at the end its findings.
+struct Interval {
+  std::string run_id;
+  std::size_t series = 0;
+  std::optional<Sample> sample;
+  bool last = false;
+  bool interrupted = false;
+  std::vector<Finding> findings;
+};
+
 // A doctor's record with only the series that show the node as it is; any other record unchanged.
 inline Record without_trials(Record record) {
   std::erase_if(record.series, [](const Series& series) { return !series.shows_node(); });

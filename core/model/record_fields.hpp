@@ -48,6 +48,37 @@ void fields(IO& io, ProfileEntry& entry) {
 }
 
 template <class IO>
+void fields(IO& io, Observation& observation) {
+  io.required("name", observation.quantity.name);
+  io("bytes", observation.quantity.bytes);
+  io("gap_seconds", observation.quantity.gap_seconds);
+  io.always("unit", observation.unit);
+  io("values", observation.values);
+  io("counts", observation.counts);
+  io("skipped", observation.skipped);
+}
+
+template <class IO>
+void fields(IO& io, Reading& reading) {
+  io("at", reading.at);
+  io("clock_mhz", reading.clock_mhz);
+  io("performance_state", reading.performance_state);
+  io("throttles", reading.throttles);
+  io("processes", reading.processes);
+}
+
+template <class IO>
+void fields(IO& io, Stretch& stretch) {
+  io.required("begin", stretch.begin);
+  io.required("seconds", stretch.seconds);
+  io.required("launches", stretch.launches);
+  io.required("host_seconds", stretch.host_seconds);
+  io("device_seconds", stretch.device_seconds);
+  io("worst_seconds", stretch.worst_seconds);
+  io("state", stretch.state);
+}
+
+template <class IO>
 void fields(IO& io, Sample& sample) {
   io.always("status", sample.status);
   io.always("warmup", sample.warmup);
@@ -65,6 +96,9 @@ void fields(IO& io, Sample& sample) {
   io("visible_devices", sample.visible_devices);
   io("metrics", sample.metrics);
   io("profile", sample.profile);
+  io("observations", sample.observations);
+  io("readings", sample.readings);
+  io("stretches", sample.stretches);
   io("failure", sample.failure);
   io("output", sample.output);
 }
@@ -127,6 +161,9 @@ void fields(IO& io, Condition& condition) {
   io("held_open", condition.held_open);
   io("alone", condition.alone);
   io("environment", condition.environment);
+  io("device", condition.device);
+  io("numa_node", condition.numa_node);
+  io("memory", condition.memory);
   io("described", condition.described);
 }
 
@@ -165,6 +202,16 @@ void fields(IO& io, Node& node) {
   io.always("name", node.name);
   io("facts", node.facts);
   io("environment", node.environment);
+}
+
+template <class IO>
+void fields(IO& io, Interval& interval) {
+  io.required("run_id", interval.run_id);
+  io("series", interval.series);
+  io("sample", interval.sample);
+  io("last", interval.last);
+  io("interrupted", interval.interrupted);
+  io("findings", interval.findings);
 }
 
 template <class IO>

@@ -9,8 +9,12 @@ namespace gpulife {
 
 // One line, with its line end.
 std::string to_json(const Record& record);
+std::string to_json(Interval interval);
 
-// Reads one record, several in a row, or an array of them. Throws InputError with the cause.
+inline constexpr const char* interval_format = "gpulife-interval/1";
+
+// Reads one record, several in a row, or an array of them; a watch's intervals join their record.
+// Throws InputError with the cause.
 Records records_from_json(std::string_view text);
 
 }  // namespace gpulife

@@ -164,6 +164,40 @@ Record record_from(const Json& json) {
   return record;
 }
 
+void add_interval(const Json& json, Records& records) {
+  Interval interval;
+  FieldReader reader(json, nullptr);
+  fields(reader, interval);
+  if (records.empty() || records.back().run_id != interval.run_id ||
+      interval.series >= records.back().series.size()) {
+    throw InputError(
+        "it has an interval of a watch without that watch's first line. Copy the whole file.");
+  }
+  auto& record = records.back();
+  if (interval.sample)
+    record.series[interval.series].samples.push_back(std::move(*interval.sample));
+  if (!interval.last) return;
+  record.interrupted = interval.interrupted;
+  record.findings = std::move(interval.findings);
+}
+
+void add_value(const Json& json, Records& records) {
+  if (!json.is_object()) {
+    for (const auto& element : json) records.push_back(record_from(element));
+  } else if (json.value("format", Json()) == interval_format) {
+    add_interval(json, records);
+  } else {
+    records.push_back(record_from(json));
+  }
+}
+
+// A watch that was killed, or whose node lost power, may have left part of a line.
+bool is_cut_interval(std::string_view rest, const Records& records) {
+  const bool watching = !records.empty() && records.back().interrupted &&
+                        records.back().settings.contains("interval_seconds");
+  return watching && rest.find('\n') == std::string_view::npos && !Json::accept(rest);
+}
+
 // The length of the object or array that starts the text. Checks the depth before anything is
 // built.
 std::size_t value_length(std::string_view text) {
@@ -194,17 +228,17 @@ Records records_from_json(std::string_view text) {
       const auto before = text.substr(0, offset);
       return 1 + std::count(before.begin(), before.end(), '\n');
     };
+    if (is_cut_interval(text.substr(at), records)) {
+      records.back().notes.emplace_back(
+          "The watch's last interval was cut short, and is left out.");
+      break;
+    }
     if (text[at] != '{' && text[at] != '[') {
       throw InputError(fmt::format("line {} has text outside any record. Remove it.", line_at(at)));
     }
     const auto value = text.substr(at, value_length(text.substr(at)));
     try {
-      const auto json = Json::parse(value);
-      if (json.is_object()) {
-        records.push_back(record_from(json));
-      } else {
-        for (const auto& element : json) records.push_back(record_from(element));
-      }
+      add_value(Json::parse(value), records);
     } catch (const Json::parse_error& error) {
       const auto stop = std::min(error.byte, value.size());
       const auto start = stop > 24 ? stop - 24 : 0;

@@ -67,14 +67,19 @@ class FieldWriter {
   OrderedJson& object_;
 };
 
-}  // namespace
-
-std::string to_json(const Record& record) {
-  OrderedJson object{{"format", "gpulife/1"}};
+// Takes a copy: the list of fields also serves the reader, so it takes no const.
+template <class Value>
+std::string line_of(const char* format, Value value) {
+  OrderedJson object{{"format", format}};
   FieldWriter writer(object);
-  Record listed = record;  // The list of fields also serves the reader, so it takes no const.
-  fields(writer, listed);
+  fields(writer, value);
   return object.dump(-1, ' ', true, OrderedJson::error_handler_t::replace) + '\n';
 }
+
+}  // namespace
+
+std::string to_json(const Record& record) { return line_of("gpulife/1", record); }
+
+std::string to_json(Interval interval) { return line_of(interval_format, std::move(interval)); }
 
 }  // namespace gpulife

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/observation.hpp"
 #include "model/step.hpp"
 
 namespace gpulife {
@@ -87,6 +88,9 @@ struct Sample {
   std::optional<int> visible_devices;
   std::map<std::string, Metric> metrics;
   std::vector<ProfileEntry> profile;
+  std::vector<Observation> observations;
+  std::vector<Reading> readings;
+  std::vector<Stretch> stretches;  // In a watch, in place of the readings and single launches.
   std::optional<Failure> failure;
   std::optional<DriverOutput> output;
 

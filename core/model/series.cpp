@@ -51,6 +51,12 @@ bool had_other_process(const Series& series) {
 
 bool is_nvidia(const Series& series) { return fact(series.facts, "vendor").starts_with("NVIDIA"); }
 
+bool is_probe(const Series& series) {
+  return contains(Strings{workload::transfer, workload::memory, workload::jitter,
+                          workload::idle_gaps, workload::leak},
+                  series.condition.workload);
+}
+
 bool runs_on_cpu(const Series& series) {
   return !series.devices.empty() && std::ranges::all_of(series.devices, &Device::is_cpu);
 }

@@ -26,7 +26,10 @@ struct Condition {
   bool held_open = false;  // By another process, while each sample runs.
   std::string alone;       // The one installed driver that the loader may see.
   EnvironmentChanges environment;
-  std::string described;  // In words, where it was read from a table.
+  std::optional<int> device;     // The one that a probe is about, as `list` numbers it.
+  std::optional<int> numa_node;  // To which the worker's CPUs and memory are bound.
+  std::string memory;            // The kind of allocation that a probe tries.
+  std::string described;         // In words, where it was read from a table.
 
   bool operator==(const Condition&) const = default;
 };
@@ -73,6 +76,7 @@ std::string status_of(const Series& series);
 // The distinct device names, joined.
 std::string device_model(const Series& series);
 bool runs_on_cpu(const Series& series);
+bool is_probe(const Series& series);
 bool had_other_process(const Series& series);
 bool is_nvidia(const Series& series);
 

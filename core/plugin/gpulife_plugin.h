@@ -95,7 +95,49 @@ typedef struct gpulife_backend {
   /* Reports, as facts "set.NAME" and "unset.NAME", the environment in which the loader sees only
    * this "driver" item's library. May write files into `directory`. */
   int (*isolate_driver)(void* session, const char* library, const char* directory);
+
+  /* For the probes, on the first chosen device: all of these, or none. */
+
+  /* After `context`: the device's free memory, or 0 if the API does not tell. */
+  int (*free_memory)(void* session, uint64_t* bytes);
+  /* After `queue`, in place of the later steps: builds the probes' kernels. */
+  int (*prepare_probe)(void* session);
+  /* `kind` is "device"; "pinned", page-locked host memory for copies; "mapped", host memory that
+   * kernels use in place; or "managed". Leaves *memory NULL for a kind that the device lacks. */
+  int (*allocate)(void* session, const char* kind, uint64_t bytes, void** memory);
+  int (*deallocate)(void* session, void* memory);
+  /* Between these two, the host may use the first `bytes` of any memory but "device". */
+  int (*begin_access)(void* session, void* memory, uint64_t bytes, void** address);
+  int (*end_access)(void* session, void* memory);
+  /* Between the host and the start of "device" memory. Returns when the copy is complete. */
+  int (*copy)(void* session, void* memory, void* host, uint64_t bytes, int32_t to_device);
+  /* Runs `items` work items, a multiple of 256, on the memory's 32-bit words, and waits for them.
+   *   "churn": `number` times, word[i] = word[i] * (2 * number + 1) + 1
+   *   "count": atomically, word[i % number] += 1
+   * Unless it is NULL, *device_seconds gets the kernel's time by the device's own timer. */
+  int (*run_kernel)(void* session, const char* kernel, void* memory, uint32_t items,
+                    uint32_t number, double* device_seconds);
 } gpulife_backend;
+
+#define GPULIFE_THROTTLE_POWER 1u
+#define GPULIFE_THROTTLE_THERMAL 2u
+#define GPULIFE_THROTTLE_HARDWARE 4u
+#define GPULIFE_READING_PROCESSES 64u
+
+/* A device's state. The caller presets the signed members to -1, for unknown, and the rest to 0. */
+typedef struct gpulife_reading {
+  size_t size;
+  int64_t free_bytes;
+  int32_t clock_mhz;
+  int32_t performance_state; /* 0 is the fastest */
+  int32_t link_generation;   /* of PCI Express */
+  int32_t link_width;
+  int32_t best_link_generation; /* what this device could have in this machine */
+  int32_t best_link_width;
+  uint32_t throttles;
+  uint32_t process_count; /* the caller's own process may be among them */
+  uint32_t process_ids[GPULIFE_READING_PROCESSES];
+} gpulife_reading;
 
 /* A source of facts about devices, for any backend. */
 typedef struct gpulife_monitor {
@@ -104,6 +146,13 @@ typedef struct gpulife_monitor {
    * A UUID or PCI address may be "". */
   int (*describe)(const gpulife_host* host, const char* const* uuids,
                   const char* const* pci_addresses, uint32_t device_count);
+
+  /* Optional from here on. */
+
+  /* Opens one device for `read`, for the rest of the process. NULL if the monitor lacks it. */
+  void* (*open)(const gpulife_host* host, const char* uuid, const char* pci_address);
+  /* May be called from any thread, by one at a time. */
+  void (*read)(void* device, gpulife_reading* reading);
 } gpulife_monitor;
 
 /* backend-NAME.so exports the first, monitor-NAME.so the second. The suffix is the version. */

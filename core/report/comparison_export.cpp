@@ -20,8 +20,10 @@ Json identity_of(const Series& series) {
 }
 
 Json measure_fields(const Measure& measure) {
-  return {{"measure", lower(title_of(measure))},
-          {"kind", std::holds_alternative<Column>(measure) ? "column" : "step"}};
+  constexpr std::array kinds{"column", "step", "probe"};
+  const auto title = title_of(measure);
+  return {{"measure", std::holds_alternative<Column>(measure) ? lower(title) : title},
+          {"kind", kinds.at(measure.index())}};
 }
 
 Json judgement_fields(const Judgement& judgement, const SeriesComparison& series,
@@ -63,7 +65,7 @@ std::vector<Json> history_rows(const std::vector<History>& histories, const std:
   std::vector<Json> rows;
   for (const auto& history : histories) {
     for (const auto& epoch : history) {
-      for (const auto& measure : all_measures()) {
+      for (const auto& measure : measures_of(epoch.runs)) {
         const auto seconds = typical_seconds(epoch.runs, measure);
         if (!seconds) continue;
         const auto* change =

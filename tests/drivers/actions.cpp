@@ -12,7 +12,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <thread>
+
+#include "memory.hpp"
 
 namespace simulated {
 namespace {
@@ -81,6 +84,14 @@ void leave_a_child() {
   append_to("children", std::to_string(child) + "\n");
 }
 
+void leak(const std::string& what) {
+  constexpr std::size_t bytes = 2U << 20U;
+  if (what == "descriptor") open("/dev/null", O_RDONLY);
+  if (what == "thread") std::thread(sleep_for, 120).detach();
+  if (what == "device-memory") new Memory("device", bytes);
+  if (what == "memory") std::memset((new Memory("pinned", bytes))->words(), 1, bytes);
+}
+
 void flood_output() {
   const std::string line(4095, 'x');
   for (int i = 0; i < 4096; ++i) std::puts(line.c_str());
@@ -101,7 +112,7 @@ int act(const Rule& rule, double scale) {
   const auto seconds = [&] {
     return std::stod(rule.argument) * scale * std::stod(scenario().text("time-scale", "1"));
   };
-  if (action == "error") return std::stoi(rule.argument);
+  if (action == "error" || action == "value") return std::stoi(rule.argument);
   if (action == "wrong") return 1;
   if (action == "sleep") {
     sleep_for(seconds());
@@ -125,6 +136,8 @@ int act(const Rule& rule, double scale) {
     std::puts(rule.argument.c_str());
   } else if (action == "flood") {
     flood_output();
+  } else if (action == "leak") {
+    leak(rule.argument);
   } else if (action == "fork") {
     leave_a_child();
   } else {

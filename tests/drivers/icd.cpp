@@ -3,10 +3,12 @@
 #include <CL/cl_icd.h>
 
 #include <cstring>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "machine.hpp"
+#include "memory.hpp"
 #include "scenario.hpp"
 
 namespace {
@@ -20,10 +22,11 @@ const cl_icd_dispatch* dispatch_table();
 struct IcdObject {
   const cl_icd_dispatch* dispatch = dispatch_table();
   int gpu = -1;
-  std::string source;
-  std::vector<std::uint32_t> words;
+  std::string source;  // Or a kernel's name.
+  std::unique_ptr<simulated::Memory> contents;
   IcdObject* memory = nullptr;
-  std::uint32_t seed = 0;
+  std::uint32_t number = 0;
+  std::array<double, 2> times{};
 };
 
 IcdObject* object_of(void* handle) { return static_cast<IcdObject*>(handle); }
@@ -163,19 +166,39 @@ cl_int build_program(cl_program program, cl_uint /*count*/, const cl_device_id* 
 
 cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint /*dimensions*/,
                   const size_t* /*offset*/, const size_t* work_items, const size_t* /*group*/,
-                  cl_uint /*waits*/, const cl_event* /*wait_list*/, cl_event* /*event*/) {
+                  cl_uint /*waits*/, const cl_event* /*wait_list*/, cl_event* event) {
   const int gpu = object_of(queue)->gpu;
-  auto& words = object_of(kernel)->memory->words;
-  words.resize(*work_items);
-  machine().run_kernel(gpu, words.data(), words.size(), object_of(kernel)->seed);
-  return machine().happen("clEnqueueNDRangeKernel", gpu);
+  const auto& self = *object_of(kernel);
+  const double began = machine().device_clock();
+  const int error = self.memory->contents->run(self.source, *work_items, self.number, gpu);
+  if (event != nullptr) {
+    *event = new_object<cl_event>("event", nullptr);
+    object_of(*event)->times = {began, machine().device_clock()};
+  }
+  return error != 0 ? error : machine().happen("clEnqueueNDRangeKernel", gpu);
 }
 
-cl_int read_buffer(cl_command_queue queue, cl_mem memory, cl_bool /*blocking*/, size_t /*offset*/,
-                   size_t bytes, void* host, cl_uint /*waits*/, const cl_event* /*wait_list*/,
-                   cl_event* /*event*/) {
-  std::memcpy(host, object_of(memory)->words.data(), bytes);
-  return machine().happen("clEnqueueReadBuffer", object_of(queue)->gpu);
+void add_memory_commands(cl_icd_dispatch& table) {
+  table.clEnqueueReadBuffer = [](cl_command_queue queue, cl_mem memory, cl_bool, size_t,
+                                 size_t bytes, void* host, auto...) {
+    const int gpu = object_of(queue)->gpu;
+    const int error = object_of(memory)->contents->copy_to(host, bytes, gpu);
+    return error != 0 ? error : machine().happen("clEnqueueReadBuffer", gpu);
+  };
+  table.clEnqueueWriteBuffer = [](cl_command_queue queue, cl_mem memory, cl_bool, size_t,
+                                  size_t bytes, const void* host, auto...) {
+    return object_of(memory)->contents->copy_from(host, bytes, object_of(queue)->gpu);
+  };
+  table.clEnqueueMapBuffer = [](cl_command_queue, cl_mem memory, auto...) -> void* {
+    return object_of(memory)->contents->words();
+  };
+  table.clEnqueueUnmapMemObject = [](auto...) { return CL_SUCCESS; };
+  table.clFinish = [](cl_command_queue) { return CL_SUCCESS; };
+  table.clGetEventProfilingInfo = [](cl_event event, cl_profiling_info name, size_t room,
+                                     void* value, size_t* size) {
+    const double seconds = object_of(event)->times.at(name == CL_PROFILING_COMMAND_END ? 1 : 0);
+    return Answer{room, value, size}.of(static_cast<cl_ulong>(seconds * 1e9));
+  };
 }
 
 void add_creation(cl_icd_dispatch& table) {
@@ -185,8 +208,10 @@ void add_creation(cl_icd_dispatch& table) {
                                   cl_int* status) {
     return new_object<cl_command_queue>("clCreateCommandQueue", status, object_of(device)->gpu);
   };
-  table.clCreateKernel = [](cl_program, const char*, cl_int* status) {
-    return new_object<cl_kernel>("clCreateKernel", status);
+  table.clCreateKernel = [](cl_program, const char* name, cl_int* status) {
+    auto* kernel = new_object<cl_kernel>("clCreateKernel", status);
+    if (kernel != nullptr) object_of(kernel)->source = name;
+    return kernel;
   };
   table.clCreateKernelsInProgram = [](cl_program, cl_uint room, cl_kernel* kernels,
                                       cl_uint* count) {
@@ -194,9 +219,13 @@ void add_creation(cl_icd_dispatch& table) {
     if (room > 0) kernels[0] = new_object<cl_kernel>("clCreateKernel", nullptr);
     return CL_SUCCESS;
   };
-  table.clCreateBuffer = [](cl_context, cl_mem_flags, size_t bytes, void*, cl_int* status) {
+  table.clCreateBuffer = [](cl_context, cl_mem_flags flags, size_t bytes, void*, cl_int* status) {
     machine().note("buffer", std::to_string(bytes));
-    return new_object<cl_mem>("clCreateBuffer", status);
+    auto* buffer = new_object<cl_mem>("clCreateBuffer", status);
+    const auto* kind = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? "mapped" : "device";
+    if (buffer != nullptr)
+      object_of(buffer)->contents = std::make_unique<simulated::Memory>(kind, bytes);
+    return buffer;
   };
 }
 
@@ -204,6 +233,7 @@ void add_release(cl_icd_dispatch& table) {
   table.clRetainDevice = table.clReleaseDevice = [](cl_device_id) { return CL_SUCCESS; };
   table.clReleaseContext = [](cl_context it) { return release_object("clReleaseContext", it); };
   table.clReleaseProgram = [](cl_program it) { return release_object("clReleaseProgram", it); };
+  table.clReleaseEvent = [](cl_event it) { return release_object("clReleaseEvent", it); };
   table.clReleaseKernel = [](cl_kernel it) { return release_object("clReleaseKernel", it); };
   table.clReleaseMemObject = [](cl_mem it) { return release_object("clReleaseMemObject", it); };
   table.clReleaseCommandQueue = [](cl_command_queue it) {
@@ -224,11 +254,11 @@ const cl_icd_dispatch* dispatch_table() {
     };
     table.clSetKernelArg = [](cl_kernel kernel, cl_uint index, size_t size, const void* value) {
       auto* self = object_of(kernel);
-      std::memcpy(index == 0 ? static_cast<void*>(&self->memory) : &self->seed, value, size);
+      std::memcpy(index == 0 ? static_cast<void*>(&self->memory) : &self->number, value, size);
       return CL_SUCCESS;
     };
     table.clEnqueueNDRangeKernel = run_kernel;
-    table.clEnqueueReadBuffer = read_buffer;
+    add_memory_commands(table);
     add_creation(table);
     add_release(table);
     return table;

@@ -1,16 +1,19 @@
 // A stand-in for libcuda with CUDA 11.0's entry points and no later ones, in the ABI's plain types.
 #include <algorithm>
 #include <cstring>
+#include <list>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "machine.hpp"
+#include "memory.hpp"
 #include "scenario.hpp"
 
 namespace {
 
 using simulated::machine;
+using simulated::Memory;
 using simulated::scenario;
 
 constexpr int invalid_value = 1;
@@ -26,11 +29,12 @@ struct Context {
   int gpu = 0;
 };
 
-// A stream, module or allocation.
+// A stream, module, function or event.
 struct Object {
   const Context* owner = nullptr;
   std::string text;
-  std::vector<std::uint32_t> words;
+  double time = 0;
+  std::list<Object> functions;
 };
 
 bool initialised = false;
@@ -55,6 +59,20 @@ int create(const char* call, Object** object) {
 int destroy(const char* call, Object* object) {
   if (const int error = in_context(call, object); error != 0) return error;
   delete object;
+  machine().released();
+  return 0;
+}
+
+int allocate(const char* call, const char* kind, void** address, std::size_t bytes) {
+  if (const int error = in_context(call); error != 0) return error;
+  *address = (new Memory(kind, bytes))->words();
+  machine().created();
+  return 0;
+}
+
+int deallocate(const char* call, const void* address) {
+  if (const int error = in_context(call); error != 0) return error;
+  delete Memory::at(address);
   machine().released();
   return 0;
 }
@@ -116,7 +134,11 @@ int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   constexpr int pci_bus_id = 33;
   constexpr int capability_major = 75;
+  constexpr int can_map_host_memory = 19;
+  constexpr int managed_memory = 83;
   *value = attribute == capability_major ? 8 : 0;
+  if (attribute == can_map_host_memory) *value = 1;
+  if (attribute == managed_memory) *value = scenario().number("managed", 1);
   if (attribute == pci_bus_id) *value = simulated::pci_bus(gpu_of(device));
   return 0;
 }
@@ -172,7 +194,7 @@ int cuModuleLoadDataEx(Object** module, const char* image, unsigned options, int
 }
 
 int cuModuleGetFunction(Object** function, Object* module, const char* name) {
-  *function = module;
+  *function = &module->functions.emplace_back(Object{module->owner, name});
   machine().note(std::string("kernel ") + name, "created");
   if (module->text.find(std::string(".entry ") + name) == std::string::npos) return not_found;
   return in_context("cuModuleGetFunction", module);
@@ -180,30 +202,60 @@ int cuModuleGetFunction(Object** function, Object* module, const char* name) {
 
 int cuModuleUnload(Object* module) { return destroy("cuModuleUnload", module); }
 
-int cuMemAlloc_v2(Object** memory, std::size_t bytes) {
+int cuMemAlloc_v2(void** address, std::size_t bytes) {
   machine().note("buffer", std::to_string(bytes));
-  return create("cuMemAlloc", memory);
+  return allocate("cuMemAlloc", "device", address, bytes);
+}
+int cuMemHostAlloc(void** address, std::size_t bytes, unsigned flags) {
+  return allocate("cuMemHostAlloc", flags == 0 ? "pinned" : "mapped", address, bytes);
+}
+int cuMemAllocManaged(void** address, std::size_t bytes, unsigned /*flags*/) {
+  return allocate("cuMemAllocManaged", "managed", address, bytes);
+}
+int cuMemHostGetDevicePointer_v2(void** on_device, void* on_host, unsigned /*flags*/) {
+  *on_device = on_host;
+  return 0;
+}
+int cuMemFree_v2(void* address) { return deallocate("cuMemFree", address); }
+int cuMemFreeHost(void* address) { return deallocate("cuMemFreeHost", address); }
+
+int cuMemGetInfo_v2(std::size_t* free, std::size_t* total) {
+  *total = static_cast<std::size_t>(scenario().number("free-mib", 16384)) << 20U;
+  *free = *total - static_cast<std::size_t>(Memory::megabytes_of("device") * 1e6);
+  return 0;
 }
 
-int cuMemFree_v2(Object* memory) { return destroy("cuMemFree", memory); }
+int cuEventCreate(Object** event, unsigned /*flags*/) { return create("cuEventCreate", event); }
+int cuEventRecord(Object* event, Object* /*stream*/) {
+  event->time = machine().device_clock();
+  return 0;
+}
+int cuEventElapsedTime(float* milliseconds, Object* start, Object* stop) {
+  *milliseconds = static_cast<float>((stop->time - start->time) * 1e3);
+  return 0;
+}
 
 int cuLaunchKernel(Object* function, unsigned blocks, unsigned /*y*/, unsigned /*z*/,
                    unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/,
                    Object* /*stream*/, void** arguments, void** /*extra*/) {
   if (function == nullptr) return machine().happen("cuLaunchKernel");
   if (const int error = in_context("cuLaunchKernel", function); error != 0) return error;
-  auto& words = (*static_cast<Object**>(arguments[0]))->words;
-  words.resize(std::size_t{blocks} * threads);
-  machine().note("launched", "yes");
-  machine().run_kernel(current->gpu, words.data(), words.size(),
-                       *static_cast<std::uint32_t*>(arguments[1]));
-  return 0;
+  if (function->text == "gpulife_fill") machine().note("launched", "yes");
+  return Memory::at(*static_cast<void**>(arguments[0]))
+      ->run(function->text, std::size_t{blocks} * threads,
+            *static_cast<std::uint32_t*>(arguments[1]), current->gpu);
 }
 
-int cuMemcpyDtoHAsync_v2(void* host, Object* memory, std::size_t bytes, Object* /*stream*/) {
-  if (bytes > memory->words.size() * sizeof(std::uint32_t)) return invalid_value;
-  std::memcpy(host, memory->words.data(), bytes);
-  return in_context("cuMemcpyDtoHAsync", memory);
+int cuMemcpyHtoDAsync_v2(void* address, const void* host, std::size_t bytes, Object* stream) {
+  if (bytes > Memory::at(address)->bytes()) return invalid_value;
+  const int error = in_context("cuMemcpyHtoDAsync", stream);
+  return error != 0 ? error : Memory::at(address)->copy_from(host, bytes, current->gpu);
+}
+
+int cuMemcpyDtoHAsync_v2(void* host, void* address, std::size_t bytes, Object* stream) {
+  if (bytes > Memory::at(address)->bytes()) return invalid_value;
+  const int error = in_context("cuMemcpyDtoHAsync", stream);
+  return error != 0 ? error : Memory::at(address)->copy_to(host, bytes, current->gpu);
 }
 
 }  // extern "C"

@@ -28,6 +28,14 @@ int setting_for(const Gpu* gpu, const std::string& name, int otherwise) {
                            scenario().number(name, otherwise));
 }
 
+// A rule's `value`, or else the setting.
+template <class Number>
+int answer(const Gpu* gpu, const char* name, int otherwise, Number* result) {
+  const int by_rule = machine().happen(name, gpu->number);
+  *result = static_cast<Number>(by_rule != 0 ? by_rule : setting_for(gpu, name, otherwise));
+  return 0;
+}
+
 }  // namespace
 
 #pragma GCC visibility push(default)
@@ -85,8 +93,30 @@ int nvmlDeviceGetMigMode(const Gpu* gpu, int* mode, int* pending) {
   return 0;
 }
 
+int nvmlDeviceGetClockInfo(const Gpu* gpu, int /*which*/, int* mhz) {
+  return answer(gpu, "clock", 1500, mhz);
+}
+int nvmlDeviceGetPerformanceState(const Gpu* gpu, int* state) {
+  return answer(gpu, "state", 0, state);
+}
+int nvmlDeviceGetCurrentClocksThrottleReasons(const Gpu* gpu, std::int64_t* reasons) {
+  return answer(gpu, "throttle", 0, reasons);
+}
+int nvmlDeviceGetCurrPcieLinkGeneration(const Gpu* gpu, int* number) {
+  return answer(gpu, "link-generation", 4, number);
+}
+int nvmlDeviceGetCurrPcieLinkWidth(const Gpu* gpu, int* lanes) {
+  return answer(gpu, "link-width", 16, lanes);
+}
+int nvmlDeviceGetMaxPcieLinkGeneration(const Gpu* gpu, int* number) {
+  return answer(gpu, "best-link-generation", 4, number);
+}
+int nvmlDeviceGetMaxPcieLinkWidth(const Gpu* gpu, int* lanes) {
+  return answer(gpu, "best-link-width", 16, lanes);
+}
+
 int nvmlDeviceGetComputeRunningProcesses(const Gpu* gpu, unsigned* count, Process* processes) {
-  *count = static_cast<unsigned>(setting_for(gpu, "processes", 0));
+  answer(gpu, "processes", 0, count);
   for (unsigned i = 0; i < *count; ++i) processes[i] = {4242 + i, 1U << 20U};
   return 0;
 }

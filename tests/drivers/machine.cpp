@@ -2,9 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <numeric>
@@ -56,7 +59,32 @@ bool held_by_another() {
   return held;
 }
 
-bool applies(const Rule& rule, int gpu, const std::vector<int>& visible, std::set<int>& played) {
+double now_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// When the last kernel ended, in a file, so that the NVML stand-in knows it too.
+double& last_busy() {
+  static auto* const shared = [] {
+    const int file = open((scenario().directory + "/busy").c_str(), O_CREAT | O_RDWR, 0600);
+    if (ftruncate(file, sizeof(double)) != 0) std::abort();
+    void* page = mmap(nullptr, sizeof(double), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return static_cast<double*>(page);
+  }();
+  return *shared;
+}
+
+// "during=A-B", in seconds since the library was loaded, or with "every=P" into each period.
+const double loaded_at = now_seconds();
+bool is_time_for(const Rule& rule, const std::string& span) {
+  double age = now_seconds() - loaded_at;
+  if (rule.options.contains("every")) age = std::fmod(age, std::stod(rule.options.at("every")));
+  return age >= std::stod(span) && age < std::stod(span.substr(span.find('-') + 1));
+}
+
+bool applies(const Rule& rule, int gpu, const std::string& memory, const std::vector<int>& visible,
+             std::set<int>& played) {
   return std::all_of(rule.options.begin(), rule.options.end(), [&](const auto& option) {
     const std::string& name = option.first;
     const std::string& value = option.second;
@@ -65,6 +93,9 @@ bool applies(const Rule& rule, int gpu, const std::vector<int>& visible, std::se
     if (name == "if") return has_setting(value);
     if (name == "unless") return !has_setting(value);
     if (name == "held") return held_by_another() == (value == "yes");
+    if (name == "memory") return memory == value;
+    if (name == "during") return is_time_for(rule, value);
+    if (name == "idle") return now_seconds() - last_busy() >= std::stod(value);
     if (name == "only") return played.insert(rule.line).second;
     if (name == "time")
       return append_to("count" + std::to_string(rule.line), ".") == std::stol(value);
@@ -90,14 +121,17 @@ Machine::~Machine() {
   happen("exit");
 }
 
-int Machine::happen(const char* event, int gpu) const {
+int Machine::happen(const char* event, int gpu, const Circumstances& circumstances) const {
   for (const auto& rule : scenario().rules) {
-    if (rule.event != event || !applies(rule, gpu, visible_, played_rules_)) continue;
-    std::size_t scale = 1;
+    if (rule.event != event || !applies(rule, gpu, circumstances.memory, visible_, played_rules_))
+      continue;
+    double scale = 1;
     if (const auto per = rule.options.find("per"); per != rule.options.end()) {
-      scale = per->second == "visible" ? visible_.size() : used_.size();
+      scale = static_cast<double>(per->second == "visible" ? visible_.size() : used_.size());
+      if (per->second == "mb") scale = circumstances.megabytes;
     }
-    if (const int code = act(rule, static_cast<double>(scale)); code != 0) return code;
+    if (rule.action == "sleep") delays_ += std::stod(rule.argument) * scale;
+    if (const int code = act(rule, scale); code != 0) return code;
   }
   return 0;
 }
@@ -127,10 +161,12 @@ void Machine::compile(const char* event, const std::string& text) const {
   std::ofstream(entry) << "compiled";
 }
 
-void Machine::run_kernel(int gpu, std::uint32_t* words, std::size_t count,
-                         std::uint32_t seed) const {
-  for (std::uint32_t i = 0; i < count; ++i) words[i] = i * 2654435761U + seed;
-  if (happen("result", gpu) != 0) words[count - 1] ^= 1U;
+int Machine::occupy_device(const char* event, int gpu, const Circumstances& circumstances) {
+  const double before = delays_;
+  const int error = happen(event, gpu, circumstances);
+  device_clock_ += delays_ - before + 1e-6;
+  if (scenario().number("idles", 0) != 0) last_busy() = now_seconds();
+  return error;
 }
 
 Machine& machine() {

@@ -9,6 +9,12 @@
 // What the simulated APIs share. A GPU is always named by its physical number here.
 namespace simulated {
 
+// What a copy or kernel works on.
+struct Circumstances {
+  std::string memory;
+  double megabytes = 0;
+};
+
 class Machine {
  public:
   Machine();
@@ -18,7 +24,10 @@ class Machine {
   ~Machine();
 
   // Plays the scenario's rules for a call or other event. Returns the error code to give, or 0.
-  int happen(const char* event, int gpu = -1) const;
+  int happen(const char* event, int gpu = -1, const Circumstances& circumstances = {}) const;
+  // The same, with the delays counted by the device's timer.
+  int occupy_device(const char* event, int gpu, const Circumstances& circumstances);
+  double device_clock() const { return device_clock_; }
 
   const std::vector<int>& visible() const { return visible_; }
   void use(int gpu);
@@ -29,14 +38,13 @@ class Machine {
   // Plays `event` unless the compile cache has seen this text.
   void compile(const char* event, const std::string& text) const;
 
-  // What the built-in kernel does, unless the scenario has this GPU go wrong.
-  void run_kernel(int gpu, std::uint32_t* words, std::size_t count, std::uint32_t seed) const;
-
  private:
   std::vector<int> visible_;
   std::set<int> used_;
   mutable std::set<int> played_rules_;
   int live_objects_ = 0;
+  mutable double delays_ = 0;
+  double device_clock_ = 0;
   std::string notes_;
 };
 

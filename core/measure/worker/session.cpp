@@ -85,6 +85,15 @@ void Session::perform(Step step, int (*operation)(void*)) {
   host_.timed(step, [&] { return operation(handle_); });
 }
 
+void Session::use_and_release() {
+  perform(Step::queue, backend_.queue);
+  perform(Step::build, backend_.build);
+  perform(Step::kernel, backend_.kernel);
+  perform(Step::buffer, backend_.buffer);
+  if (host_.job().source_kind.empty()) launch_and_check();
+  perform(Step::release, backend_.release);
+}
+
 void Session::launch_and_check() {
   // Seeds differ by process and device, so memory left by an earlier run cannot pass.
   std::vector<std::uint32_t> seeds(devices_.size());

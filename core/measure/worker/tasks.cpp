@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "measure/worker/all_devices.hpp"
+#include "measure/worker/probes/probes.hpp"
 #include "measure/worker/session.hpp"
 #include "model/sample.hpp"
 #include "plugin/loader.hpp"
@@ -16,12 +17,7 @@ void take_sample(Host& host) {
   session.load();
   session.discover();
   session.create_context();
-  session.perform(Step::queue, session.backend().queue);
-  session.perform(Step::build, session.backend().build);
-  session.perform(Step::kernel, session.backend().kernel);
-  session.perform(Step::buffer, session.backend().buffer);
-  if (host.job().source_kind.empty()) session.launch_and_check();
-  session.perform(Step::release, session.backend().release);
+  session.use_and_release();
   host.open(Step::exit);
 }
 
@@ -64,6 +60,15 @@ void isolate_driver(Host& host) {
   host.require(isolate(session.handle(), host.job().library.c_str(), host.job().directory.c_str()));
 }
 
+void run_probe(Host& host) {
+  const auto& wanted = host.job().probe.workload;
+  if (wanted == workload::transfer) probes::time_transfers(host);
+  if (wanted == workload::memory) probes::time_memory_kind(host);
+  if (wanted == workload::jitter) probes::launch_back_to_back(host);
+  if (wanted == workload::idle_gaps) probes::launch_after_gaps(host);
+  if (wanted == workload::leak) probes::repeat_lifecycle(host);
+}
+
 void monitor_devices(Host& host) {
   const auto c_strings = [](const std::vector<std::string>& texts) {
     std::vector<const char*> pointers;
@@ -93,6 +98,8 @@ void perform_task(Host& host) {
       sample_all_devices(host);
     } else if (wanted == task::isolate) {
       isolate_driver(host);
+    } else if (wanted == task::probe) {
+      run_probe(host);
     } else if (wanted == task::monitor) {
       monitor_devices(host);
     } else {
