@@ -24,6 +24,7 @@ Command show_command();
 Command diff_command();
 Command ab_command();
 Command doctor_command();
+Command probe_command();
 Command trace_command();
 Command check_command();
 

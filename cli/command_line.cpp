@@ -91,8 +91,9 @@ void check_usage(const Command& command, const Arguments& arguments) {
 }  // namespace
 
 ExitStatus run_command_line(const Strings& words) {
-  const Commands commands{run_command(), list_command(),   show_command(),  diff_command(),
-                          ab_command(),  doctor_command(), trace_command(), check_command()};
+  const Commands commands{run_command(),   list_command(),  show_command(),
+                          diff_command(),  ab_command(),    doctor_command(),
+                          probe_command(), trace_command(), check_command()};
   auto arguments = parse_arguments(words);
   if (!arguments.operands.empty() && arguments.operands.front() == "help") {
     arguments.operands.erase(arguments.operands.begin());

@@ -12,18 +12,13 @@
 namespace gpulife {
 namespace {
 
-ExitStatus doctor_status(const Record& record) {
-  if (std::ranges::count(record.findings, severity::critical, &Finding::severity) > 0)
-    return ExitStatus::bad_news;
-  return measuring_status(without_trials(record));
-}
-
 ExitStatus diagnose_node(const Arguments& arguments) {
   const auto request = table_request_from(arguments);
   const auto budget = limits_from(arguments).budget;
   RecordSaver saver(arguments);
   Laboratory laboratory(tags_from(arguments), progress_line());
-  const auto record = redacted_if_asked(examine(laboratory, request, budget), arguments);
+  const auto record =
+      redacted_if_asked(examine(laboratory, request, budget, arguments.has("deep")), arguments);
 
   saver.save(record);
   const auto format = arguments.format();
@@ -37,7 +32,7 @@ ExitStatus diagnose_node(const Arguments& arguments) {
   } else {
     print_document(doctor_view(record, arguments.has("steps")), format);
   }
-  return saver.unless_lost(doctor_status(record));
+  return saver.unless_lost(diagnosis_status(record));
 }
 
 }  // namespace
@@ -45,8 +40,8 @@ ExitStatus diagnose_node(const Arguments& arguments) {
 Command doctor_command() {
   return {.name = "doctor",
           .summary = "where the time goes, why, and the fix",
-          .flags = {"backend", "platform", "device-type", "devices", "budget", "timeout", "steps",
-                    "redact", "format", "output", "label", "name"},
+          .flags = {"backend", "platform", "device-type", "devices", "budget", "timeout", "deep",
+                    "steps", "redact", "format", "output", "label", "name"},
           .formats = {"table", "markdown", "csv", "json", "html"},
           .run = diagnose_node,
           .once_per_node = true};

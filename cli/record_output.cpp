@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/diagnosis.hpp"
 #include "analysis/failure_text.hpp"
 #include "analysis/series_text.hpp"
 #include "console.hpp"
@@ -13,6 +14,7 @@
 #include "report/doctor_view.hpp"
 #include "report/lifecycle_export.hpp"
 #include "report/lifecycle_view.hpp"
+#include "report/probe_view.hpp"
 #include "report/prometheus.hpp"
 
 namespace gpulife {
@@ -87,6 +89,36 @@ void print_lifecycle(Records records, const Arguments& arguments) {
   auto notes = lifecycle_notes(records);
   if (!arguments.wants_document()) add_failures(records, notes);
   print_notes(notes);
+}
+
+void print_probes(Records records, const Arguments& arguments) {
+  const auto format = arguments.format();
+  if (format == "classic" || format == "prometheus")
+    reject_value("format", format, "table, markdown, csv, json or html for a probe");
+  Document document;
+  List notes{.title = "Notes"};
+  for (auto& record : records) {
+    // A watch that was killed, or is still going, has not written its findings.
+    if (record.interrupted && record.findings.empty()) record.findings = diagnose(record);
+    if (format == "json") print_result(to_json(record));
+    if (arguments.wants_document()) append(document, probe_view(record));
+    for (const auto& finding : record.findings)
+      notes.items.push_back({finding.id + ": " + finding.summary});
+    for (const auto& note : record.notes) notes.items.push_back({note});
+  }
+  if (arguments.wants_document()) {
+    print_document(document, format);
+    return;
+  }
+  if (format == "csv") print_result(probe_csv(records));
+  add_failures(records, notes);
+  print_notes(notes);
+}
+
+ExitStatus diagnosis_status(const Record& record) {
+  if (std::ranges::count(record.findings, severity::critical, &Finding::severity) > 0)
+    return ExitStatus::bad_news;
+  return measuring_status(without_trials(record));
 }
 
 ExitStatus measuring_status(const Record& record) {

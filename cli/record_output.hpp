@@ -31,6 +31,12 @@ Record redacted_if_asked(Record record, const Arguments& arguments);
 // The lifecycle table in the chosen --format, and its notes.
 void print_lifecycle(Records records, const Arguments& arguments);
 
+// Probes' reports in the chosen --format.
+void print_probes(Records records, const Arguments& arguments);
+
+// `bad_news` for a critical finding, and otherwise as measuring_status.
+ExitStatus diagnosis_status(const Record& record);
+
 // `not_measured` if any series failed or the run was interrupted.
 ExitStatus measuring_status(const Record& record);
 

@@ -16,6 +16,7 @@ inline constexpr const char* overview = "overview";
 inline constexpr const char* attribution = "attribution";
 inline constexpr const char* gpu_alone = "gpu-alone";
 inline constexpr const char* baseline = "baseline";
+inline constexpr const char* probe = "probe";
 // The what-ifs, each sampled in pairs with a baseline.
 inline constexpr const char* private_cache = "private-cache";
 inline constexpr const char* usual_connections = "usual-connections";

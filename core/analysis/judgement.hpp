@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/observations.hpp"
 #include "analysis/run.hpp"
 
 namespace gpulife {

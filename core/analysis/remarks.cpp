@@ -37,7 +37,7 @@ OptionalRemark slow_warmup(const Series& series) {
 
 OptionalRemark few_samples(const Series& series) {
   const auto count = counted_samples(series);
-  if (count == 0 || count >= least_samples || !series.trial.empty()) return {};
+  if (count == 0 || count >= least_samples || !series.trial.empty() || is_probe(series)) return {};
   if (series.stopped != "budget" && series.stopped != "runs") return {};
   return Remark{
       Kind::few_samples,
@@ -90,6 +90,8 @@ OptionalRemark driver_output(const Series& series) {
 
 OptionalRemark shared_gpu(const Series& series) {
   if (!had_other_process(series)) return {};
+  if (is_probe(series))
+    return Remark{Kind::shared_gpu, "another process was on the GPU at the start."};
   return Remark{Kind::shared_gpu,
                 "another process was on the GPU, which can shorten discovery and exit tenfold."};
 }
@@ -127,7 +129,9 @@ void add_series_remarks(const Record& record, OptionalRemark (*rule)(const Serie
   }
   for (auto& [remark, names] : groups) {
     const bool everywhere = names.size() == record.series.size();
-    remark.text = everywhere ? capitalised(remark.text) : join(names, "; ") + ": " + remark.text;
+    Strings distinct;
+    for (const auto& name : names) add_once(distinct, name);
+    remark.text = everywhere ? capitalised(remark.text) : join(distinct, "; ") + ": " + remark.text;
     remarks.push_back(std::move(remark));
   }
 }

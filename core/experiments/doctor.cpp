@@ -9,6 +9,7 @@
 #include "analysis/evidence.hpp"
 #include "analysis/series_text.hpp"
 #include "experiments/paired_sampling.hpp"
+#include "experiments/probing.hpp"
 #include "experiments/what_ifs.hpp"
 #include "support/clock.hpp"
 
@@ -30,7 +31,7 @@ class Examination {
     request_.workload.condition.hide = false;
   }
 
-  Record run() && {
+  Record run(bool deep) && {
     survey();
     look();
     // NVML comes after the first samples, which it could warm, and before the choice of trials.
@@ -39,9 +40,12 @@ class Examination {
     note_unread_persistence();
     look_for_sick_gpu();
     const auto working = patients();
+    const auto sound = sound_targets();
     auto what_ifs = choose_what_ifs(working, record_.node, request_.workload);
     attribute(working);
     try_what_ifs(working, std::move(what_ifs));
+    if (deep)
+      add_short_probes(laboratory_, sound, request_, given_budget_.value_or(usual_budget), record_);
     laboratory_.announce({});
     record_.interrupted = laboratory_.supervisor().stop_requested();
     record_.findings = diagnose(record_);
@@ -176,6 +180,20 @@ class Examination {
     return working;
   }
 
+  // A device that has already failed would only fail the probes too, at the cost of their deadline.
+  std::vector<Target> sound_targets() const {
+    auto targets = targets_.usable;
+    for (auto& target : targets) {
+      std::erase_if(target.devices, [&](const Device& device) {
+        return std::ranges::any_of(record_.series, [&](const Series& series) {
+          return first_failure(series) != nullptr && !series.devices.empty() &&
+                 series.devices[0].index == device.index && series.devices[0].name == device.name;
+        });
+      });
+    }
+    return targets;
+  }
+
   void attribute(const std::vector<Patient>& working) {
     for (const auto& patient : working) {
       if (attribute_slow_steps(patient.overview, {}).empty()) continue;
@@ -260,8 +278,9 @@ class Examination {
 
 }  // namespace
 
-Record examine(Laboratory& laboratory, TableRequest request, std::optional<double> budget) {
-  return Examination(laboratory, std::move(request), budget).run();
+Record examine(Laboratory& laboratory, TableRequest request, std::optional<double> budget,
+               bool deep) {
+  return Examination(laboratory, std::move(request), budget).run(deep);
 }
 
 }  // namespace gpulife

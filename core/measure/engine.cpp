@@ -12,15 +12,6 @@
 namespace gpulife {
 namespace {
 
-// A hang costs a whole deadline, so it is never tried again. Other faults get a second chance.
-bool is_hopeless(const Series& series) {
-  const auto& samples = series.samples;
-  if (samples.empty() || samples.back().ok()) return false;
-  const auto& last = samples.back();
-  if (last.status == status::timeout || (last.failure && last.failure->unkillable)) return true;
-  return samples.size() > 1 && !samples[samples.size() - 2].ok();
-}
-
 void note_hiding(Series& series, const Sample& sample) {
   const bool undecided = series.hiding == hiding::unknown || series.hiding == hiding::effective;
   if (!undecided || !sample.visible_devices) return;
@@ -70,19 +61,31 @@ bool run_experiment(Trials& trials, Executor& executor, StoppingRule& rule,
     std::shuffle(order.begin(), order.end(), random);
     for (auto* trial : order) {
       if (listener) listener(progress_before(trials, *trial, rule, round));
-      const double began = executor.now();
-      auto sample = executor.sample(*trial);
-      if (sample.status == status::interrupted) {
-        for (auto* unfinished : order) unfinished->series.stopped = "interrupted";
-        return false;
-      }
-      sample.round = round;
-      sample.warmup = round == 0;
-      note_hiding(trial->series, sample);
-      trial->series.samples.push_back(std::move(sample));
-      trial->sample_costs.push_back(executor.now() - began);
+      if (take_sample(*trial, executor, round)) continue;
+      for (auto* unfinished : order) unfinished->series.stopped = "interrupted";
+      return false;
     }
   }
+}
+
+bool take_sample(Trial& trial, Executor& executor, int round) {
+  const double began = executor.now();
+  auto sample = executor.sample(trial);
+  if (sample.status == status::interrupted) return false;
+  sample.round = round;
+  sample.warmup = round == 0;
+  note_hiding(trial.series, sample);
+  trial.series.samples.push_back(std::move(sample));
+  trial.sample_costs.push_back(executor.now() - began);
+  return true;
+}
+
+bool is_hopeless(const Series& series) {
+  const auto& samples = series.samples;
+  if (samples.empty() || samples.back().ok()) return false;
+  const auto& last = samples.back();
+  if (last.status == status::timeout || (last.failure && last.failure->unkillable)) return true;
+  return samples.size() > 1 && !samples[samples.size() - 2].ok();
 }
 
 double seconds_spent(const Trial& trial) {

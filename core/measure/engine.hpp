@@ -35,6 +35,12 @@ using ProgressListener = std::function<void(const Progress&)>;
 bool run_experiment(Trials& trials, Executor& executor, StoppingRule& rule,
                     const ProgressListener& listener, std::uint64_t seed);
 
+// Adds one sample to the trial's series. Returns false, and adds none, if it was interrupted.
+bool take_sample(Trial& trial, Executor& executor, int round);
+
+// A hang costs a whole deadline, so it is never tried again. Other faults get a second chance.
+bool is_hopeless(const Series& series);
+
 double seconds_spent(const Trial& trial);
 
 // What the next sample is likely to cost.

@@ -9,6 +9,7 @@
 #include "analysis/series_text.hpp"
 #include "report/csv.hpp"
 #include "report/lifecycle_view.hpp"
+#include "report/probe_view.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -17,25 +18,6 @@ namespace {
 Tone severity_tone(const Finding& finding) {
   if (finding.severity == severity::critical) return Tone::bad;
   return finding.severity == severity::warning ? Tone::warning : Tone::strong;
-}
-
-Paragraph doctor_headline(const Record& record) {
-  const auto& findings = record.findings;
-  const auto notes =
-      static_cast<std::size_t>(std::ranges::count(findings, severity::info, &Finding::severity));
-  if (notes < findings.size()) {
-    return {fmt::format("{} found. {}", counted(findings.size() - notes, "problem"),
-                        findings[0].summary),
-            severity_tone(findings[0])};
-  }
-  if (record.interrupted) return {"Interrupted before any problem was found.", Tone::warning};
-  const auto left_out = std::ranges::count_if(record.notes, [](const std::string& note) {
-    return note.starts_with("Skipped") || note.starts_with("Not checked");
-  });
-  return {fmt::format("No problem found{}{}.",
-                      left_out == 0 ? "" : ", but not everything was checked (see Trials)",
-                      notes == 0 ? "" : fmt::format("; {} worth knowing", counted(notes, "thing"))),
-          Tone::good};
 }
 
 Row sink_row(const std::string& what, double seconds, double whole, Tone tone = Tone::plain) {
@@ -125,11 +107,31 @@ List trials_list(const Evidence& evidence) {
       list.items.push_back(
           {fmt::format("Profiling {}: {}.", series_name(series), failure_text(*failed))});
   }
+  for (const auto& text : probe_omissions(evidence.record())) list.items.push_back({text});
   for (const auto& note : evidence.record().notes) list.items.push_back({note});
   return list;
 }
 
 }  // namespace
+
+Paragraph findings_headline(const Record& record) {
+  const auto& findings = record.findings;
+  const auto notes =
+      static_cast<std::size_t>(std::ranges::count(findings, severity::info, &Finding::severity));
+  if (notes < findings.size()) {
+    return {fmt::format("{} found. {}", counted(findings.size() - notes, "problem"),
+                        findings[0].summary),
+            severity_tone(findings[0])};
+  }
+  if (record.interrupted) return {"Interrupted before any problem was found.", Tone::warning};
+  const auto left_out = std::ranges::count_if(record.notes, [](const std::string& note) {
+    return note.starts_with("Skipped") || note.starts_with("Not checked");
+  });
+  return {fmt::format("No problem found{}{}.",
+                      left_out == 0 ? "" : ", but not everything was checked (see Trials)",
+                      notes == 0 ? "" : fmt::format("; {} worth knowing", counted(notes, "thing"))),
+          Tone::good};
+}
 
 Document findings_view(const Record& record) {
   Document document;
@@ -154,12 +156,13 @@ Document findings_view(const Record& record) {
 }
 
 Document doctor_view(const Record& record, bool steps) {
-  Document document{doctor_headline(record)};
+  Document document{findings_headline(record)};
   append(document, findings_view(record));
   append(document, lifecycle_section({without_trials(record)}, steps));
   const Evidence evidence(record);
   if (auto table = attribution_table(evidence); !table.rows.empty())
     document.emplace_back(std::move(table));
+  append(document, probe_sections(record));
   if (auto trials = trials_list(evidence); !trials.items.empty())
     document.emplace_back(std::move(trials));
   return document;
