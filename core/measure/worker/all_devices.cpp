@@ -27,12 +27,7 @@ void sample_all_devices(Host& host) {
   host.skip_cpu_time();
 
   session.create_context();
-  session.perform(Step::queue, backend.queue);
-  session.perform(Step::build, backend.build);
-  session.perform(Step::kernel, backend.kernel);
-  session.perform(Step::buffer, backend.buffer);
-  session.launch_and_check();
-  session.perform(Step::release, backend.release);
+  session.use_and_release();
   host.open(Step::exit);
 }
 

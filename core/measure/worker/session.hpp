@@ -25,7 +25,7 @@ class Session {
   void create_context();
   // One of the steps that take no arguments.
   void perform(Step step, int (*operation)(void*));
-  void launch_and_check();
+
   // The steps from `queue` to `release`.
   void use_and_release();
 
@@ -33,6 +33,7 @@ class Session {
   void* handle() const { return handle_; }
 
  private:
+  void launch_and_check();
   void renumber_after_hiding(std::uint32_t visible);
 
   Host& host_;
