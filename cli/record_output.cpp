@@ -70,6 +70,8 @@ void print_lifecycle(Records records, const Arguments& arguments) {
   for (auto& record : records) {
     if (format == "json") print_result(to_json(record));
     record = without_trials(std::move(record));
+    if (record.kind == "probe" && format != "json")
+      record.notes = {"A probe has no rows here; show it without the other records."};
   }
   if (format == "csv") {
     print_result(lifecycle_csv(records, arguments.has("steps")));
@@ -118,7 +120,7 @@ void print_probes(Records records, const Arguments& arguments) {
 ExitStatus diagnosis_status(const Record& record) {
   if (std::ranges::count(record.findings, severity::critical, &Finding::severity) > 0)
     return ExitStatus::bad_news;
-  return measuring_status(without_trials(record));
+  return measuring_status(record.kind == "probe" ? record : without_trials(record));
 }
 
 ExitStatus measuring_status(const Record& record) {

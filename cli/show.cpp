@@ -30,23 +30,20 @@ void print_history(const Records& records, const Arguments& arguments) {
   }
 }
 
-// Traces, and a single diagnosis, are shown as their commands printed them. Empty for the rest.
-Document own_reports(const Records& records, const Arguments& arguments) {
-  if (!arguments.wants_document()) return {};
-  if (records.size() == 1 && records[0].kind == "doctor")
-    return doctor_view(records[0], arguments.has("steps"));
-  Document document;
-  for (const auto& record : records) {
-    if (record.kind != "trace") return {};
-    for (auto& block : trace_view(record, arguments.has("steps")))
-      document.push_back(std::move(block));
-  }
-  return document;
-}
-
+// Traces and probes, and a single diagnosis, are shown as their commands printed them.
 void print_records(Records records, const Arguments& arguments) {
-  if (const auto report = own_reports(records, arguments); !report.empty()) {
-    print_document(report, arguments.format());
+  const bool steps = arguments.has("steps");
+  const auto all_are = [&](const char* kind) {
+    return std::ranges::count(records, kind, &Record::kind) == std::ssize(records);
+  };
+  if (all_are("probe")) {
+    print_probes(std::move(records), arguments);
+  } else if (arguments.wants_document() && all_are("trace")) {
+    Document document;
+    for (const auto& record : records) append(document, trace_view(record, steps));
+    print_document(document, arguments.format());
+  } else if (arguments.wants_document() && records.size() == 1 && all_are("doctor")) {
+    print_document(doctor_view(records[0], steps), arguments.format());
   } else {
     print_lifecycle(std::move(records), arguments);
   }

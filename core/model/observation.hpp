@@ -44,7 +44,7 @@ struct Quantity {
   std::uint64_t bytes = 0;  // Of the copy or allocation.
   double gap_seconds = 0;   // For which the device was idle before.
 
-  bool operator==(const Quantity&) const = default;
+  auto operator<=>(const Quantity&) const = default;
 };
 
 // A quantity's values within one sample, in the order in which they were taken.

@@ -50,9 +50,10 @@ struct Interval {
   std::vector<Finding> findings;
 };
 
-// A doctor's record with only the series that show the node as it is; any other record unchanged.
+// With only the series that show the node's lifecycle as it is: no doctor's trials, and no probes.
 inline Record without_trials(Record record) {
-  std::erase_if(record.series, [](const Series& series) { return !series.shows_node(); });
+  std::erase_if(record.series,
+                [](const Series& series) { return !series.shows_node() || is_probe(series); });
   return record;
 }
 
