@@ -77,7 +77,12 @@ ExitStatus diff_sides(const FleetInput& before, const FleetInput& after, const S
           host_ranges(rollout.only_old, 60), host_ranges(rollout.only_new, 60)));
     }
   }
-  return report(compare(runs_of(before.records), runs_of(after.records), criteria), arguments);
+  // A probe's times are far shorter than a lifecycle's.
+  const bool probes =
+      std::ranges::count(before.records, "probe", &Record::kind) == std::ssize(before.records);
+  return report(compare(runs_of(before.records), runs_of(after.records),
+                        probes ? criteria_from(arguments, {.min_delta = 50e-6}) : criteria),
+                arguments);
 }
 
 ExitStatus diff_records(const Arguments& arguments) {
