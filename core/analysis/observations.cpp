@@ -10,7 +10,7 @@ namespace gpulife {
 namespace {
 
 // Values with how often each occurred.
-class Tally {
+class WeightedValues {
  public:
   void add(const Observation& observation) {
     const auto& counts = observation.counts;
@@ -44,13 +44,13 @@ class Tally {
   std::uint64_t total_ = 0;
 };
 
-Tally tally_of(const Series& series, const Quantity& quantity) {
-  Tally tally;
+WeightedValues pooled(const Series& series, const Quantity& quantity) {
+  WeightedValues values;
   for (const auto& sample : series.samples) {
     const auto* observation = observation_of(sample, quantity);
-    if (sample.counts() && observation != nullptr) tally.add(*observation);
+    if (sample.counts() && observation != nullptr) values.add(*observation);
   }
-  return tally;
+  return values;
 }
 
 void add_block_medians(const Values& values, Values& medians) {
@@ -71,9 +71,9 @@ const Observation* observation_of(const Sample& sample, const Quantity& quantity
 }
 
 std::optional<double> seconds_of(const Sample& sample, const Quantity& quantity) {
-  Tally tally;
-  if (const auto* observation = observation_of(sample, quantity)) tally.add(*observation);
-  return tally.at(0.5);
+  WeightedValues values;
+  if (const auto* observation = observation_of(sample, quantity)) values.add(*observation);
+  return values.at(0.5);
 }
 
 Values values_of(const Series& series, const Quantity& quantity) {
@@ -93,11 +93,11 @@ Values values_of(const Series& series, const Quantity& quantity) {
 
 std::optional<double> pooled_quantile(const Series& series, const Quantity& quantity,
                                       double fraction) {
-  return tally_of(series, quantity).at(fraction);
+  return pooled(series, quantity).at(fraction);
 }
 
 std::uint64_t pooled_count(const Series& series, const Quantity& quantity) {
-  return tally_of(series, quantity).total();
+  return pooled(series, quantity).total();
 }
 
 std::vector<Quantity> timed_quantities(const Series& series) {
