@@ -1,3 +1,4 @@
+#include <csignal>
 #include <exception>
 
 #include "command_line.hpp"
@@ -6,6 +7,8 @@
 
 int main(int argc, char** argv) {
   using gpulife::ExitStatus;
+  // A file size limit is then an error like a full disk. Unlike SIG_IGN, no child inherits this.
+  std::signal(SIGXFSZ, [](int) {});
   try {
     return static_cast<int>(gpulife::run_command_line({argv + 1, argv + argc}));
   } catch (const gpulife::InputError& error) {

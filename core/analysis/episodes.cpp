@@ -81,6 +81,25 @@ std::vector<SomeStretches> runs_of_slow(const Stretches& stretches, double slow_
   return runs;
 }
 
+// An episode begins and ends in mid-window, which makes those windows look like spikes.
+void absorb_edges(std::vector<Episode>& episodes) {
+  for (std::size_t i = 1; i < episodes.size();) {
+    const auto& before = episodes[i - 1];
+    const auto& after = episodes[i];
+    const bool touch = after.begin - (before.begin + before.seconds) < 0.05;
+    if (!touch || before.sustained == after.sustained) {
+      ++i;
+      continue;
+    }
+    const auto spike = before.sustained ? i : i - 1;
+    auto& whole = episodes[before.sustained ? i - 1 : i];
+    whole.worst_seconds = std::max(before.worst_seconds, after.worst_seconds);
+    whole.seconds = after.begin + after.seconds - before.begin;
+    whole.begin = before.begin;
+    episodes.erase(episodes.begin() + static_cast<std::ptrdiff_t>(spike));
+  }
+}
+
 // Shorter periods are beyond windows of 0.1 s, and could be the readings' own.
 std::optional<double> period_of(const std::vector<Episode>& episodes) {
   Values intervals;
@@ -135,6 +154,7 @@ Jitter jitter_of(const Series& series) {
     std::ranges::copy(run, std::back_inserter(counts ? slow : rest));
     if (counts) jitter.episodes.push_back(std::move(episode));
   }
+  absorb_edges(jitter.episodes);
   std::ranges::copy_if(
       jitter.episodes, std::back_inserter(jitter.main_episodes),
       [&](const Episode& episode) { return episode.sustained || sustained.empty(); });

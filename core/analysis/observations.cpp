@@ -53,6 +53,17 @@ WeightedValues pooled(const Series& series, const Quantity& quantity) {
   return values;
 }
 
+// Noise only adds time, so each sample's best value tells most about the condition itself.
+double typical_best(const Timing& timing) {
+  Values best;
+  for (const auto& sample : timing.series->samples) {
+    const auto* observation = observation_of(sample, timing.quantity);
+    if (sample.counts() && observation != nullptr)
+      best.push_back(std::ranges::min(observation->values));
+  }
+  return median(best);
+}
+
 void add_block_medians(const Values& values, Values& medians) {
   const auto blocks = std::min(std::ssize(values), std::ptrdiff_t{least_samples});
   for (std::ptrdiff_t block = 0; block < blocks; ++block) {
@@ -120,8 +131,11 @@ std::string name_of(const Quantity& quantity) {
 bool clearly_slower(const Timing& slow, const Timing& fast, double factor, double least_seconds) {
   const auto slow_at_best = pooled_quantile(*slow.series, slow.quantity, 0.25);
   const auto fast_at_worst = pooled_quantile(*fast.series, fast.quantity, 0.75);
-  return slow_at_best && fast_at_worst && *slow_at_best > *fast_at_worst && fast.median() > 0 &&
-         slow.median() >= std::max(factor * fast.median(), fast.median() + least_seconds);
+  const auto exceeds = [&](double longer, double shorter) {
+    return shorter > 0 && longer >= std::max(factor * shorter, shorter + least_seconds);
+  };
+  return slow_at_best && fast_at_worst && *slow_at_best > *fast_at_worst &&
+         exceeds(slow.median(), fast.median()) && exceeds(typical_best(slow), typical_best(fast));
 }
 
 }  // namespace gpulife

@@ -35,8 +35,8 @@ struct Timing {
   double median() const { return pooled_quantile(*series, quantity, 0.5).value_or(0); }
 };
 
-// Whether `slow` takes `factor` times as long as `fast` and `least_seconds` longer, with the middle
-// halves of their values apart.
+// Whether `slow` takes `factor` times as long as `fast` and `least_seconds` longer, both usually
+// and at best, with the middle halves of their values apart.
 bool clearly_slower(const Timing& slow, const Timing& fast, double factor, double least_seconds);
 
 }  // namespace gpulife

@@ -76,6 +76,7 @@ std::optional<double> metric_of(const Series& series, const std::string& name) {
 std::string bandwidth_text(const Timing& copy) {
   const double rate =
       static_cast<double>(copy.quantity.bytes) / std::max(1e-9, copy.median()) / 1e9;
+  if (rate < 0.9995) return fmt::format("{:.3g} MB/s", rate * 1e3);
   return fmt::format("{:.{}f} GB/s", rate, rate < 9.995 ? 2 : 1);
 }
 

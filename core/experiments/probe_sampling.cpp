@@ -34,11 +34,6 @@ double round_cost(const TrialGroup& group, double latest_cost) {
   return cost;
 }
 
-// Back-to-back launches get most; the gaps' share is what they need on a lone GPU.
-double time_weight(const TrialGroup& group) {
-  return group[0].series.condition.workload == workload::jitter ? 1.3 : 1;
-}
-
 }  // namespace
 
 bool ProbeSampling::take_probe_sample(Trial& trial) {
@@ -90,11 +85,9 @@ void ProbeSampling::in_rounds(std::vector<TrialGroup>& groups, int rounds) {
 void ProbeSampling::sharing_time(std::vector<TrialGroup>& groups, double overhead) {
   constexpr double least_seconds = 0.8;
   constexpr double longest_sample = 60;
-  double weights = 0;
-  for (const auto& group : groups) weights += time_weight(group);
+  auto groups_left = static_cast<double>(groups.size());
   for (auto& group : groups) {
-    const double share = seconds_left() * time_weight(group) / weights;
-    weights -= time_weight(group);
+    const double share = seconds_left() / groups_left--;
     if (&group != groups.data() && seconds_left() < least_seconds + overhead) continue;
     const double seconds = std::clamp(share - overhead, least_seconds, longest_sample);
     if (!run_for(group[0], seconds)) return;

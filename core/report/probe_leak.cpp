@@ -45,14 +45,16 @@ void add_growth_rows(const Series& series, Table& table, Plot& plot) {
   }
 }
 
-std::string leak_answer(const Series& series) {
+void add_leak_answer(const Series& series, ProbeSection& section) {
   const auto growths = growths_of(series);
-  if (growths.empty()) return {};
+  if (growths.empty() || !section.answer.empty()) return;
   const auto cycles = counted(growths[0].over_first.size(), "cycle");
-  if (growths[0].kind == Growth::Kind::unknown)
-    return fmt::format("But {} are too few to tell; raise --budget.", cycles);
-  return fmt::format("{} shows no {}leak over {}.", probed_title(series),
-                     std::ranges::any_of(growths, &Growth::leaks) ? "serious " : "", cycles);
+  section.is_verdict = growths[0].kind != Growth::Kind::unknown;
+  section.answer =
+      section.is_verdict
+          ? fmt::format("{} shows no {}leak over {}.", probed_title(series),
+                        std::ranges::any_of(growths, &Growth::leaks) ? "serious " : "", cycles)
+          : fmt::format("No verdict: {} are too few to tell. Raise --budget.", cycles);
 }
 
 }  // namespace
@@ -68,7 +70,7 @@ ProbeSection leak_section(const Record& record) {
   ProbeSection section;
   for (const auto& device : probed_devices(record.series, workload::leak)) {
     add_growth_rows(*device[0], table, plot);
-    if (section.answer.empty()) section.answer = leak_answer(*device[0]);
+    add_leak_answer(*device[0], section);
   }
   if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
   if (!plot.curves.empty()) section.blocks.emplace_back(std::move(plot));

@@ -10,6 +10,7 @@ namespace gpulife {
 struct ProbeSection {
   std::string answer;  // One sentence, on the first device.
   Document blocks;
+  bool is_verdict = true;  // Otherwise the answer says why there is none.
 };
 
 ProbeSection transfer_section(const Record& record);

@@ -20,7 +20,8 @@ std::array<ProbeSection, 4> sections_of(const Record& record) {
           leak_section(record)};
 }
 
-Paragraph probe_headline(const Record& record, const std::string& answer) {
+Paragraph probe_headline(const Record& record, const ProbeSection& section) {
+  const auto& answer = section.answer;
   if (!record.findings.empty() && record.findings[0].severity != severity::info)
     return findings_headline(record);
   for (const auto& series : record.series) {
@@ -30,6 +31,7 @@ Paragraph probe_headline(const Record& record, const std::string& answer) {
               Tone::warning};
   }
   if (answer.empty()) return {"Nothing could be measured; the notes say why.", Tone::warning};
+  if (!section.is_verdict) return {answer, Tone::warning};
   return {fmt::format("No problem found{}. {}",
                       record.interrupted ? " before the interruption" : "", answer),
           Tone::good};
@@ -122,17 +124,14 @@ Strings probe_omissions(const Record& record) {
 }
 
 Document probe_view(const Record& record) {
-  std::string answer;
-  Document tables;
-  for (auto& section : sections_of(record)) {
-    if (answer.empty()) answer = section.answer;
-    append(tables, std::move(section.blocks));
-  }
-  Document document{probe_headline(record, answer)};
+  auto sections = sections_of(record);
+  auto& section = *std::ranges::max_element(
+      sections, {}, [](const ProbeSection& each) { return each.blocks.size(); });
+  Document document{probe_headline(record, section)};
   append(document, findings_view(record));
   document.emplace_back(Paragraph{fmt::format(
       "{} probe: {}", capitalised(fact(record.settings, "probe")), record_title(record))});
-  append(document, std::move(tables));
+  append(document, std::move(section.blocks));
   List notes{.title = "Notes"};
   for (const auto& texts : {unstarted_series(record), probe_omissions(record)}) {
     for (const auto& text : texts) notes.items.push_back({text});

@@ -17,13 +17,13 @@ DURING = "during=1.2-2.6"
 @pytest.mark.parametrize(
     ("suspect", "verdict"),
     [
-        (f"on processes value 1 {DURING}", "coincide with another process on the GPU: 4242"),
+        (f"on processes value 1 {DURING}", "coincides with another process on the GPU: 4242"),
         (
             f"on throttle value 32 {DURING}\non clock value 300 {DURING}",
-            "coincide with thermal throttling",
+            "coincides with thermal throttling",
         ),
-        (f"on clock value 300 {DURING}", "coincide with a low clock"),
-        ("throttle 4", "no suspect coincides with them"),
+        (f"on clock value 300 {DURING}", "coincides with a low clock"),
+        ("throttle 4", "no suspect coincides with this"),
         ("processes 1", "shared throughout with process 4242"),
     ],
 )
@@ -33,7 +33,7 @@ def test_a_slow_episode_is_placed_in_time_and_its_suspect_named(node, suspect, v
     assert severities(record) == {"slow-episodes": "warning"}
     assert verdict in findings(record)["slow-episodes"]["summary"]
     assert re.search(r"takes 2\d\d ms instead of 3\d\.\d ms", words)
-    began = re.search(r"the worst at (\S+ \S+)\.\d UTC", words)[1]
+    began = re.search(r"episodes?,.*? at (\S+ \S+)\.\d UTC", words)[1]
     started = record["series"][0]["samples"][0]["started"]
     moments = [time.strftime("%F %T", time.gmtime(started + late)) for late in range(4)]
     assert began in moments

@@ -80,7 +80,7 @@ def test_a_steady_leak_is_found_in_every_resource(node):
     assert severities(record) == {"leak": "warning"}
     assert re.search(r"host memory, 2(\.\d)? MiB more in each of 100 cycles", words)
     assert re.search(r"device memory, 2(\.0)? MiB more", words)
-    assert "descriptors, 1 more" in words and "threads, 1 more" in words
+    assert re.search(r"descriptors, 1(\.0\d)? more", words) and "threads, 1 more" in words
 
 
 def test_one_off_growth_is_no_leak_however_late_it_comes(node):

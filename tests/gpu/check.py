@@ -31,6 +31,33 @@ int main() {
   cudaMemcpy(&sum, p, 4, cudaMemcpyDeviceToHost);
   printf("%d\\n", sum);
 }"""
+BARE_COPIES = """#include <algorithm>
+#include <chrono>
+#include <cstdio>
+int main() {
+  const size_t bytes = 64 << 20;
+  void *host, *device;
+  if (cudaMallocHost(&host, bytes) || cudaMalloc(&device, bytes)) return 1;
+  for (bool in : {true, false}) {
+    double times[21];
+    for (double& time : times) {
+      const auto began = std::chrono::steady_clock::now();
+      cudaMemcpy(in ? device : host, in ? host : device, bytes, cudaMemcpyDefault);
+      time = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    }
+    std::sort(times, times + 21);
+    printf("%.9f\\n", times[10]);
+  }
+}"""
+COMPETITOR = """#include <unistd.h>
+__global__ void spin(long long cycles) {
+  for (long long began = clock64(); clock64() - began < cycles;) {}
+}
+int main() {
+  sleep(4);
+  for (int i = 0; i < 100; ++i) spin<<<132, 256>>>(20000000);
+  return cudaDeviceSynchronize();
+}"""
 misses: list[str] = []
 
 
@@ -161,12 +188,17 @@ def plain_output(*command: object) -> str:
     return subprocess.run(list(map(str, command)), capture_output=True, text=True).stdout
 
 
+def built_by_nvcc(program: Path, source: str) -> Path:
+    program.with_suffix(".cu").write_text(source)
+    subprocess.run(["nvcc", "-arch=native", "-o", program, program.with_suffix(".cu")], check=True)
+    return program
+
+
 def trace(directory: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "a.cu").write_text(NVCC_PROGRAM)
-        subprocess.run(["nvcc", "-o", f"{scratch}/a", f"{scratch}/a.cu"], check=True)
+        program = built_by_nvcc(Path(scratch, "add"), NVCC_PROGRAM)
         commands = {name: [*JOB, name] for name in ("pytorch", "cupy", "jax")}
-        for name, command in (commands | {"nvcc": [f"{scratch}/a"]}).items():
+        for name, command in (commands | {"nvcc": [str(program)]}).items():
             expected = plain_output(*command)
             output, record = traced(directory / f"trace-{name}.json", *command)
             expect(output == expected != "", f"{name} gives the same result: {output.strip()}")
@@ -199,9 +231,72 @@ def trace_overhead(_: Path) -> None:
     expect(under - plain <= 200, f"a launch takes {under:.0f} ns traced, {plain:.0f} not (200 ns)")
 
 
+def timed_probe(directory: Path, name: str) -> Json:
+    began = time.monotonic()
+    record = gpulife(directory / f"probe-{name}.json", "probe", name)
+    seconds = time.monotonic() - began
+    expect(seconds <= 15, f"probe {name} took {seconds:.1f} s (target 15 s)")
+    expect(all(f["severity"] == "info" for f in record["findings"]), "there is no warning")
+    return record
+
+
+def transfer(directory: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        program = built_by_nvcc(Path(scratch, "copies"), BARE_COPIES)
+        runs = [plain_output(program) for _ in range(2)]
+        series = timed_probe(directory, "transfer")["series"][0]
+        runs += [plain_output(program) for _ in range(2)]
+    for position, name in enumerate(("pinned to device", "pinned to host")):
+        bare = statistics.median(float(run.split()[position]) for run in runs)
+        seen = [each for sample in series["samples"] for each in sample["observations"]]
+        ours = statistics.median(v for each in seen if each["name"] == name for v in each["values"])
+        rates = f"{(64 << 20) / ours / 1e9:.1f} against {(64 << 20) / bare / 1e9:.1f} GB/s"
+        expect(bare / ours >= 0.97, f"{name}: {bare / ours:.1%} of cudaMemcpy's, {rates} (97%)")
+
+
+def probes(directory: Path) -> None:
+    for name in ("memory", "jitter", "leak"):
+        timed_probe(directory, name)
+
+
+def competitor(directory: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        program = built_by_nvcc(Path(scratch, "competitor"), COMPETITOR)
+        with subprocess.Popen([program]):
+            watch = ("probe", "jitter", "--backend", "cuda", "--duration", "9s")
+            record = gpulife(directory / "probe-jitter-competitor.json", *watch)
+    summaries = [f["summary"] for f in record["findings"] if f["id"] == "slow-episodes"]
+    expect("coincides with another process" in "".join(summaries), "the competitor is identified")
+
+
+def health(directory: Path) -> None:
+    def seconds_of_check() -> float:
+        began = time.monotonic()
+        subprocess.run([GPULIFE, "check", "--backend", "cuda"], check=False)
+        return time.monotonic() - began
+
+    seconds = statistics.median(seconds_of_check() for _ in range(7))
+    expect(seconds <= 0.6, f"check --backend cuda takes {seconds:.2f} s (target 0.6 s)")
+    gpulife(directory / "check.json", "check", "--expect-gpus", "1")
+    expect(subprocess.run([GPULIFE, "check"], env={}).returncode == 0, "it needs no environment")
+
+
 PARTS: dict[str, Callable[[Path], None]] = {
     part.__name__: part
-    for part in (table, options, overhead, ab, doctor, planted, trace, trace_overhead)
+    for part in (
+        table,
+        options,
+        overhead,
+        ab,
+        doctor,
+        planted,
+        trace,
+        trace_overhead,
+        transfer,
+        probes,
+        competitor,
+        health,
+    )
 }
 
 if __name__ == "__main__":
@@ -209,6 +304,9 @@ if __name__ == "__main__":
         sys.exit(f"{__doc__}\nThe parts are: {' '.join(PARTS)}")
     Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
     for chosen in sys.argv[2:] or PARTS:
-        PARTS[chosen](Path(sys.argv[1]))
+        try:
+            PARTS[chosen](Path(sys.argv[1]))
+        except Exception as error:  # The other parts are still worth their turn on the GPU.
+            expect(False, f"{chosen} ran to its end ({error!r})")
     print("Missed:", "; ".join(misses) or "nothing")
     sys.exit(1 if misses else 0)

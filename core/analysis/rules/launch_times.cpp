@@ -19,11 +19,12 @@ struct Cause {
 
 Cause cause_from(const std::string& present, const Jitter& jitter) {
   if (present == suspect::process) {
-    return {"they coincide with another process on the GPU: " + spoken_list(jitter.newcomers, "or"),
-            "Give the job a GPU of its own: stop that process, or have the scheduler keep others "
-            "off it."};
+    return {
+        "this coincides with another process on the GPU: " + spoken_list(jitter.newcomers, "or"),
+        "Give the job a GPU of its own: stop that process, or have the scheduler keep others "
+        "off it."};
   }
-  const auto text = "they coincide with " + present;
+  const auto text = "this coincides with " + present;
   if (present == suspect::low_clock)
     return {text, "Hold the clock up: nvidia-smi --lock-gpu-clocks=MIN,MAX", true};
   if (present.starts_with("thermal"))
@@ -38,7 +39,7 @@ Cause cause_of(const Jitter& jitter, const Episode& worst) {
   const auto found = std::ranges::find_if(jitter.presences, &Presence::coincides);
   if (found != jitter.presences.end()) return cause_from(found->suspect, jitter);
   const std::string cleared =
-      jitter.has_readings ? "no suspect coincides with them (clock, throttling, other processes)"
+      jitter.has_readings ? "no suspect coincides with this (clock, throttling, other processes)"
                           : "no suspect could be checked, for lack of NVML's readings";
   if (!jitter.residents.empty()) {
     return {cleared + ", but the GPU was shared throughout with process " +
@@ -70,9 +71,9 @@ Finding finding_on(const Series& series, const Jitter& jitter) {
           format_duration(jitter.usual_seconds),
           jitter.period ? ", every " + format_duration(*jitter.period) : "", cause.text),
       .evidence = {fmt::format(
-          "{}: {}, the worst at {}{}.", probed_title(series),
+          "{}: {},{} at {}{}.", probed_title(series),
           counted(jitter.main_episodes.size(), worst.sustained ? "slow episode" : "spike"),
-          time_of_day(worst.begin),
+          jitter.main_episodes.size() > 1 ? " the worst" : "", time_of_day(worst.begin),
           worst.sustained
               ? fmt::format(" for {}, with the kernel at {} by the device's timer",
                             format_duration(worst.seconds), format_duration(worst.device_seconds))
@@ -126,7 +127,8 @@ Result idle_slowdown(const Evidence& evidence) {
     const auto launches = timings_named(series, observed::launch);
     if (series.condition.workload != workload::idle_gaps || launches.empty()) continue;
     const auto slowest = std::ranges::max(launches, {}, &Timing::median);
-    if (!clearly_slower(slowest, launches[0], 1.5, 0.001)) continue;
+    const bool repeated = pooled_count(series, slowest.quantity) >= 3;
+    if (!repeated || !clearly_slower(slowest, launches[0], 1.5, 0.001)) continue;
     const double gap = slowest.quantity.gap_seconds;
     const Timing kernel{&series, {observed::on_device, 0, gap}};
     const auto clock = pooled_quantile(series, {observed::clock, 0, gap}, 0.5);

@@ -95,12 +95,12 @@ void launch_after_gaps(Host& host) {
   Launcher launcher(host);
   const double end = monotonic_seconds() + static_cast<double>(host.job().probe.milliseconds) / 1e3;
   for (const auto& [gap, times] : {std::pair(0.001, 7), {0.01, 7}, {0.1, 5}, {1.0, 3}}) {
-    if (monotonic_seconds() + gap * times > end) {
+    const auto fits = [&, wanted = gap] { return monotonic_seconds() + wanted <= end; };
+    if (!fits()) {
       launcher.bench().notebook().skip({.name = observed::launch, .gap_seconds = gap},
                                        "time was short; raise --budget");
-      continue;
     }
-    for (int i = 0; i < times; ++i) time_launch_after(launcher, gap);
+    for (int i = 0; i < times && fits(); ++i) time_launch_after(launcher, gap);
   }
   launcher.verify_and_hand_in();
 }

@@ -7,6 +7,7 @@ namespace gpulife::probes {
 namespace {
 
 constexpr std::uint64_t most_touched_bytes = 1U << 20U;
+constexpr int lives_per_size = 3;
 constexpr std::uint32_t round_trips = 5;
 constexpr std::uint32_t atomic_adds = 65536;
 constexpr std::uint32_t atomic_bins = 256;
@@ -114,7 +115,9 @@ void time_memory_kind(Host& host) {
     notebook.hand_in();
   }
   Use use(bench, notebook, job.probe.memory, touched);
-  for (const auto bytes : sizes) use.time_life(bytes);
+  for (int life = 0; life < lives_per_size; ++life) {
+    for (const auto bytes : sizes) use.time_life(bytes);
+  }
   notebook.metric("touched", static_cast<double>(touched), "B");
   notebook.hand_in();
 }
