@@ -34,6 +34,10 @@ def test_requests_are_timed_by_device_file_and_only_in_samples_of_their_own(node
     node.cuda("on cuInit ioctl 0.1 file=nvidia-uvm request=0x25")
     record = node.record(*BRIEF)
     jsonschema.validate(record, closed(SCHEMA))
+    entries = [
+        e for s in record["series"] for each in s["samples"] for e in each.get("profile", [])
+    ]
+    assert not any("gpulife" in entry.get("caller", "") for entry in entries)
     profiled = [s for s in record["series"] if any("profile" in each for each in s["samples"])]
     assert [series["trial"] for series in profiled] == ["attribution"]
     (entry,) = (e for e in profiled[0]["samples"][0]["profile"] if e.get("request") == 0x25)
@@ -118,3 +122,12 @@ def test_the_headline_admits_what_was_not_checked(node):
     (node.libraries / "libnvidia-ml.so.1").write_text("")
     result = node.run("doctor")
     assert "not everything was checked" in result.out and "Not checked: persistence" in result.out
+
+
+def test_the_fix_for_a_slow_driver_removes_each_of_its_entries(node):
+    node.opencl()
+    node.opencl("platform Slow\ndevices 0\non clGetPlatformIDs sleep 0.3 only=once", "slow")
+    (node.vendors / "again.icd").write_text((node.vendors / "slow.icd").read_text())
+    findings = node.record("doctor", "--budget", 14)["findings"]
+    fix = next(finding["fix"] for finding in findings if finding["id"] == "icd-slow")
+    assert "slow.icd" in fix and "again.icd" in fix

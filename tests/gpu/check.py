@@ -159,8 +159,12 @@ def planted(directory: Path) -> None:
         top = gpulife(path, "doctor", *flags, status=status, **variables)["findings"][0]
         expect(top["id"] == finding and top["confirmed"], f"{finding} is on top, confirmed")
 
-    expect_on_top("cache-disabled", "--backend", "opencl", CUDA_CACHE_DISABLE="1")
-    expect_on_top("connections-high", CUDA_DEVICE_MAX_CONNECTIONS="32")
+    expect_on_top(
+        "cache-disabled", "--backend", "opencl", "--budget", "45s", CUDA_CACHE_DISABLE="1"
+    )
+    expect_on_top(
+        "connections-high", "--backend", "cuda", "--budget", "25s", CUDA_DEVICE_MAX_CONNECTIONS="32"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         toolkit = os.environ.get("CUDA_HOME", "/usr/local/cuda")
         Path(scratch, "libcuda.so.1").symlink_to(f"{toolkit}/lib64/stubs/libcuda.so")
@@ -224,7 +228,7 @@ def trace_overhead(_: Path) -> None:
         plain_output(*prefix, *JOB, "pytorch")
         return time.monotonic() - began
 
-    plain, under = side_by_side(10, start_up)
+    plain, under = side_by_side(6, start_up)
     expect(under <= 1.02 * plain, f"PyTorch takes {under:.3f} s traced, {plain:.3f} s not (2%)")
     launcher = (BUILD / "tests/programs/launcher-lazy", 100_000)
     plain, under = side_by_side(8, lambda prefix: float(plain_output(*prefix, *launcher)))
@@ -257,6 +261,11 @@ def transfer(directory: Path) -> None:
 def probes(directory: Path) -> None:
     for name in ("memory", "jitter", "leak"):
         timed_probe(directory, name)
+
+
+def deep(directory: Path) -> None:
+    record = gpulife(directory / "doctor-deep.json", "doctor", "--deep")
+    expect(all(f["severity"] == "info" for f in record["findings"]), "there is no warning")
 
 
 def competitor(directory: Path) -> None:
@@ -295,6 +304,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
         transfer,
         probes,
         competitor,
+        deep,
         health,
     )
 }

@@ -31,9 +31,11 @@ Result cpu_device(const Evidence& evidence) {
                      "OpenCL's first platform is a CPU, so a program that takes the first one will "
                      "not use the GPU.",
                  .evidence = {fmt::format("Platform 0 is {}.", platforms[0].name)},
-                 .fix =
-                     "Have programs choose a device of type GPU, or set OCL_ICD_VENDORS to a "
-                     "directory that holds only the GPU's .icd file."};
+                 .fix = evidence.variable("OCL_ICD_FILENAMES")
+                            ? "Have programs choose a device of type GPU, or put the GPU's library "
+                              "first in OCL_ICD_FILENAMES."
+                            : "Have programs choose a device of type GPU, or set OCL_ICD_VENDORS "
+                              "to a directory that holds only the GPU's .icd file."};
 }
 
 }  // namespace gpulife::rules

@@ -28,6 +28,18 @@ std::string removal_of(const InstalledDriver& driver) {
                                             : "");
 }
 
+// A driver that is registered twice is gone only when both entries are.
+Finding with_removal(Finding finding, const InstalledDriver& unwanted, const Backend& opencl) {
+  Strings steps;
+  for (const auto& driver : opencl.drivers) {
+    if (&driver != &unwanted && (driver.path.empty() || driver.path != unwanted.path)) continue;
+    steps.push_back(removal_of(driver));
+    finding.needs_root |= is_system_file(driver);
+  }
+  finding.fix = join(steps, " ");
+  return finding;
+}
+
 double seconds_alone(const InstalledDriver& driver) {
   return driver.alone ? seconds_of(*driver.alone, Step::discovery).value_or(0) : 0;
 }
@@ -45,7 +57,7 @@ Result icd_broken(const Evidence& evidence) {
         fmt::format("{}{}.", driver.name,
                     fails ? ", alone: " + failure_text(*driver.alone) : ": " + driver.problem));
     if (finding.fix.empty() || fails)
-      finding.fix = removal_of(driver) + " Or reinstall its driver.";
+      finding.fix = with_removal({}, driver, opencl).fix + " Or reinstall its driver.";
     finding.needs_root |= is_system_file(driver);
     finding.confirmed |= driver.alone.has_value();
     if (fails && is_broken(opencl.survey)) {
@@ -114,15 +126,16 @@ Result icd_slow(const Evidence& evidence) {
     return std::nullopt;
   return tested_by(
       trial,
-      {.severity =
-           !trial->helps() || trial->gain() >= worth_a_warning ? severity::warning : severity::info,
-       .summary = fmt::format("Programs that use {} also wait for another OpenCL driver to start.",
-                              trial->series->platform),
-       .evidence = {fmt::format("Discovery with only {} takes {}.", slowest->name,
-                                format_duration(seconds_alone(*slowest)))},
-       .fix = removal_of(*slowest),
-       .needs_root = is_system_file(*slowest),
-       .cost = "Programs no longer see that driver's devices."});
+      with_removal(
+          {.severity = !trial->helps() || trial->gain() >= worth_a_warning ? severity::warning
+                                                                           : severity::info,
+           .summary =
+               fmt::format("Programs that use {} also wait for another OpenCL driver to start.",
+                           trial->series->platform),
+           .evidence = {fmt::format("Discovery with only {} takes {}.", slowest->name,
+                                    format_duration(seconds_alone(*slowest)))},
+           .cost = "Programs no longer see that driver's devices."},
+          *slowest, opencl_of(evidence)));
 }
 
 }  // namespace gpulife::rules

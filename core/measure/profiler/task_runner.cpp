@@ -38,9 +38,11 @@ void report_stacks(Host& host) {
     ++ticks[{stack.step, stack.main_thread, place.library, place.function, place.caller}];
     ++ticks_in_step[stack.step];
   }
+  const auto own_name =
+      profiler::place_of({.depth = 1, .frames = {reinterpret_cast<void*>(&report_stacks)}}).library;
   for (const auto& [key, count] : ticks) {
     const auto& [step, main_thread, library, function, caller] = key;
-    const bool own_work = library.starts_with("gpulife-") || caller.starts_with("gpulife-");
+    const bool own_work = library == own_name || caller == own_name;
     if (library.empty() || own_work) continue;
     const auto user_us = host.board().steps.at(static_cast<std::size_t>(step)).cpu.user_us;
     report_entry(host, main_thread ? "code" : "other-thread", step,
