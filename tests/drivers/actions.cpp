@@ -24,11 +24,16 @@ using Seconds = std::chrono::duration<double>;
 
 void sleep_for(double seconds) { std::this_thread::sleep_for(Seconds(seconds)); }
 
-// As ltrace saw the driver on ufosrv1.
+double thread_cpu_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+// As ltrace saw the driver on ufosrv1. By CPU time, so that a busy machine cannot shorten it.
 void spin_in_random(double seconds) {
-  const auto end = std::chrono::steady_clock::now() + Seconds(seconds);
-  while (std::chrono::steady_clock::now() < end) {
-    for (int i = 0; i < 1000; ++i) random();
+  for (const double end = thread_cpu_seconds() + seconds; thread_cpu_seconds() < end;) {
+    for (int i = 0; i < 50'000; ++i) random();
   }
 }
 
