@@ -110,11 +110,13 @@ def large_fleet(node, name, nodes, slow_every):
 
 
 def test_pages_stand_alone_and_are_legible_in_a_browser(node):
+    node.cuda("on kernel sleep 0.002\non kernel sleep 0.02 during=1-2")
     commands = {
         "run": ["show", REAL / "pocl-four-devices.json", "--steps"],
         "diff": ["diff", REAL / "pocl-3.1", REAL / "pocl-7.1"],
         "doctor": ["show", REAL / "pocl-doctor-cache-disabled.json"],
         "trace": ["show", REAL / "pocl-trace-clpeak.json"],
+        "jitter": ["probe", "jitter", "--duration", "3s"],
         "odd fleet": ["show", large_fleet(node, "fleet.json", 300 if SANITIZED else 10_000, 100)],
     } | odd_records(node)
     for name, command in commands.items():

@@ -70,5 +70,6 @@ def test_files_are_offered_where_files_go(node):
     assert offers(node, "--runs", "my") == []
     assert offers(node, "--format", "=", "h") == ["html"]
     assert offers(node, "--steps", "do") == ["doctor"]
+    assert offers(node, "probe", "") == ["transfer", "memory", "jitter", "leak"]
     assert offers(node, "trace", "") == ["--"]
     assert "bash" in offers(node, "trace", "--", "bas")

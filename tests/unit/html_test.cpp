@@ -121,6 +121,13 @@ TEST_CASE("values that no axis can hold are left out, and the plot says so") {
   CHECK(!contains(render_html({Plot(), BarChart(), SpreadChart()}), "<figure>"));
 }
 
+TEST_CASE("two alarming curves can be told apart") {
+  const Curve alarm{"leak", {{1, 1}, {2, 2}}, true, true};
+  const auto page = render_html({Plot{.curves = {alarm, alarm}}});
+  CHECK(contains(page, "<g class='alarming'><polyline class='line curve7'"));
+  CHECK(contains(page, "<g class='alarming'><polyline class='line curve6'"));
+}
+
 TEST_CASE("no text of any block becomes markup") {
   const std::string text = "<i>'\"&\x1b\xff";
   const Axis axis{text};

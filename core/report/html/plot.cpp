@@ -47,16 +47,19 @@ class PlotDrawing {
       if (!point.name.empty()) named_.push_back({spots.back(), point.name, curve.alarming});
     }
     const bool few = spots.size() <= most_marks_on_a_line;
-    std::string swatch;
+    const std::string group = curve.alarming ? "<g class='alarming'>" : "<g>";
+    figure_.drawing += group;
+    auto swatch = group;
     if (curve.joined) {
       add_line(thinned_line(spots), style, few);
-      swatch = svg_line({0, 7}, {28, 7}, fmt::format("line curve{}", style));
+      swatch += svg_line({0, 7}, {28, 7}, fmt::format("line curve{}", style));
     }
     if (!curve.joined || few) {
       add_marks(thinned_marks(spots), style, curve.alarming ? 5 : (few ? 3.5 : 2));
       swatch += svg_marks(style, mark_path(style, {14, 7}, 4));
     }
-    if (!curve.label.empty()) figure_.legend += legend_entry(swatch, curve.label);
+    figure_.drawing += "</g>";
+    if (!curve.label.empty()) figure_.legend += legend_entry(swatch + "</g>", curve.label);
   }
 
   Figure finish() {
@@ -120,8 +123,11 @@ std::string html_of(const Plot& plot) {
   std::ranges::stable_sort(drawable.curves, {}, &Curve::alarming);  // Last, so on top.
 
   PlotDrawing drawing(drawable);
-  for (std::size_t i = 0; i < drawable.curves.size(); ++i) {
-    drawing.add(drawable.curves[i], drawable.curves[i].alarming ? alarm_style : i % curve_styles);
+  std::size_t calm = 0;
+  std::size_t alarms = 0;  // These share a colour, so they take their shapes from the other end.
+  for (const auto& curve : drawable.curves) {
+    drawing.add(curve,
+                curve.alarming ? alarm_style - alarms++ % curve_styles : calm++ % curve_styles);
   }
   auto figure = drawing.finish();
   if (dropped > 0) {

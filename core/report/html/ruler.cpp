@@ -146,7 +146,8 @@ Ruler ruler_for(const Axis& axis, const std::vector<double>& values) {
   widen(ruler, axis.scale);
   if (axis.scale == Scale::unix_time) {
     ruler.ticks = clock_ticks(ruler);
-    ruler.label += fmt::format(" (UTC, from {})", utc_timestamp(range.min).substr(0, 10));
+    const auto zone = "UTC, from " + utc_timestamp(range.min).substr(0, 10);
+    ruler.label = axis.label.empty() || axis.label == "UTC" ? zone : axis.label + " (" + zone + ")";
     return ruler;
   }
   if (ruler.logarithmic) {
