@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "console.hpp"
-#include "support/parallel.hpp"
 
 namespace gpulife {
 
@@ -11,26 +10,32 @@ FleetInput read_fleet(const Strings& operands, Vocabulary& vocabulary,
                       const FleetReading& reading) {
   constexpr std::size_t most_nodes_in_full = 12;
   FleetInput input;
-  const auto take = [&](Batch batch) {
-    auto& records = batch.records;
-    for (auto& record : records) {
-      if (reading.prepare) reading.prepare(record);
-    }
+  const auto condense = [&](SkimmedRecord& read, const std::string& table) {
+    auto digest = vocabulary.digest(read, table);
     const bool wanted = !input.is_large || reading.overflow;
-    std::vector<std::optional<NodeDigest>> digests(records.size());
-    in_parallel(records.size(), [&](std::size_t i) {
-      digests[i] = vocabulary.digest(records[i], batch.tables[i]);
-      if (!wanted) records[i] = {};  // Freeing is a good part of the work.
-    });
-    for (auto& digest : digests) input.census.add(std::move(digest));
-    for (auto& record : records) input.records.push_back(std::move(record));
+    read = {wanted ? with_median_samples(std::move(read)) : Record()};
+    return digest;
+  };
+  const auto reduce = [&](SkimmedRecord read, const std::string& table) -> BatchReader::Keep {
+    // A preparation wants the records in order, so their digests must wait too.
+    auto digest = reading.prepare ? std::nullopt : condense(read, table);
+    return [&, table, digest = std::move(digest), kept = std::move(read)]() mutable {
+      if (reading.prepare) {
+        reading.prepare(kept.record);
+        digest = condense(kept, table);
+      }
+      input.census.add(std::move(digest));
+      input.records.push_back(std::move(kept.record));
+    };
+  };
+  const auto end_batch = [&] {
     input.is_large = input.census.nodes.size() > most_nodes_in_full;
     if (!input.is_large) return;
     auto passing = std::exchange(input.records, {});
     if (reading.overflow) reading.overflow(std::move(passing));
   };
   const auto detail = [&] { return input.is_large ? reading.overflow_detail : Detail::full; };
-  input.damage = load_batches(operands, {detail, take});
+  input.damage = load_batches(operands, {detail, reduce, end_batch});
   return input;
 }
 

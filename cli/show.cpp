@@ -51,8 +51,8 @@ void print_records(Records records, const Arguments& arguments) {
 
 // Redacted nodes must still be told apart: HOST, HOST2, HOST3.
 std::function<void(Record&)> redactor_from(const Arguments& arguments) {
+  if (!arguments.has("redact")) return {};
   return [&arguments, numbers = std::map<std::string, std::size_t>()](Record& record) mutable {
-    if (!arguments.has("redact")) return;
     const auto number = numbers.try_emplace(record.node.name, numbers.size() + 1).first->second;
     record = redacted_if_asked(std::move(record), arguments);
     if (number > 1) record.node.name += std::to_string(number);
@@ -73,7 +73,7 @@ ExitStatus show_history(const Arguments& arguments) {
   if (arguments.has("expect") || arguments.has("summary"))
     throw InputError("--by gives a history, and --expect and --summary a fleet. Choose one.");
   auto loaded = load_all(arguments.operands);
-  std::ranges::for_each(loaded.records, redactor_from(arguments));
+  if (const auto redact = redactor_from(arguments)) std::ranges::for_each(loaded.records, redact);
   print_history(loaded.records, arguments);
   return report_damage(loaded.damage, ExitStatus::fine);
 }

@@ -1,11 +1,13 @@
 #include "analysis/circumstances.hpp"
 
+#include <algorithm>
+
 #include "analysis/series_text.hpp"
 
 namespace gpulife {
 namespace {
 
-std::string fact_title(const std::string& name) {
+std::string fact_title(std::string name) {
   static const Facts titles{{"os", "OS"},
                             {"os_kernel", "OS kernel"},
                             {"cpu", "CPU"},
@@ -14,7 +16,9 @@ std::string fact_title(const std::string& name) {
                             {"nvml_driver", "NVML's driver version"},
                             {"nvml_gpus", "GPUs in the node"},
                             {"api_version", "API version"}};
-  return titles.contains(name) ? titles.at(name) : replace_all(name, "_", " ");
+  if (const auto title = titles.find(name); title != titles.end()) return title->second;
+  std::ranges::replace(name, '_', ' ');
+  return name;
 }
 
 void add_device_values(const Series& series, NamedValues& values) {
@@ -46,6 +50,7 @@ NamedValues circumstances_of(const Run& run) {
                      {"source fingerprint", work.source_fingerprint},
                      {"hiding", series.hiding},
                      {"gpulife", run.record->tool_version}};
+  values.reserve(64);
   for (const auto& [name, value] : node.facts) values.emplace_back(fact_title(name), value);
   for (const auto& [name, value] : series.facts) {
     values.emplace_back(backend_title(series.backend) + " " + fact_title(name), value);

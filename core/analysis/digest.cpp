@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/circumstances.hpp"
 #include "analysis/failure_text.hpp"
 #include "analysis/series_text.hpp"
-#include "analysis/summary.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -37,16 +35,6 @@ SeriesKind kind_of(const Record& record, const Series& series, const std::string
           .on_cpu = runs_on_cpu(series),
           .from_table = record.is_table(),
           .table = series.devices.empty() ? table : ""};
-}
-
-Level level_of(const Series& series, const Measure& measure) {
-  constexpr double quartiles_apart = 1.349;  // In standard deviations of normal noise.
-
-  auto times = std::visit([&](auto key) { return values_of(series, key); }, measure);
-  if (times.empty()) return {};
-  std::ranges::sort(times);
-  const double quartile_ratio = ratio_of(quantile(times, 0.75), quantile(times, 0.25));
-  return {median(times), std::log(quartile_ratio) / quartiles_apart, times.size()};
 }
 
 // Without what merely names the node, or is in the kind. Twins' memory differs by a few pages.
@@ -88,9 +76,7 @@ std::string failure_of(const Record& record, const std::vector<SeriesDigest>& al
   }
   if (const auto* finding = critical_result(record))
     return finding->summary.empty() ? finding->id : finding->summary;
-  const bool measured = std::ranges::any_of(record.series, [](const Series& series) {
-    return describes_node(series) && counted_samples(series) > 0;
-  });
+  const bool measured = std::ranges::any_of(all_series, &SeriesDigest::has_times);
   if (measured || passed_check(record)) return {};
   return record.interrupted ? "stopped before its first sample" : "nothing was measured";
 }
@@ -121,8 +107,7 @@ const std::string* SeriesDigest::value_of(const std::string* name) const {
 }
 
 const Level* SeriesDigest::level(const Measure& measure) const {
-  const auto index = std::ranges::find(all_measures(), measure) - all_measures().begin();
-  const auto& found = levels.at(static_cast<std::size_t>(index));
+  const auto& found = levels.at(place_of(measure));
   return found.samples == 0 ? nullptr : &found;
 }
 
@@ -132,18 +117,19 @@ bool SeriesDigest::can_judge(const Measure& measure) const {
   return !(gpu_was_held && spared) && level(measure) != nullptr;
 }
 
-std::optional<NodeDigest> Vocabulary::digest(const Record& record, const std::string& table) {
+std::optional<NodeDigest> Vocabulary::digest(const SkimmedRecord& read, const std::string& table) {
+  const auto& record = read.record;
   if (record.kind == "trace" || record.kind == "probe" || record.kind == "ab") return std::nullopt;
   NodeDigest node{
       .name = record.node.name, .started = record.started, .from_table = record.is_table()};
   std::map<SeriesKind, int> repeats;
-  for (const auto& series : record.series) {
+  for (std::size_t i = 0; i < record.series.size(); ++i) {
+    const auto& series = record.series[i];
     if (!describes_node(series)) continue;
     auto& digest = node.series.emplace_back(
         SeriesDigest{.failure = passed_check(record) ? "" : failure_of(series),
                      .gpu_was_held = had_other_process(series)});
-    digest.levels.reserve(all_measures().size());
-    for (const auto& measure : all_measures()) digest.levels.push_back(level_of(series, measure));
+    digest.levels = levels_of(series, read.times_of(i));
     auto kind = kind_of(record, series, table);
     kind.repeat = repeats[kind]++;
     const auto circumstances = telling_circumstances({&record, &series});
@@ -185,19 +171,6 @@ void Census::add(std::optional<NodeDigest> digest) {
 std::string failure_with_backend(const SeriesDigest& series) {
   const auto api = backend_title(series.kind->backend);
   return (api.empty() ? "" : api + ": ") + series.failure;
-}
-
-double ratio_of(double seconds, double reference) {
-  constexpr double clock_resolution = 1e-7;
-  return std::max(seconds, clock_resolution) / std::max(reference, clock_resolution);
-}
-
-void add_time(Sample& sample, const Measure& measure, double seconds) {
-  if (const auto* step = std::get_if<Step>(&measure)) {
-    sample.seconds[*step] = seconds;
-  } else {
-    sample.column_seconds[std::get<Column>(measure)] = seconds;
-  }
 }
 
 std::string kind_heading(const SeriesKind& kind) {

@@ -9,7 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "analysis/judgement.hpp"
+#include "analysis/levels.hpp"
 #include "support/text.hpp"
 
 // A record cut down to what comparing thousands of nodes needs.
@@ -38,15 +38,9 @@ struct Circumstance {
   const std::string* value = nullptr;
 };
 
-struct Level {
-  double seconds = 0;  // The samples' median.
-  double scatter = 0;  // Their standard deviation as logarithms, from the quartiles.
-  std::size_t samples = 0;
-};
-
 struct SeriesDigest {
   const SeriesKind* kind = nullptr;
-  std::vector<Level> levels;  // In the order of all_measures(); without samples if not measured.
+  std::vector<Level> levels;
   std::vector<Circumstance> circumstances;
   std::string failure;
   bool gpu_was_held = false;  // By another process.
@@ -74,8 +68,8 @@ struct NodeDigest {
 // Keeps each text and kind once. Several threads may digest with one.
 class Vocabulary {
  public:
-  // Nothing for a trace, a probe or an A/B record. `table` is as in a Batch.
-  std::optional<NodeDigest> digest(const Record& record, const std::string& table);
+  // Nothing for a trace, a probe or an A/B record. `table` names the file of a row.
+  std::optional<NodeDigest> digest(const SkimmedRecord& read, const std::string& table);
 
  private:
   std::mutex mutex_;
@@ -94,12 +88,6 @@ struct Census {
 
 // "CUDA: hung in context"
 std::string failure_with_backend(const SeriesDigest& series);
-
-// Of times so short that a clock may read 0.
-double ratio_of(double seconds, double reference);
-
-// For handing a digest's times to what takes samples.
-void add_time(Sample& sample, const Measure& measure, double seconds);
 
 // "CUDA, NVIDIA H100, 1 of 8 GPUs, cold cache"
 std::string kind_heading(const SeriesKind& kind);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "support/parallel.hpp"
+
 namespace gpulife {
 namespace {
 
@@ -16,7 +18,9 @@ std::vector<Group> groups_in(const Census& census) {
     }
   }
   std::vector<Group> groups;
-  for (auto& [kind, members] : by_kind) groups.push_back(judge_group(*kind, std::move(members)));
+  groups.reserve(by_kind.size());
+  for (auto& [kind, members] : by_kind) groups.push_back({kind, std::move(members)});
+  in_parallel(groups.size(), [&](std::size_t i) { judge_group(groups[i]); });
   // By the size of a model's largest group, so that one failure does not reorder its series.
   std::map<std::string, std::size_t> largest;
   for (const auto& group : groups)
@@ -28,14 +32,12 @@ std::vector<Group> groups_in(const Census& census) {
   return groups;
 }
 
-// Each series of a node shows much the same facts, which are told once.
+// The groups show much the same facts, which are told once.
 void merge_traits(OddNodes& odd, const Members& members, const Members& twins) {
   for (auto& trait : traits_of(members, twins)) {
     Names nodes(trait.nodes.begin(), trait.nodes.end());
     const auto known = std::ranges::find_if(odd.traits, [&](const Trait& other) {
-      return other.name == trait.name && other.value == trait.value &&
-             std::ranges::any_of(other.nodes,
-                                 [&](const auto& name) { return nodes.contains(name); });
+      return other.name == trait.name && other.value == trait.value && other.usual == trait.usual;
     });
     if (known == odd.traits.end()) {
       odd.traits.push_back(std::move(trait));
@@ -43,7 +45,9 @@ void merge_traits(OddNodes& odd, const Members& members, const Members& twins) {
     }
     nodes.insert(known->nodes.begin(), known->nodes.end());
     known->nodes.assign(nodes.begin(), nodes.end());
-    known->twins_with_it = std::max(known->twins_with_it, trait.twins_with_it);
+    if (trait.twins_with_it <= known->twins_with_it) continue;
+    known->twins_with_it = trait.twins_with_it;
+    known->twins = trait.twins;
   }
 }
 

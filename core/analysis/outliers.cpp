@@ -121,12 +121,10 @@ Strings names_of(const Members& members) {
   return names;
 }
 
-Group judge_group(const SeriesKind& kind, Members members) {
-  Group group{&kind, std::move(members)};
+void judge_group(Group& group) {
   GroupJudge judge(group);
   for (const auto& measure : all_measures()) judge.judge(measure);
   judge.conclude();
-  return group;
 }
 
 }  // namespace gpulife

@@ -46,6 +46,7 @@ struct Group {
   std::vector<Outlier> fast;
 };
 
-Group judge_group(const SeriesKind& kind, Members members);
+// Fills in the typical times and the outliers.
+void judge_group(Group& group);
 
 }  // namespace gpulife

@@ -1,6 +1,7 @@
 #include "model/json_cursor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace gpulife {
@@ -18,10 +19,14 @@ bool JsonCursor::at_end() {
 }
 
 std::string_view JsonCursor::plain_letters() {
+  static constexpr auto is_plain = [] {
+    std::array<bool, 256> table{};
+    for (std::size_t letter = ' '; letter <= '~'; ++letter)
+      table.at(letter) = letter != '"' && letter != '\\';
+    return table;
+  }();
   const auto* const start = at_;
-  at_ = std::find_if(at_, end_, [](unsigned char letter) {
-    return letter == '"' || letter == '\\' || letter < ' ' || letter > '~';
-  });
+  at_ = std::find_if_not(at_, end_, [](unsigned char letter) { return is_plain[letter]; });
   return {start, at_};
 }
 
@@ -64,12 +69,23 @@ bool JsonCursor::number(double& value) {
   return skip_number() && std::from_chars(start, at_, value).ec == std::errc();
 }
 
-bool JsonCursor::skip_value(int depth) {
+// Most of a record's text is such numbers, so the calls in between are worth saving.
+[[gnu::flatten]] bool JsonCursor::skip_member(int depth) {
+  std::string_view name;
+  return plain_text(name) && take(':') && skip_element(depth);
+}
+
+[[gnu::flatten]] bool JsonCursor::skip_element(int depth) {
+  const bool is_number = at_ != end_ && *at_ >= '0' && *at_ <= '9';
+  return is_number ? skip_number() : skip_value(depth);
+}
+
+[[gnu::noinline]] bool JsonCursor::skip_value(int depth) {
   constexpr int deepest = 16;
   if (at_end() || depth > deepest) return false;
   if (*at_ >= '0' && *at_ <= '9') return skip_number();
-  if (*at_ == '{') return members([&](std::string_view) { return skip_value(depth + 1); });
-  if (*at_ == '[') return elements([&] { return skip_value(depth + 1); });
+  if (*at_ == '{') return sequence('{', '}', [&] { return skip_member(depth + 1); });
+  if (*at_ == '[') return elements([&] { return skip_element(depth + 1); });
   std::string ignored;
   return take("true") || take("false") || take("null") || text(ignored);
 }

@@ -12,7 +12,7 @@ class JsonCursor {
   explicit JsonCursor(std::string_view text) : at_(text.begin()), end_(text.end()) {}
 
   bool take(char mark) {
-    skip_blanks();
+    if (at_ != end_ && *at_ != mark) skip_blanks();
     if (at_ == end_ || *at_ != mark) return false;
     ++at_;
     return true;
@@ -56,6 +56,8 @@ class JsonCursor {
   std::string_view plain_letters();
   bool plain_text(std::string_view& value);
   bool skip_number();
+  bool skip_member(int depth);
+  bool skip_element(int depth);
 
   std::string_view::iterator at_;
   std::string_view::iterator end_;

@@ -12,7 +12,9 @@
 namespace gpulife {
 namespace {
 
-constexpr std::size_t batch_size = 64;
+// The first is read in full detail, and so is small.
+constexpr std::size_t first_batch = 16;
+constexpr std::size_t later_batches = 128;
 constexpr std::size_t block_bytes = std::size_t{1} << 20U;
 
 std::string shown_name(const Path& path) { return path == "-" ? "standard input" : path.string(); }
@@ -29,12 +31,17 @@ std::vector<Path> files_in(const Path& directory, const Strings& extensions) {
 }
 
 // Tells a copy of a record from another one, and from an edited copy, at any Detail.
-std::string identity_of(const Record& record) {
+std::string identity_of(const SkimmedRecord& read) {
+  const auto& record = read.record;
   auto identity = join({record.run_id, record.node.name, record.started, record.label}, "\n");
   double seconds = 0;
-  for (const auto& series : record.series) {
-    identity += series.driver + "\n";
-    for (const auto& sample : series.samples) {
+  for (std::size_t i = 0; i < record.series.size(); ++i) {
+    identity += record.series[i].driver + "\n";
+    for (const auto& times : read.times_of(i)) {
+      for (const auto& step : times.steps) seconds += step.value_or(0);
+    }
+    for (const auto& sample : record.series[i].samples) {
+      if (!sample.counts()) continue;
       for (const auto& step : sample.seconds) seconds += step.second;
       for (const auto& column : sample.column_seconds) seconds += column.second;
     }
@@ -70,6 +77,7 @@ class Loader {
     try {
       if (!add_picked(argument)) add_path(argument);
     } catch (const InputError& error) {
+      if (is_handing_over_) throw;  // The reader's trouble, not the file's.
       flush();
       damage_.emplace_back(error.what());
     }
@@ -88,8 +96,8 @@ class Loader {
     std::string name;
     std::function<Loaded(Detail)> load;
     bool in_directory = false;
-    Loaded loaded;
-    Strings identities;
+    std::vector<std::pair<std::string, BatchReader::Keep>> records;  // With their identities.
+    Strings damage;
   };
 
   // Whether the argument is FILE:MACHINE.
@@ -170,31 +178,35 @@ class Loader {
 
   void add(Part part) {
     waiting_.push_back(std::move(part));
-    if (waiting_.size() == batch_size) flush();
+    if (waiting_.size() >= (any_record_ ? later_batches : first_batch)) flush();
+  }
+
+  void read(Part& part, Detail detail) const {
+    auto loaded = part.load(detail);
+    part.damage = std::move(loaded.damage);
+    for (auto& record : loaded.records) {
+      const bool may_be_copy = part.in_directory && !record.run_id.empty();
+      const auto table = record.is_table() && loaded.records.size() > 1 ? part.name : "";
+      SkimmedRecord one{std::move(record), std::exchange(loaded.times, {})};
+      auto identity = may_be_copy ? identity_of(one) : "";
+      part.records.emplace_back(std::move(identity), reader_.reduce(std::move(one), table));
+    }
   }
 
   void flush() {
     auto parts = std::exchange(waiting_, {});
     const auto detail = reader_.detail();
-    in_parallel(parts.size(), [&](std::size_t index) {
-      auto& part = parts[index];
-      part.loaded = part.load(detail);
-      for (const auto& record : part.loaded.records)
-        part.identities.push_back(part.in_directory && !record.run_id.empty() ? identity_of(record)
-                                                                              : "");
-    });
-    Batch batch;
+    in_parallel(parts.size(), [&](std::size_t index) { read(parts[index], detail); });
+    is_handing_over_ = true;
     for (auto& part : parts) {
-      auto& records = part.loaded.records;
-      for (std::size_t i = 0; i < records.size(); ++i) {
-        if (!part.identities[i].empty() && !seen_.insert(part.identities[i]).second) continue;
-        batch.tables.push_back(records[i].is_table() && records.size() > 1 ? part.name : "");
-        batch.records.push_back(std::move(records[i]));
+      for (const auto& [identity, keep] : part.records) {
+        if (identity.empty() || seen_.insert(identity).second) keep();
       }
-      for (auto& damage : part.loaded.damage) damage_.push_back(std::move(damage));
+      any_record_ |= !part.records.empty();
+      for (auto& damage : part.damage) damage_.push_back(std::move(damage));
     }
-    any_record_ |= !batch.records.empty();
-    if (!batch.records.empty()) reader_.take(std::move(batch));
+    if (reader_.end_batch) reader_.end_batch();
+    is_handing_over_ = false;
   }
 
   const BatchReader& reader_;
@@ -202,6 +214,7 @@ class Loader {
   std::set<std::string> seen_;
   Strings damage_;
   bool any_record_ = false;
+  bool is_handing_over_ = false;
 };
 
 }  // namespace
@@ -214,8 +227,9 @@ Strings load_batches(const Strings& arguments, const BatchReader& reader) {
 
 Loaded load_all(const Strings& arguments) {
   Loaded all;
-  const auto keep = [&](Batch batch) {
-    for (auto& record : batch.records) all.records.push_back(std::move(record));
+  const auto keep = [&](SkimmedRecord read, const std::string& /*table*/) -> BatchReader::Keep {
+    return
+        [&all, kept = std::move(read.record)]() mutable { all.records.push_back(std::move(kept)); };
   };
   all.damage = load_batches(arguments, {[] { return Detail::full; }, keep});
   return all;

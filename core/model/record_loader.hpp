@@ -8,18 +8,18 @@
 // damaged is skipped and described; if nothing at all can be read, these throw InputError.
 namespace gpulife {
 
-struct Batch {
-  Records records;
-  Strings tables;  // For each record, the file's name if it is one of a table's several rows.
-};
-
 struct BatchReader {
+  // Called in the records' order, on the caller's thread.
+  using Keep = std::function<void()>;
+
   std::function<Detail()> detail;  // Asked before each batch.
-  std::function<void(Batch)> take;
+  // Called on any thread as soon as a record is read, while it is still in that core's cache.
+  // `table` is the file's name if the record is one of a table's several rows.
+  std::function<Keep(SkimmedRecord, const std::string& table)> reduce;
+  std::function<void()> end_batch;
 };
 
-// Hands the records over in order, a few at a time, so that memory need not hold them all.
-// Returns the damage.
+// Reads a few records at a time, so that memory need not hold them all. Returns the damage.
 Strings load_batches(const Strings& arguments, const BatchReader& reader);
 
 Loaded load_all(const Strings& arguments);

@@ -1,139 +1,112 @@
 #include "model/record_skim.hpp"
 
-#include <cmath>
-#include <limits>
-
-#include "model/json_cursor.hpp"
-#include "model/record_fields.hpp"
+#include "model/field_skimmer.hpp"
 
 namespace gpulife {
 namespace {
 
-template <class Value>
-bool skim(JsonCursor& json, Value& value);
+using Outcome = std::optional<bool>;
 
-// Reads the member of one name, when `fields` comes to it.
-class MemberSkimmer {
- public:
-  MemberSkimmer(JsonCursor& json, std::string_view name) : json_(json), name_(name) {}
-
-  template <class Value>
-  void operator()(std::string_view key, Value& value) {
-    if (key != name_) return;
-    value = Value();  // Of two members with one name, the last counts.
-    read_ = skim(json_, value);
-  }
-  void operator()(std::string_view key, std::optional<int>& value) {
-    if (key != name_) return;
-    const bool negative = key == "code" && json_.take('-');  // Only an error code has a sign.
-    read_ = skim(json_, value.emplace());
-    if (negative) value = -*value;
-  }
-  template <class Value>
-  void always(std::string_view key, Value& value) {
-    (*this)(key, value);
-  }
-  template <class Value>
-  void required(std::string_view key, Value& value) {
-    ++required_;
-    was_required_ |= key == name_;
-    (*this)(key, value);
-  }
-  void signed_number(std::string_view key, double& value) {
-    ++required_;
-    if (key != name_) return;
-    was_required_ = true;
-    const bool negative = json_.take('-');
-    read_ = json_.number(value);
-    if (negative) value = -value;
-  }
-
-  // A member that nothing asked for is passed over.
-  bool finish() { return read_ ? *read_ : json_.skip_value(); }
-  int required_members() const { return required_; }
-  bool was_required() const { return was_required_; }
-
- private:
-  JsonCursor& json_;
-  std::string_view name_;
-  std::optional<bool> read_;
-  int required_ = 0;
-  bool was_required_ = false;
-};
-
-template <class Value>
-bool skim_fields(JsonCursor& json, Value& value) {
-  int required = std::is_same_v<Value, Record> ? 1 : -1;
-  int seen = 0;
-  bool has_format = !std::is_same_v<Value, Record>;
-  const bool read = json.members([&](std::string_view name) {
-    if constexpr (std::is_same_v<Value, Sample>) {
-      if (name == "user_seconds" || name == "system_seconds" || name == "device_seconds" ||
-          name == "process_seconds")
-        return json.skip_value();
-    } else if constexpr (std::is_same_v<Value, Record>) {
-      if (std::string format; name == "format")
-        return has_format = json.text(format) && format == "gpulife/1";
-    }
-    MemberSkimmer member(json, name);
-    fields(member, value);
-    required = member.required_members();
-    seen += member.was_required() ? 1 : 0;
-    return member.finish();
-  });
-  return read && has_format && seen == required;
-}
-
-template <class Value>
-bool skim_map(JsonCursor& json, Value& values) {
-  using Key = typename Value::key_type;
+bool skim_step_times(JsonCursor& json, WallTimes& times) {
+  times.steps = {};
   return json.members([&](std::string_view name) {
-    std::optional<Key> key;
-    if constexpr (std::is_same_v<Key, Step>) {
-      key = find_named(all_steps, name);
-    } else if constexpr (std::is_same_v<Key, Column>) {
-      key = find_named(all_columns, name);
-    } else {
-      key = name;
-    }
-    if (!key) return json.skip_value();
-    return skim(json, values.try_emplace(values.end(), std::move(*key))->second);
+    const auto step = step_named(name);
+    return step ? skim(json, times.steps.at(index_of(*step)).emplace()) : json.skip_value();
   });
 }
 
-template <class Value>
-bool skim(JsonCursor& json, Value& value) {
-  if constexpr (std::is_same_v<Value, std::string>) {
-    return json.text(value);
-  } else if constexpr (std::is_same_v<Value, bool>) {
-    value = json.take("true");
-    return value || json.take("false");
-  } else if constexpr (std::is_same_v<Value, double>) {
-    return json.number(value) && value <= 1e12;
-  } else if constexpr (std::is_integral_v<Value>) {
-    double number = 0;
-    const auto largest = std::min(0x1p53, static_cast<double>(std::numeric_limits<Value>::max()));
-    if (!json.number(number) || number != std::floor(number) || number > largest) return false;
-    value = static_cast<Value>(number);
-    return true;
-  } else if constexpr (requires { value.has_value(); }) {
-    return json.take("null") || skim(json, value.emplace());
-  } else if constexpr (requires { typename Value::key_type; }) {
-    return skim_map(json, value);
-  } else if constexpr (requires { value.emplace_back(); }) {
-    return json.elements([&] { return skim(json, value.emplace_back()); });
-  } else {
-    return skim_fields(json, value);
-  }
+bool skim_sample(JsonCursor& json, Sample& sample, WallTimes& times) {
+  const bool read = skim_fields(json, sample, [&](std::string_view name) -> Outcome {
+    if (name == "seconds") return skim_step_times(json, times);
+    if (name == "user_seconds" || name == "system_seconds" || name == "device_seconds" ||
+        name == "process_seconds")
+      return json.skip_value();
+    return std::nullopt;
+  });
+  times.total = sample.total_seconds;
+  return read && !sample.median_of && sample.column_seconds.empty();
+}
+
+// A list of objects. `own` is as for skim_fields, and also gets the object.
+template <class Value, class Own>
+bool skim_list(JsonCursor& json, std::vector<Value>& values, const Own& own) {
+  values.clear();
+  return json.elements([&] {
+    auto& value = values.emplace_back();
+    return skim_fields(json, value, [&](std::string_view name) { return own(value, name); });
+  });
+}
+
+bool skim_platforms(JsonCursor& json, std::vector<Platform>& platforms) {
+  const auto skip_facts = [&](Device&, std::string_view name) {
+    return name == "facts" ? Outcome(json.skip_value()) : std::nullopt;
+  };
+  return skim_list(json, platforms, [&](Platform& platform, std::string_view name) {
+    return name == "devices" ? Outcome(skim_list(json, platform.devices, skip_facts))
+                             : std::nullopt;
+  });
+}
+
+bool skim_inventory(JsonCursor& json, std::vector<Backend>& backends) {
+  return skim_list(json, backends, [&](Backend& backend, std::string_view name) -> Outcome {
+    if (name == "platforms") return skim_platforms(json, backend.platforms);
+    if (name != "survey") return std::nullopt;
+    WallTimes ignored;
+    return skim_sample(json, backend.survey, ignored);
+  });
+}
+
+// A node's GPUs share most of their facts, and a summary only asks which values occur.
+bool skim_devices(JsonCursor& json, std::vector<Device>& devices) {
+  std::string value;
+  return skim_list(json, devices, [&](Device& device, std::string_view name) -> Outcome {
+    if (name != "facts" || devices.size() == 1) return std::nullopt;
+    const auto& known = devices.front().facts;
+    auto next = known.begin();
+    return json.members([&](std::string_view fact_name) {
+      if (!json.text(value)) return false;
+      // Written in the same order, unless the record was edited; then a fact is merely kept twice.
+      const bool in_step = next != known.end() && next->first == fact_name;
+      if (!in_step || next->second != value) device.facts[std::string(fact_name)] = value;
+      if (in_step) ++next;
+      return true;
+    });
+  });
+}
+
+bool skim_series(JsonCursor& json, SkimmedRecord& skimmed) {
+  return skim_list(json, skimmed.record.series,
+                   [&](Series& series, std::string_view name) -> Outcome {
+                     if (name == "devices") return skim_devices(json, series.devices);
+                     if (name != "samples") return std::nullopt;
+                     auto& counted = skimmed.times.emplace_back();
+                     return json.elements([&] {
+                       Sample sample;
+                       WallTimes times;
+                       if (!skim_sample(json, sample, times)) return false;
+                       if (sample.counts()) counted.push_back(times);
+                       if (!sample.ok()) series.samples.push_back(std::move(sample));
+                       return true;
+                     });
+                   });
 }
 
 }  // namespace
 
-std::optional<Record> skim_record(std::string_view text) {
+std::optional<SkimmedRecord> skim_record(std::string_view text) {
   JsonCursor json(text);
-  Record record;
-  if (skim(json, record) && json.at_end()) return record;
-  return std::nullopt;
+  SkimmedRecord skimmed;
+  auto& record = skimmed.record;
+  std::string format;
+  const bool read = skim_fields(json, record, [&](std::string_view name) -> Outcome {
+    if (name == "format") return json.text(format);
+    if (name == "backends") return skim_inventory(json, record.backends);
+    if (name == "series") return skim_series(json, skimmed);
+    return std::nullopt;
+  });
+  const bool right = read && json.at_end() && format == "gpulife/1" &&
+                     skimmed.times.size() == record.series.size();
+  return right ? std::optional(std::move(skimmed)) : std::nullopt;
 }
 
 }  // namespace gpulife

@@ -71,21 +71,21 @@ std::string RecordStream::Found::place() const {
 }
 
 bool RecordStream::Unfinished::extend(std::string_view piece) {
-  for (std::size_t at = 0; at < piece.size(); ++at) {
-    const char letter = piece[at];
-    if (quoted) {
-      quoted = escaped || letter != '"';
-      escaped = !escaped && letter == '\\';
-    } else if (letter == '"') {
-      quoted = true;
-    } else if (letter == '{') {
-      ++depth;
-    } else if (letter == '}' && --depth == 0) {
-      found.text += piece;
-      return true;
-    }
-  }
   found.text += piece;
+  // A local copy stays in registers; all of a fleet's text passes here on one core.
+  auto now = state;
+  for (const char letter : piece) {
+    if (letter == '\\' || now.escaped) [[unlikely]] {
+      now.escaped = !now.escaped;
+      continue;
+    }
+    now.quoted ^= letter == '"';
+    if ((letter != '{' && letter != '}') || now.quoted) [[likely]]
+      continue;
+    now.depth += letter == '{' ? 1 : -1;
+    if (now.depth == 0) return true;
+  }
+  state = now;
   return false;
 }
 

@@ -33,9 +33,11 @@ class RecordStream {
  private:
   struct Unfinished {
     Found found;
-    int depth = 0;
-    bool quoted = false;
-    bool escaped = false;
+    struct {
+      int depth = 0;
+      bool quoted = false;
+      bool escaped = false;
+    } state;
 
     // Whether the record ends in this piece.
     bool extend(std::string_view piece);

@@ -45,17 +45,17 @@ bool has_record_lines(std::string_view text) {
 std::optional<Loaded> skimmed(std::string_view text, Detail detail) {
   auto record = detail == Detail::wall_times ? skim_record(text) : std::nullopt;
   if (!record) return std::nullopt;
-  Loaded loaded;
-  loaded.records.push_back(std::move(*record));
+  Loaded loaded{.times = std::move(record->times)};
+  loaded.records.push_back(std::move(record->record));
   return loaded;
 }
 
-Loaded records_in_lines(std::string_view text, const std::string& name, Detail detail) {
+Loaded records_in_lines(std::string_view text, const std::string& name) {
   RecordStream stream;
   Loaded all;
   for (const auto& some : {stream.add(text), stream.finish()}) {
     for (const auto& found : some) {
-      auto loaded = records_in(found, name, detail);
+      auto loaded = records_in(found, name, Detail::full);
       for (auto& record : loaded.records) all.records.push_back(std::move(record));
       for (auto& damage : loaded.damage) all.damage.push_back(std::move(damage));
     }
@@ -74,7 +74,7 @@ Loaded records_in(std::string bytes, const std::string& name, Detail detail) {
   } catch (const InputError& error) {
     if (!has_record_lines(text)) return {.damage = {fmt::format("{}: {}", name, error.what())}};
   }
-  return records_in_lines(text, name, detail);
+  return records_in_lines(text, name);
 }
 
 Loaded records_in(const RecordStream::Found& found, const std::string& name, Detail detail) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/record.hpp"
+#include "model/record_skim.hpp"
 #include "model/record_stream.hpp"
 #include "support/text.hpp"
 
@@ -14,6 +14,7 @@ enum class Detail { full, wall_times };
 struct Loaded {
   Records records;
   Strings damage;  // What could not be read: each names its place, the cause and the next step.
+  std::vector<SeriesTimes> times;  // If it is one record, and that was skimmed.
 };
 
 // The records, table or launcher's output in a file's bytes. `name` is the file's, for the damage.

@@ -81,7 +81,7 @@ Cell typical_cell(const Group& group, const Measure& measure) {
 }
 
 Table typical_table(const Fleet& fleet, const std::vector<Measure>& measures) {
-  constexpr std::size_t most_letters = 60;
+  constexpr std::size_t most_letters = 24;
   Table table{.group_heading = "Like nodes", .headings = {{"", false}, {"Nodes"}}};
   for (const auto& measure : measures) table.headings.push_back({title_of(measure)});
   for (const auto& group : fleet.groups) {
@@ -126,7 +126,8 @@ Document fleet_view(const Fleet& fleet, const FleetLayout& layout) {
     add_bounded_table(document, std::move(table), layout.most_rows);
   };
   add_bounded_list(document, "", fleet_roll_call(fleet), layout.most_rows);
-  add_bounded_list(document, "What sets them apart", explanations(fleet), layout.most_rows);
+  add_bounded_list(document, "What sets them apart from their twins", explanations(fleet),
+                   layout.most_rows);
   add_table(outlier_table(fleet, fleet.slow, &Group::slow, "Slow node"));
   add_table(outlier_table(fleet, fleet.fast, &Group::fast, "Fast node"));
   add_bounded_list(document, "Failures", failure_lines(fleet), layout.most_rows);

@@ -119,8 +119,12 @@ std::string host_ranges(Strings names, std::size_t most_letters) {
 
   std::string text;
   std::size_t at = 0;
+  std::size_t word_start = 0;
+  const auto widest_word = most_letters == std::string::npos ? most_letters : 72;
   while (at < hosts.size() && text.size() < most_letters) {
     const auto first = at;
+    if (first > 0) text += ',';
+    if (text.size() - word_start >= widest_word) word_start = (text += ' ').size();
     std::string ranges;
     do {
       const auto end = end_of_range(hosts, at);
@@ -128,9 +132,10 @@ std::string host_ranges(Strings names, std::size_t most_letters) {
       if (end - at > 1) ranges += "-" + hosts[end - 1].digits;
       at = end;
     } while (at < hosts.size() && hosts[at].is_like(hosts[first]) &&
-             text.size() + ranges.size() < most_letters);
+             text.size() + ranges.size() < most_letters &&
+             text.size() + ranges.size() - word_start < widest_word);
     if (at - first > 1) ranges = "[" + ranges + "]";
-    text += (first == 0 ? "" : ",") + hosts[first].prefix + ranges + hosts[first].suffix;
+    text += hosts[first].prefix + ranges + hosts[first].suffix;
   }
   return at == hosts.size() ? text : fmt::format("{} and {} more", text, hosts.size() - at);
 }

@@ -12,7 +12,8 @@ namespace gpulife {
 // Each name once, in the order given. Nothing for a malformed list, or one of over a million.
 std::optional<Strings> parse_host_ranges(std::string_view text);
 
-// Sorted by number, and each name once. Beyond about `most_letters` the rest is only counted.
+// Sorted by number, and each name once. With `most_letters` it is for people: the rest is only
+// counted, and a blank now and then lets a line break without cutting a number.
 std::string host_ranges(Strings names, std::size_t most_letters = std::string::npos);
 
 }  // namespace gpulife
