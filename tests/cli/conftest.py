@@ -1,5 +1,5 @@
 import pytest
-from sandbox import Node
+from sandbox import SANITIZED, Node
 
 
 @pytest.fixture
@@ -16,3 +16,20 @@ def backend(request):
 def any_loader(request, node):
     if request.param == "toolkit":
         node.use_toolkit_loader()
+
+
+# Their time goes into other programs, and the sanitizers see our part in other tests.
+NOT_SANITIZED = (
+    "test_manual.py",
+    "test_slurm.py",
+    "test_on_pocl_a_disabled_cache_is_confirmed",
+    "test_a_cold_build_is_slower_than_a_cached_one_every_time",
+    "test_the_ufo_framework",
+)
+
+
+def pytest_collection_modifyitems(config, items):
+    left_out = [item for item in items if any(name in item.nodeid for name in NOT_SANITIZED)]
+    if SANITIZED:
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
