@@ -10,6 +10,8 @@
 #include <climits>
 #include <cstdlib>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include "support/clock.hpp"
 
@@ -22,6 +24,7 @@ struct OwnState {
   std::atomic<bool> locked;
   pid_t pid;
   Process* process;
+  int calls_in_progress;
   std::array<std::uint64_t, 4096> builds;
 };
 
@@ -61,6 +64,7 @@ Process* own_process() {
   if (!fork_wipes && own->pid != 0 && own->pid != getpid()) {
     own->locked = false;
     own->pid = 0;
+    own->calls_in_progress = 0;
     own->builds = {};
   }
   if (std::atomic_ref(own->pid).load(std::memory_order_acquire) != 0) return own->process;
@@ -86,10 +90,18 @@ Process* existing_process() {
   return own != nullptr && own->pid == getpid() ? own->process : nullptr;
 }
 
-void account_until(Process& process, std::int64_t now_ns) {
+// At the begin or end of a call. Most calls are alone, and then cost no search.
+void account_until(Process& process, std::int64_t now_ns, std::optional<Activity> ending) {
   const auto elapsed = now_ns - process.accounted_until_ns;
+  const int open_calls =
+      std::exchange(own->calls_in_progress, own->calls_in_progress + (ending ? -1 : 1));
   if (elapsed <= 0) return;
   process.accounted_until_ns = now_ns;
+  if (open_calls == 0) return;
+  if (open_calls == 1 && ending) {
+    process.activity_ns[static_cast<std::size_t>(*ending)] += elapsed;
+    return;
+  }
   const auto busy =
       std::ranges::count_if(process.in_progress, [](std::int32_t calls) { return calls > 0; });
   for (std::size_t i = 0; busy > 0 && i < process.in_progress.size(); ++i) {
@@ -161,7 +173,7 @@ OpenCall begin_call(Api api, const TracedCall& call, std::uint16_t index) {
                  static_cast<std::uint16_t>(process - memory->processes.data())}};
   open.event.begin_ns = monotonic_ns();
   const Lock lock;
-  account_until(*process, open.event.begin_ns);
+  account_until(*process, open.event.begin_ns, std::nullopt);
   ++process->in_progress[static_cast<std::size_t>(call.activity)];
   auto& total = process->calls[index];
   if (total.calls++ == 0) {
@@ -186,7 +198,7 @@ void end_call(OpenCall& open, const TracedCall& call) {
   open.event.duration_ns = now_ns - open.event.begin_ns;
   {
     const Lock lock;
-    account_until(process, now_ns);
+    account_until(process, now_ns, call.activity);
     --process.in_progress[static_cast<std::size_t>(call.activity)];
     process.calls[open.event.call].nanoseconds += open.event.duration_ns;
     process.last_call_ns = now_ns;

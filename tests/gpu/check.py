@@ -215,14 +215,13 @@ def trace(directory: Path) -> None:
     expect("gpu-unused" in [f["id"] for f in record["findings"]], "computing on the CPU is found")
 
 
-def trace_overhead(_: Path) -> None:
-    def side_by_side(pairs: int, measure: Callable[[list[str]], float]) -> list[float]:
-        sides: list[list[str]] = [[], [GPULIFE, "trace", "--"]]
-        rounds = [
-            [measure(side) for side in sides[:: (-1) ** i]][:: (-1) ** i] for i in range(pairs)
-        ]
-        return [statistics.median(side) for side in zip(*rounds, strict=True)]
+def side_by_side(pairs: int, measure: Callable[[list[str]], float]) -> list[float]:
+    sides: list[list[str]] = [[], [GPULIFE, "trace", "--"]]
+    rounds = [[measure(side) for side in sides[:: (-1) ** i]][:: (-1) ** i] for i in range(pairs)]
+    return [statistics.median(side) for side in zip(*rounds, strict=True)]
 
+
+def trace_overhead(_: Path) -> None:
     def start_up(prefix: list[str]) -> float:
         began = time.monotonic()
         plain_output(*prefix, *JOB, "pytorch")
@@ -230,8 +229,11 @@ def trace_overhead(_: Path) -> None:
 
     plain, under = side_by_side(6, start_up)
     expect(under <= 1.02 * plain, f"PyTorch takes {under:.3f} s traced, {plain:.3f} s not (2%)")
+
+
+def launch_overhead(_: Path) -> None:
     launcher = (BUILD / "tests/programs/launcher-lazy", 100_000)
-    plain, under = side_by_side(8, lambda prefix: float(plain_output(*prefix, *launcher)))
+    plain, under = side_by_side(20, lambda prefix: float(plain_output(*prefix, *launcher)))
     expect(under - plain <= 200, f"a launch takes {under:.0f} ns traced, {plain:.0f} not (200 ns)")
 
 
@@ -301,6 +303,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
         planted,
         trace,
         trace_overhead,
+        launch_overhead,
         transfer,
         probes,
         competitor,

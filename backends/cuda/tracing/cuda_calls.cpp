@@ -81,11 +81,22 @@ void compiled(const Finished& /*call*/) { note_compiler(); }
 void capture_began(const Finished& /*call*/) { ++captures_open; }
 void capture_ended(const Finished& /*call*/) { captures_open = std::max(0, captures_open - 1); }
 
+// Launches are many, so the driver is not asked while only one device has had a context.
+DeviceUse& launching_use(const Finished& call) {
+  auto& first = call.process.devices[0];
+  const bool is_alone =
+      std::atomic_ref(call.process.device_count).load(std::memory_order_acquire) == 1;
+  return is_alone && first.api == Api::cuda &&
+                 std::atomic_ref(first.contexts).load(std::memory_order_relaxed) > 0
+             ? first
+             : current_use(call);
+}
+
 void launched(const Finished& call) {
   if (captures_open > 0) {
     add(call.process.captured_launches, 1);
   } else {
-    note_launch(call, current_use(call).launches);
+    note_launch(call, launching_use(call).launches);
   }
 }
 void graph_launched(const Finished& call) { note_launch(call, current_use(call).graph_launches); }
