@@ -201,7 +201,12 @@ def test_a_program_that_failed_is_only_suspected_of_not_using_the_gpu(node):
 
 
 def test_every_rule_has_a_case_and_a_line_in_the_manual():
-    table = (SOURCE / "core/analysis/rules/rules.hpp").read_text().split("trace_table")[1]
+    table = (
+        (SOURCE / "core/analysis/rules/rules.hpp")
+        .read_text()
+        .split("trace_table")[1]
+        .split("probe_table")[0]
+    )
     manual = (SOURCE / "docs/trace.md").read_text()
     rules = set(re.findall(r'Rule\{"([a-z-]+)"', table))
     assert rules == {*FINDINGS, "cpu-device"}
