@@ -29,6 +29,7 @@ struct SeriesKind {
   bool from_table = false;
   std::string table;  // Rows that name no device are like only the others of their file.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison with 0 for one of pointers.
   auto operator<=>(const SeriesKind&) const = default;
 };
 

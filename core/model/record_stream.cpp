@@ -141,8 +141,8 @@ void RecordStream::add_piece(std::string_view piece) {
 }
 
 bool RecordStream::continue_record(std::string_view piece) {
-  for (auto length = label_lengths_.rbegin(); length != label_lengths_.rend(); ++length) {
-    const auto open = unfinished_.find(piece.substr(0, *length));
+  for (const auto length : label_lengths_) {
+    const auto open = unfinished_.find(piece.substr(0, length));
     if (open == unfinished_.end()) continue;
     piece.remove_prefix(open->first.size());
     if (!is_aside(open->first, piece) && open->second.extend(piece)) {

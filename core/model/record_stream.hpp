@@ -53,7 +53,7 @@ class RecordStream {
   std::string last_line_;  // Its end has not come yet.
   std::size_t line_ = 0;
   std::map<std::string, Unfinished, std::less<>> unfinished_;
-  std::set<std::size_t> label_lengths_;
+  std::set<std::size_t, std::greater<>> label_lengths_;  // The longest label that fits is meant.
   std::set<std::string> stray_labels_;
   std::size_t ends_owed_ = 0;    // Of unlabelled records that another one broke into.
   std::vector<Found> suspects_;  // Unlabelled records that may hold such a record's pieces.

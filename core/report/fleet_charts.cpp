@@ -82,7 +82,8 @@ Document fleet_charts(const Fleet& fleet) {
   for (const auto& group : fleet.groups) {
     if (group.members.size() > 1) groups.push_back(&group);
   }
-  std::ranges::stable_partition(groups, [](const Group* group) { return !group->slow.empty(); });
+  std::stable_partition(groups.begin(), groups.end(),
+                        [](const Group* group) { return !group->slow.empty(); });
   groups.resize(std::min(groups.size(), most_groups));
   Document charts;
   for (const auto* group : groups) {

@@ -6,6 +6,7 @@
 
 #include "report/comparison_text.hpp"
 #include "report/fleet_text.hpp"
+#include "support/host_ranges.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -68,14 +69,16 @@ std::string reason_for(const NodeChange& change) {
 
 Strings rollout_roll_call(const Rollout& rollout) {
   Strings lines;
-  const auto add = [&](std::string_view title, const Strings& nodes) {
-    if (!nodes.empty())
-      lines.push_back(fmt::format("{} ({}): {}", title, nodes.size(), node_list(nodes)));
+  const auto add = [&](std::string_view title, const Strings& nodes, bool in_short = false) {
+    constexpr std::size_t one_line = 50;
+    if (nodes.empty()) return;
+    lines.push_back(fmt::format("{} ({}): {}", title, nodes.size(),
+                                in_short ? host_ranges(nodes, one_line) : node_list(nodes)));
   };
   add("Worse", rollout.nodes_with(Answer::regression));
   add("Better", rollout.nodes_with(Answer::improvement));
-  add("Inconclusive", rollout.nodes_with(Answer::inconclusive));
-  add("Same", rollout.nodes_with(Answer::same));
+  add("Inconclusive", rollout.nodes_with(Answer::inconclusive), true);
+  add("Same", rollout.nodes_with(Answer::same), true);
   add("No partner, only in Old", rollout.only_old);
   add("No partner, only in New", rollout.only_new);
   return lines;

@@ -68,7 +68,10 @@ Table node_change_table(const Rollout& rollout) {
                            {"Ratio"},
                            {"Verdict", false},
                            {"Series", false}}};
+  // In a large fleet many nodes stray within the noise, and would bury those that changed.
+  const bool many_stray = rollout.nodes_with(Answer::inconclusive).size() > 8;
   for (const auto* change : timed_changes(rollout)) {
+    if (many_stray && change->answer == Answer::inconclusive) continue;
     auto cells = change_cells(change->largest.value_or(Judgement()));
     cells.insert(cells.begin(), {change->node});
     cells.push_back({kind_heading(*change->kind)});

@@ -134,8 +134,10 @@ std::string host_ranges(Strings names, std::size_t most_letters) {
     } while (at < hosts.size() && hosts[at].is_like(hosts[first]) &&
              text.size() + ranges.size() < most_letters &&
              text.size() + ranges.size() - word_start < widest_word);
-    if (at - first > 1) ranges = "[" + ranges + "]";
-    text += hosts[first].prefix + ranges + hosts[first].suffix;
+
+    text += hosts[first].prefix;
+    text += at - first > 1 ? fmt::format("[{}]", ranges) : ranges;
+    text += hosts[first].suffix;
   }
   return at == hosts.size() ? text : fmt::format("{} and {} more", text, hosts.size() - at);
 }

@@ -40,7 +40,8 @@ std::string InputFile::read_rest(std::string start) {
   while (std::max(start.size(), size_) <= largest_input) {
     auto block = read(block_size);
     const bool last = block.size() < block_size;
-    start = start.empty() ? std::move(block) : std::move(start) + block;
+    if (last && start.empty()) return block;
+    start += block;
     if (last) return start;
   }
   fail("it is larger than the limit of 256 MB. Check that it is the right file.");

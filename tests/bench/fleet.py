@@ -14,9 +14,10 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from made_up_fleet import SECONDS, name_of, record
+from made_up_fleet import SECONDS, compact, name_of, record
 
-BUILD = Path(os.environ.get("GPULIFE_BUILD", Path(__file__).resolve().parents[2] / "build"))
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GPULIFE_BUILD", SOURCE / "build"))
 SMALL, LARGE = 1_000, 10_000
 MOST_SECONDS, MOST_MEGABYTES, MOST_ACCUSED = 3, 200, 0.001
 MOST_GROWTH = 12  # Of CPU time, for ten times the records.
@@ -46,6 +47,14 @@ def make_node(job: tuple[Path, int]) -> None:
         file.write_text(text)
         if number < SMALL:
             (root / f"{side}-{SMALL}" / file.name).write_text(text)
+
+
+def copy_real_record(folder: Path) -> None:
+    real = json.loads((SOURCE / "data/records/h100.json").read_text())
+    text = compact(real | {"node": real["node"] | {"name": "NAME"}})
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in map(name_of, range(LARGE)):
+        (folder / f"{name}.json").write_text(text.replace('"NAME"', f'"{name}"', 1))
 
 
 def make_fleets(root: Path) -> None:
@@ -118,6 +127,7 @@ def verdicts_are_right(root: Path, size: int) -> bool:
 
 def benchmark(root: Path) -> bool:
     make_fleets(root)
+    copy_real_record(root / f"h100-{LARGE}")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     size = sum(file.stat().st_size for file in (root / f"after-{LARGE}").iterdir())
     print(f"{LARGE} records are {size / 1e6:.0f} MB. Two cores, median of {REPEATS} runs:")
@@ -125,6 +135,7 @@ def benchmark(root: Path) -> bool:
     measure(root, f"show after-{LARGE} --format html")
     measure(root, f"show after-{LARGE} --format csv")
     measure(root, "show -")
+    measure(root, f"show h100-{LARGE}")
     measure(root, f"diff before-{LARGE} after-{LARGE}")
     right = [verdicts_are_right(root, count) for count in (SMALL, LARGE)]
     targets = {
