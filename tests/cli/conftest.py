@@ -18,12 +18,15 @@ def any_loader(request, node):
         node.use_toolkit_loader()
 
 
-# Their time goes into other programs, and the sanitizers see our part in other tests.
+# Slow under the sanitizers, which see the same code of ours in other tests.
 NOT_SANITIZED = (
     "test_manual.py",
     "test_slurm.py",
     "test_on_pocl_a_disabled_cache_is_confirmed",
     "test_a_cold_build_is_slower_than_a_cached_one_every_time",
+    "test_one_to_four_devices_compute_the_right_result",
+    "test_equal_sides_are_the_same",
+    "test_the_near_miss_is_not",
     "test_the_ufo_framework",
 )
 
