@@ -14,8 +14,8 @@ namespace {
 
 using Commands = std::vector<Command>;
 
-std::string usage_line(const Command& command) {
-  return trim(fmt::format("gpulife {} {}", command.name, command.operands));
+std::string usage_line(const Command& command, const char* flags) {
+  return trim(fmt::format("gpulife {}{} {}", command.name, flags, command.operands));
 }
 
 std::string flag_help(const Command& command) {
@@ -33,7 +33,7 @@ std::string flag_help(const Command& command) {
 std::string general_help(const Commands& commands) {
   std::string text = "gpulife times how this machine brings a GPU up and down, step by step.\n\n";
   for (const auto& command : commands) {
-    text += fmt::format("  {:<34}{}\n", usage_line(command), command.summary);
+    text += fmt::format("  {:<43}{}\n", usage_line(command, ""), command.summary);
   }
   return fmt::format(
       "{}\nWith no command it runs 'run'. 'gpulife COMMAND --help' lists another command's flags.\n"
@@ -106,7 +106,7 @@ ExitStatus run_command_line(const Strings& words) {
   } else if (arguments.has("help") && !named) {
     print_result(general_help(commands));
   } else if (arguments.has("help")) {
-    print_result(fmt::format("{} [FLAGS]\n{}.\n\n{}", usage_line(command),
+    print_result(fmt::format("{}\n{}.\n\n{}", usage_line(command, " [FLAGS]"),
                              capitalised(command.summary), flag_help(command)));
   } else {
     check_usage(command, arguments);

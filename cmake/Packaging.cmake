@@ -4,7 +4,7 @@ set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 install(DIRECTORY data/ DESTINATION share/gpulife)
 install(DIRECTORY docs DESTINATION share/doc/gpulife)
 install(DIRECTORY packaging DESTINATION share/doc/gpulife USE_SOURCE_PERMISSIONS PATTERN manual EXCLUDE)
-install(FILES README.md DESTINATION share/doc/gpulife)
+install(FILES README.md NOTICE DESTINATION share/doc/gpulife)
 install(FILES LICENSE DESTINATION share/doc/gpulife RENAME copyright)
 install(FILES ${packaging}/manual/completion.bash DESTINATION share/bash-completion/completions
         RENAME gpulife)

@@ -54,16 +54,27 @@ class Calm {
   int clock_mhz_ = 0;
 };
 
+// The median by time. A mean could be a level that no launch had.
+const Stretch& typical_among(SomeStretches stretches) {
+  std::ranges::sort(stretches, {}, &Stretch::host_seconds);
+  double left = 0;
+  for (const auto* stretch : stretches) left += stretch->seconds / 2;
+  for (const auto* stretch : stretches) {
+    left -= stretch->seconds;
+    if (left < 0) return *stretch;
+  }
+  return *stretches.back();
+}
+
 Episode episode_over(const SomeStretches& stretches, const Calm& calm) {
   Episode episode{stretches.front()->begin, stretches.back()->end() - stretches.front()->begin};
-  for (const auto* stretch : stretches) episode.launches += stretch->launches;
   for (const auto* stretch : stretches) {
-    const double share = static_cast<double>(stretch->launches) /
-                         static_cast<double>(std::max<std::uint64_t>(1, episode.launches));
-    episode.host_seconds += share * stretch->host_seconds;
-    episode.device_seconds += share * stretch->device_seconds;
+    episode.launches += stretch->launches;
     episode.worst_seconds = std::max(episode.worst_seconds, stretch->worst_seconds);
   }
+  const auto& typical = typical_among(stretches);
+  episode.host_seconds = typical.host_seconds;
+  episode.device_seconds = typical.device_seconds;
   for (const auto& [name, share] : calm.shares_in(stretches)) {
     if (share >= 0.5) episode.suspects.push_back(name);
   }

@@ -48,7 +48,7 @@ std::vector<Subject> subjects_among(const std::vector<Target>& targets, const Re
     }
     for (const auto& device : target.devices) addresses.push_back(device.pci);
   }
-  std::ranges::stable_partition(subjects, &Subject::first_api);
+  std::ranges::stable_sort(subjects, std::greater<>(), &Subject::first_api);
   return subjects;
 }
 

@@ -85,7 +85,7 @@ class Watch {
 
 Record keep_watch(PlannedProbe planned, const WatchTimes& times, Executor& executor,
                   const ProgressListener& listener, WatchLog& log) {
-  auto& [record, groups] = planned;
+  auto [record, groups] = std::move(planned);
   if (groups.empty()) {
     record.findings = diagnose(record);
     log.begin(record);

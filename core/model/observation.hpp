@@ -44,6 +44,7 @@ struct Quantity {
   std::uint64_t bytes = 0;  // Of the copy or allocation.
   double gap_seconds = 0;   // For which the device was idle before.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison with 0 for one of pointers.
   auto operator<=>(const Quantity&) const = default;
 };
 

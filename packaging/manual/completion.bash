@@ -35,7 +35,7 @@ _gpulife() {
     if [[ -z $command ]] && grep -qxF -e "${COMP_WORDS[i]}" <<<"$commands"; then command=${COMP_WORDS[i]}; fi
   done
   help=$("$program" "${command:-run}" --help 2>/dev/null)
-  operands=$(sed -n '1{s/^gpulife [a-z]* *//;s/ *\[FLAGS\]//;p}' <<<"$help")
+  operands=$(sed -n '1{s/^gpulife [a-z]* \[FLAGS\] *//;p}' <<<"$help")
 
   # Bash splits --flag=value into three words.
   [[ $typed != = ]] || typed=''
