@@ -27,7 +27,7 @@ Criteria criteria_from(const Arguments& arguments, Criteria defaults) {
     defaults.threshold = threshold_from(trim(arguments.text("threshold")));
   if (arguments.has("min-delta")) {
     const auto text = arguments.text("min-delta");
-    defaults.min_delta = parse_duration(text).value_or(-1);
+    defaults.probe_min_delta = defaults.min_delta = parse_duration(text).value_or(-1);
     if (defaults.min_delta < 0 || parse_number(text).value_or(0) >= 1) {
       reject_value("min-delta", text, "a time with its unit, such as 2ms");
     }

@@ -59,9 +59,10 @@ ExitStatus print_rollout(const Rollout& rollout, const Arguments& arguments) {
 // A small hand-kept table is shown better row by row.
 bool is_fleet_of_runs(const FleetInput& input) {
   const auto& nodes = input.census.nodes;
-  return input.is_large || (nodes.size() > 1 && std::ranges::any_of(nodes, [](const auto& entry) {
-                              return !entry.second.from_table || !entry.second.started.empty();
-                            }));
+  return input.is_large ||
+         (input.census.timed_nodes > 1 && std::ranges::any_of(nodes, [](const auto& entry) {
+            return !entry.second.from_table || !entry.second.started.empty();
+          }));
 }
 
 ExitStatus diff_sides(const FleetInput& before, const FleetInput& after, const Strings& damage,
@@ -77,12 +78,7 @@ ExitStatus diff_sides(const FleetInput& before, const FleetInput& after, const S
           host_ranges(rollout.only_old, 60), host_ranges(rollout.only_new, 60)));
     }
   }
-  // A probe's times are far shorter than a lifecycle's.
-  const bool probes =
-      std::ranges::count(before.records, "probe", &Record::kind) == std::ssize(before.records);
-  return report(compare(runs_of(before.records), runs_of(after.records),
-                        probes ? criteria_from(arguments, {.min_delta = 50e-6}) : criteria),
-                arguments);
+  return report(compare(runs_of(before.records), runs_of(after.records), criteria), arguments);
 }
 
 ExitStatus diff_records(const Arguments& arguments) {

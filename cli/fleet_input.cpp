@@ -29,7 +29,7 @@ FleetInput read_fleet(const Strings& operands, Vocabulary& vocabulary,
     };
   };
   const auto end_batch = [&] {
-    input.is_large = input.census.nodes.size() > most_nodes_in_full;
+    input.is_large = input.census.timed_nodes > most_nodes_in_full;
     if (!input.is_large) return;
     auto passing = std::exchange(input.records, {});
     if (reading.overflow) reading.overflow(std::move(passing));

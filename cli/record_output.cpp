@@ -33,9 +33,12 @@ std::string rescue(const Record& record) {
   return "No temporary directory took it either; --format json prints it.";
 }
 
-// The formats for programs do not put a failure where a person would see it.
+// The formats for programs do not put a failure or a finding where a person would see it.
 void add_failures(const Records& records, List& notes) {
   for (const auto& record : records) {
+    for (const auto& finding : record.findings)
+      notes.items.push_back(
+          {fmt::format("{}, {}: {}", record.node.name, finding.id, finding.summary)});
     for (const auto& series : record.series) {
       if (const auto* failed = first_failure(series)) {
         notes.items.push_back({fmt::format("{}, {}: {}.", record.node.name, series_name(series),
@@ -104,8 +107,7 @@ void print_probes(Records records, const Arguments& arguments) {
     if (record.interrupted && record.findings.empty()) record.findings = diagnose(record);
     if (format == "json") print_result(to_json(record));
     if (arguments.wants_document()) append(document, probe_view(record));
-    for (const auto& finding : record.findings)
-      notes.items.push_back({finding.id + ": " + finding.summary});
+
     for (const auto& note : record.notes) notes.items.push_back({note});
   }
   if (arguments.wants_document()) {

@@ -8,7 +8,9 @@
 #include "record_output.hpp"
 #include "report/comparison_export.hpp"
 #include "report/doctor_view.hpp"
+#include "report/health_line.hpp"
 #include "report/history_view.hpp"
+#include "report/lifecycle_view.hpp"
 #include "report/trace_view.hpp"
 #include "support/error.hpp"
 #include "support/host_ranges.hpp"
@@ -20,7 +22,10 @@ void print_history(const Records& records, const Arguments& arguments) {
   const auto by = arguments.choice("by", {"driver", "date", "label"});
   const auto histories = histories_of(records, by, criteria_from(arguments, {}));
   const auto format = arguments.format();
-  if (format == "classic") reject_value("format", format, "table, markdown, csv or json with --by");
+  if (format == "classic" || format == "prometheus")
+    reject_value("format", format, "table, markdown, csv, json or html with --by");
+  if (histories.empty())
+    throw InputError("--by needs records of runs. Compare two probes with 'gpulife diff'.");
   if (format == "json") {
     print_result(history_json(histories, by));
   } else if (format == "csv") {
@@ -44,6 +49,11 @@ void print_records(Records records, const Arguments& arguments) {
     print_document(document, arguments.format());
   } else if (arguments.wants_document() && records.size() == 1 && all_are("doctor")) {
     print_document(doctor_view(records[0], steps), arguments.format());
+  } else if (arguments.wants_document() && records.size() == 1 && all_are("check")) {
+    Document document{Paragraph{health_line(records[0]), Tone::strong}};
+    append(document, findings_view(records[0]));
+    append(document, lifecycle_section({without_trials(records[0])}, steps));
+    print_document(document, arguments.format());
   } else {
     print_lifecycle(std::move(records), arguments);
   }
@@ -83,6 +93,9 @@ ExitStatus show_records(const Arguments& arguments) {
     throw InputError("'show' needs a file or directory. Save a record with 'gpulife -o FILE'.");
   }
   if (arguments.has("by")) return show_history(arguments);
+  if (arguments.has("threshold") || arguments.has("min-delta"))
+    throw InputError(
+        "in 'show', --threshold and --min-delta judge a history. Add --by, or leave them out.");
   const auto expected = expected_nodes(arguments);
   const bool wants_rows = !arguments.wants_document() && !arguments.has("summary");
   RowPrinter rows(arguments);
@@ -97,10 +110,10 @@ ExitStatus show_records(const Arguments& arguments) {
 
   const auto fleet = survey_fleet(input.census, expected, input.damage);
   const bool is_fleet = input.is_large || !expected.empty() || fleet.has_twins() ||
-                        (input.census.nodes.size() > 1 && !fleet.failed.nodes.empty());
+                        (input.census.timed_nodes > 1 && !fleet.failed.nodes.empty());
   if (arguments.has("summary")) {
     print_fleet(fleet, {}, arguments);
-  } else if (is_fleet && !wants_rows) {
+  } else if (is_fleet && !wants_rows && input.census.timed_nodes > 0) {
     print_fleet(fleet, std::move(input.records), arguments);
   } else {
     if (!input.is_large) print_records(std::move(input.records), arguments);

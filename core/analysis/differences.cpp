@@ -22,6 +22,14 @@ std::string values_seen(const std::vector<NamedValues>& runs, const std::string&
   return std::to_string(seen.size()) + " values, " + seen.front() + " to " + seen.back();
 }
 
+std::string warnings_in(const Record& record) {
+  Strings ids;
+  for (const auto& finding : record.findings) {
+    if (finding.severity != severity::info) ids.push_back(finding.id);
+  }
+  return ids.empty() ? "none" : join(ids, ", ");
+}
+
 void add_differences(const Match& match, std::vector<Difference>& differences) {
   std::array<std::vector<NamedValues>, 2> sides;
   Strings names;
@@ -30,6 +38,7 @@ void add_differences(const Match& match, std::vector<Difference>& differences) {
     for (const auto& run : is_new ? match.new_runs : match.old_runs) {
       facts_missing |= run.record->is_table() || run.series->gpus == 0;
       auto& values = sides.at(is_new ? 1 : 0).emplace_back(circumstances_of(run));
+      if (is_probe(*run.series)) values.emplace_back(warnings_title, warnings_in(*run.record));
       for (const auto& value : values) add_once(names, value.first);
     }
   }

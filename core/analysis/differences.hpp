@@ -16,6 +16,9 @@ struct Difference {
   bool operator==(const Difference&) const = default;
 };
 
+// What the probes' warnings are listed as.
+inline constexpr const char* warnings_title = "findings";
+
 // The driver first; each difference once, however many series show it.
 std::vector<Difference> differences_in(const std::vector<Match>& matches);
 

@@ -57,7 +57,9 @@ NamedValues telling_circumstances(const Run& run) {
 
 const Finding* critical_result(const Record& record) {
   const auto found = std::ranges::find(record.findings, severity::critical, &Finding::severity);
-  return record.kind == "check" && found != record.findings.end() ? &*found : nullptr;
+  return (record.kind == "check" || record.kind == "probe") && found != record.findings.end()
+             ? &*found
+             : nullptr;
 }
 
 // A check has told a busy GPU from a broken one, and its verdict stands.
@@ -77,8 +79,31 @@ std::string failure_of(const Record& record, const std::vector<SeriesDigest>& al
   if (const auto* finding = critical_result(record))
     return finding->summary.empty() ? finding->id : finding->summary;
   const bool measured = std::ranges::any_of(all_series, &SeriesDigest::has_times);
-  if (measured || passed_check(record)) return {};
+  if (measured || passed_check(record) || record.kind == "probe") return {};
   return record.interrupted ? "stopped before its first sample" : "nothing was measured";
+}
+
+std::string source_of(const Record& record) {
+  if (record.kind == "probe") return "probe " + fact(record.settings, "probe");
+  return record.kind == "check" || record.kind == "doctor" ? record.kind : "run";
+}
+
+bool is_of_probe(const NodeDigest& digest) { return digest.source.starts_with("probe"); }
+
+NodeDigest merged(const std::map<std::string, NodeDigest>& by_source) {
+  const auto* main = &by_source.begin()->second;  // A check, if there is one.
+  for (const char* better : {"doctor", "run"}) {
+    if (by_source.contains(better)) main = &by_source.at(better);
+  }
+  auto node = *main;
+  for (const auto& [source, part] : by_source) {
+    if (&part == main || (source == "doctor" && part.started < main->started)) continue;
+    if (source == "check")
+      node.series.insert(node.series.end(), part.series.begin(), part.series.end());
+    if (node.failure.empty()) node.failure = part.failure;
+    node.failed_check |= part.failed_check;
+  }
+  return node;
 }
 
 void add_inventory(const Record& record, NodeDigest& node) {
@@ -119,9 +144,11 @@ bool SeriesDigest::can_judge(const Measure& measure) const {
 
 std::optional<NodeDigest> Vocabulary::digest(const SkimmedRecord& read, const std::string& table) {
   const auto& record = read.record;
-  if (record.kind == "trace" || record.kind == "probe" || record.kind == "ab") return std::nullopt;
-  NodeDigest node{
-      .name = record.node.name, .started = record.started, .from_table = record.is_table()};
+  if (record.kind == "trace" || record.kind == "ab") return std::nullopt;
+  NodeDigest node{.name = record.node.name,
+                  .started = record.started,
+                  .source = source_of(record),
+                  .from_table = record.is_table()};
   std::map<SeriesKind, int> repeats;
   for (std::size_t i = 0; i < record.series.size(); ++i) {
     const auto& series = record.series[i];
@@ -147,25 +174,35 @@ std::optional<NodeDigest> Vocabulary::digest(const SkimmedRecord& read, const st
 }
 
 void Census::add(std::optional<NodeDigest> digest) {
-  if (!digest) {
-    ++other_records;
+  if (!digest || is_of_probe(*digest)) ++other_records;
+  if (!digest) return;
+  const auto name = digest->name;
+  auto& node = nodes[name];
+  if (!is_of_probe(*digest) && (node.source.empty() || is_of_probe(node))) ++timed_nodes;
+  if (!parts_.contains(name) && (node.source.empty() || node.source == digest->source)) {
+    keep_later(node, std::move(*digest));
     return;
   }
-  auto [entry, is_new] = nodes.try_emplace(digest->name);
-  auto& known = entry->second;
-  const bool further_row =
-      !is_new && known.from_table && digest->from_table && known.started == digest->started;
+  auto& by_source = parts_[name];
+  by_source.try_emplace(node.source, node);
+  auto& known = by_source[digest->source];
+  keep_later(known, std::move(*digest));
+  node = merged(by_source);
+}
+
+void Census::keep_later(NodeDigest& known, NodeDigest digest) {
+  const bool further_row = known.from_table && digest.from_table && known.started == digest.started;
   if (further_row) {
-    for (auto& series : digest->series) {
+    for (auto& series : digest.series) {
       older_records += std::erase_if(
           known.series, [&](const SeriesDigest& other) { return other.kind == series.kind; });
       known.series.push_back(std::move(series));
     }
-    if (known.failure.empty()) known.failure = digest->failure;
+    if (known.failure.empty()) known.failure = digest.failure;
     return;
   }
-  older_records += is_new ? 0 : 1;
-  if (digest->started >= known.started) known = std::move(*digest);
+  if (!known.source.empty()) ++older_records;
+  if (digest.started >= known.started) known = std::move(digest);
 }
 
 std::string failure_with_backend(const SeriesDigest& series) {

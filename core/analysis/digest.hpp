@@ -58,6 +58,7 @@ struct SeriesDigest {
 struct NodeDigest {
   std::string name;
   std::string started;
+  std::string source;  // "run", "doctor", "check", or a probe's name.
   std::vector<SeriesDigest> series;
   std::string failure;                       // Of a series, or else of the whole record.
   std::map<std::string, std::size_t> shown;  // How many GPUs each surveyed backend showed.
@@ -69,7 +70,8 @@ struct NodeDigest {
 // Keeps each text and kind once. Several threads may digest with one.
 class Vocabulary {
  public:
-  // Nothing for a trace, a probe or an A/B record. `table` names the file of a row.
+  // Nothing for a trace or an A/B record, and no series for a probe. `table` names the file of a
+  // row.
   std::optional<NodeDigest> digest(const SkimmedRecord& read, const std::string& table);
 
  private:
@@ -78,13 +80,22 @@ class Vocabulary {
   std::set<SeriesKind> kinds_;
 };
 
-// Each node's latest digest.
-struct Census {
-  std::map<std::string, NodeDigest> nodes;
-  std::size_t older_records = 0;
-  std::size_t other_records = 0;  // Those that have no digest.
-
+// Each node by its latest run, check and probes, so that one kind of record cannot hide another. A
+// doctor's record stands in where there is no run.
+class Census {
+ public:
   void add(std::optional<NodeDigest> digest);
+
+  std::map<std::string, NodeDigest> nodes;
+  std::size_t timed_nodes = 0;  // Those with more than probes.
+  std::size_t older_records = 0;
+  std::size_t other_records = 0;  // Those whose times are not compared.
+
+ private:
+  void keep_later(NodeDigest& known, NodeDigest digest);
+
+  // By node and source, only for nodes that have several sources.
+  std::map<std::string, std::map<std::string, NodeDigest>> parts_;
 };
 
 // "CUDA: hung in context"

@@ -12,7 +12,8 @@ namespace {
 bool same_line(const Run& one, const Run& other) {
   const auto& first = *one.series;
   const auto& second = *other.series;
-  return one.record->node.name == other.record->node.name && first.backend == second.backend &&
+  return special_kind(*one.record) == special_kind(*other.record) &&
+         one.record->node.name == other.record->node.name && first.backend == second.backend &&
          first.platform == second.platform && first.gpus == second.gpus &&
          condition_labels(first.condition) == condition_labels(second.condition);
 }
@@ -36,9 +37,14 @@ void add_run(std::vector<History>& histories, const Run& run, const std::string&
 
 }  // namespace
 
+std::string special_kind(const Record& record) {
+  return record.kind == "check" || record.kind == "doctor" ? record.kind : "";
+}
+
 std::vector<History> histories_of(const Records& records, const std::string& by,
                                   const Criteria& criteria) {
   auto runs = runs_of(records);
+  std::erase_if(runs, [](const Run& run) { return is_probe(*run.series); });
   std::ranges::stable_sort(runs, {}, [](const Run& run) { return run.record->started; });
   std::vector<History> histories;
   for (const auto& run : runs) add_run(histories, run, by);

@@ -156,8 +156,10 @@ std::string_view name_of(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
-Judgements judge(const Runs& old_runs, const Runs& new_runs, const Criteria& criteria,
+Judgements judge(const Runs& old_runs, const Runs& new_runs, Criteria criteria,
                  std::size_t series_compared) {
+  if (!old_runs.empty() && is_probe(*old_runs[0].series))
+    criteria.min_delta = criteria.probe_min_delta;
   Judgements judgements;
   std::vector<Shift> shifts;
   std::vector<std::size_t> tested;

@@ -34,6 +34,7 @@ struct Criteria {
   double false_alarm_rate = 0.05;  // For the whole comparison.
   bool paired = false;             // The two sides were sampled side by side.
   int looks = 1;                   // How often the answer may have been looked at while sampling.
+  double probe_min_delta = 50e-6;  // A probe's times are far shorter than a lifecycle's.
 };
 
 // Why a verdict is inconclusive.
@@ -60,7 +61,7 @@ using Judgements = std::vector<Judgement>;
 
 // Judges every measure that both sides have. `series_compared` is how many such calls share the
 // false-alarm rate.
-Judgements judge(const Runs& old_runs, const Runs& new_runs, const Criteria& criteria,
+Judgements judge(const Runs& old_runs, const Runs& new_runs, Criteria criteria,
                  std::size_t series_compared = 1);
 
 // Null if the measure was not judged.

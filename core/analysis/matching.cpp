@@ -56,13 +56,14 @@ bool worth_comparing(const Run& old_run, const Run& new_run) {
          (alike || old_run.record->node.name != new_run.record->node.name);
 }
 
-// Rows of a table are not runs of one thing, unless they have the same name. Nor are two series of
+// Rows of a table, and probes, are runs of one thing only on one machine. Nor are two series of
 // one record, such as two versions of a platform installed side by side.
 Groups group_runs(const Runs& runs) {
   Groups groups;
   for (const auto& run : runs) {
     const auto group = std::ranges::find_if(groups, [&](const Runs& known) {
-      const bool told_by_name = run.record->is_table() && run.series->devices.empty();
+      const bool told_by_name =
+          (run.record->is_table() && run.series->devices.empty()) || is_probe(*run.series);
       return same_identity(series_of(known), *run.series) && known.back().record != run.record &&
              (!told_by_name || known.front().record->node.name == run.record->node.name);
     });

@@ -10,13 +10,13 @@
 namespace gpulife {
 namespace {
 
-std::optional<Penalty> copy_penalty(const Series* slow, const Series* fast) {
+std::optional<Penalty> copy_penalty(const Series* slow, const Series* fast, double factor = 1.2) {
   std::optional<Penalty> worst;
   if (slow == nullptr || fast == nullptr) return worst;
   for (const auto& quantity : timed_quantities(*slow)) {
     const Penalty penalty{{slow, quantity}, {fast, quantity}};
     if (quantity.name == observed::pinning ||
-        !clearly_slower(penalty.slow, penalty.fast, 1.2, 0.0002))
+        !clearly_slower(penalty.slow, penalty.fast, factor, 0.0002))
       continue;
     if (!worst || penalty.factor() > worst->factor()) worst = penalty;
   }
@@ -126,6 +126,21 @@ Placements placements_of(const DeviceSeries& transfers) {
   placements.unbound = copy_penalty(unbound != nullptr ? unbound : among_neighbours, bound.front());
   placements.worst_node = copy_penalty(bound.back(), bound.front());
   return placements;
+}
+
+std::optional<Penalty> penalty_against_twins(const DeviceSeries& transfers,
+                                             const std::vector<DeviceSeries>& all) {
+  const auto quickest = [](DeviceSeries some) {
+    std::erase_if(some, [](const Series* series) { return timed_quantities(*series).empty(); });
+    return some.empty() ? nullptr : std::ranges::min(some, {}, copying_seconds);
+  };
+  DeviceSeries twins;
+  for (const auto& other : all) {
+    const bool alike = same_platform(*other[0], *transfers[0]) &&
+                       device_model(*other[0]) == device_model(*transfers[0]);
+    if (alike && other[0] != transfers[0]) twins.insert(twins.end(), other.begin(), other.end());
+  }
+  return copy_penalty(quickest(transfers), quickest(twins), 1.5);
 }
 
 std::optional<double> cost_per_untouched_mb(const Series& series, std::string_view operation) {

@@ -43,6 +43,10 @@ struct Placements {
 };
 Placements placements_of(const DeviceSeries& transfers);
 
+// Against the quickest like device on the same platform, each at its best placement.
+std::optional<Penalty> penalty_against_twins(const DeviceSeries& transfers,
+                                             const std::vector<DeviceSeries>& all);
+
 // What an operation costs for each further MB of an allocation; nothing if it does not clearly
 // grow.
 std::optional<double> cost_per_untouched_mb(const Series& series, std::string_view operation);

@@ -159,7 +159,8 @@ Answer Rollout::answer() const {
 
 Rollout compare_fleets(const Census& before, const Census& after, const Criteria& criteria) {
   Rollout rollout{.criteria = criteria,
-                  .older_records = before.older_records + after.older_records};
+                  .older_records = before.older_records + after.older_records,
+                  .other_records = before.other_records + after.other_records};
   SeriesPairs all_pairs;
   FactChanges facts;
   for (const auto& [name, earlier] : before.nodes) {

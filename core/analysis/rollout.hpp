@@ -39,6 +39,7 @@ struct Rollout {
   Strings only_new;
   Strings held;  // Another process was on the GPU.
   std::size_t older_records = 0;
+  std::size_t other_records = 0;
   Strings damage;
 
   Strings nodes_with(Answer wanted) const;

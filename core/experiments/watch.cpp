@@ -34,6 +34,7 @@ class Watch {
     if (with_gaps) record_.series.push_back(gaps.series);
     if (!with_gaps) record_.notes.emplace_back("Idle gaps were left out of so short a watch.");
     record_.settings["interval_seconds"] = fmt::format("{}", times_.interval);
+    record_.settings["duration_seconds"] = fmt::format("{}", times_.duration);
     record_.interrupted = true;  // Until a last line says otherwise.
     bool going =
         log_.begin(record_) && (!with_gaps || take_interval(gaps, position + 1, gaps_seconds));

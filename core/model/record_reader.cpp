@@ -174,8 +174,12 @@ void add_interval(const Json& json, Records& records) {
         "it has an interval of a watch without that watch's first line. Copy the whole file.");
   }
   auto& record = records.back();
-  if (interval.sample)
-    record.series[interval.series].samples.push_back(std::move(*interval.sample));
+  auto& samples = record.series[interval.series].samples;
+  const int next_round = samples.empty() ? 1 : samples.back().round + 1;
+  if (interval.sample && interval.sample->round > next_round)
+    add_once(record.notes, "Some of the watch's intervals are missing from the file.");
+  if (interval.sample && interval.sample->round >= next_round)
+    samples.push_back(std::move(*interval.sample));
   if (!interval.last) return;
   record.interrupted = interval.interrupted;
   record.findings = std::move(interval.findings);
@@ -191,11 +195,12 @@ void add_value(const Json& json, Records& records) {
   }
 }
 
-// A watch that was killed, or whose node lost power, may have left part of a line.
-bool is_cut_interval(std::string_view rest, const Records& records) {
+// A watch that was killed, or whose node lost power, may have left part of a line. A lone brace
+// starts a value that was spread over several.
+bool is_cut_interval(std::string_view line, const Records& records) {
   const bool watching = !records.empty() && records.back().interrupted &&
                         records.back().settings.contains("interval_seconds");
-  return watching && rest.find('\n') == std::string_view::npos && !Json::accept(rest);
+  return watching && trim(line) != "{" && !Json::accept(line);
 }
 
 // The length of the object or array that starts the text. Checks the depth before anything is
@@ -228,10 +233,11 @@ Records records_from_json(std::string_view text) {
       const auto before = text.substr(0, offset);
       return 1 + std::count(before.begin(), before.end(), '\n');
     };
-    if (is_cut_interval(text.substr(at), records)) {
-      records.back().notes.emplace_back(
-          "The watch's last interval was cut short, and is left out.");
-      break;
+    if (const auto line = text.substr(at, text.find('\n', at) - at);
+        is_cut_interval(line, records)) {
+      add_once(records.back().notes, "An interval of the watch was cut short, and is left out.");
+      at = text.find_first_not_of(blanks, at + line.size());
+      continue;
     }
     if (text[at] != '{' && text[at] != '[') {
       throw InputError(fmt::format("line {} has text outside any record. Remove it.", line_at(at)));

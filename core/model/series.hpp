@@ -60,7 +60,7 @@ struct Series {
   Facts facts;
   std::vector<Sample> samples;
 
-  bool shows_node() const { return trial.empty() || trial == "overview"; }
+  bool shows_node() const { return trial.empty() || trial == "overview" || trial == "probe"; }
   bool operator==(const Series&) const = default;
 };
 

@@ -16,6 +16,8 @@ std::string on_series(const SeriesComparison& series, const Comparison& comparis
   work.environment.clear();
   auto parts = condition_labels(work);
   parts.insert(parts.begin(), series_name(series.series()));
+  if (const auto node = probed_node(series, comparison); !node.empty())
+    parts.insert(parts.begin(), node);
   return comparison.series.size() == 1 || parts[0].empty() ? "" : " on " + join(parts, ", ");
 }
 
@@ -95,8 +97,9 @@ std::string plain_headline(const Comparison& comparison) {
   const auto answer = comparison.answer();
   if (answer == Answer::inconclusive) return inconclusive_headline(comparison);
   if (answer == Answer::same) {
-    return fmt::format("No change: every step is within {} or {} of {}.",
-                       format_percent(criteria.threshold), format_duration(criteria.min_delta),
+    return fmt::format("No change: every {} is within {} or {} of {}.",
+                       is_probe(comparison.series[0].series()) ? "median" : "step",
+                       format_percent(criteria.threshold), min_delta_text(comparison),
                        criteria.paired ? "A's" : "what it was");
   }
   const bool worse = answer == Answer::regression;
@@ -120,6 +123,27 @@ std::string plain_headline(const Comparison& comparison) {
 }
 
 }  // namespace
+
+std::string min_delta_text(const Comparison& comparison) {
+  const auto& criteria = comparison.criteria;
+  const auto probes = std::ranges::count_if(
+      comparison.series, [](const SeriesComparison& each) { return is_probe(each.series()); });
+  if (probes == 0 || criteria.min_delta == criteria.probe_min_delta)
+    return format_duration(criteria.min_delta);
+  const auto in_probes = format_duration(criteria.probe_min_delta);
+  return probes == std::ssize(comparison.series)
+             ? in_probes
+             : fmt::format("{} (in probes, {})", format_duration(criteria.min_delta), in_probes);
+}
+
+std::string probed_node(const SeriesComparison& series, const Comparison& comparison) {
+  const auto node_of = [](const SeriesComparison& each) {
+    return each.match.old_runs[0].record->node.name;
+  };
+  const bool alone = std::ranges::count(comparison.series, node_of(series), node_of) ==
+                     std::ssize(comparison.series);
+  return alone || !is_probe(series.series()) ? "" : node_of(series);
+}
 
 std::string side_name(const Criteria& criteria, bool is_new) {
   if (criteria.paired) return is_new ? "B" : "A";
@@ -145,6 +169,11 @@ std::string headline(const Comparison& comparison) {
   if (comparison.series.size() == 1 && !comparison.series[0].match.same_work) {
     sentence.insert(sentence.size() - 1, ", but the two sides did not do the same work");
   }
+  const auto warnings =
+      std::ranges::find(comparison.differences, warnings_title, &Difference::what);
+  if (warnings != comparison.differences.end())
+    sentence += fmt::format(" The findings differ: {} before, {} now.", warnings->old_value,
+                            warnings->new_value);
   return sentence;
 }
 
@@ -157,6 +186,10 @@ std::string advice_for(const Judgement& judgement, const SeriesComparison& serie
               : std::min(evidence_count(match.old_runs), evidence_count(match.new_runs));
   const double wanted = std::max(
       by_runs ? 3.0 : 7.0, std::ceil(static_cast<double>(present) * judgement.evidence_factor));
+  const bool needs_evidence =
+      judgement.doubt != Doubt::none && judgement.doubt != Doubt::near_threshold;
+  if (needs_evidence && is_probe(series.series()))
+    return "probe with a larger --budget, or compare directories of several probes";
   switch (judgement.doubt) {
     case Doubt::none:
       return {};

@@ -24,4 +24,10 @@ Strings caveats(const Comparison& comparison);
 // "Old" and "New", or "A" and "B".
 std::string side_name(const Criteria& criteria, bool is_new);
 
+// "2.00 ms", or what applies to the comparison's probes.
+std::string min_delta_text(const Comparison& comparison);
+
+// The node of a probe's series, where the comparison spans several; otherwise empty.
+std::string probed_node(const SeriesComparison& series, const Comparison& comparison);
+
 }  // namespace gpulife

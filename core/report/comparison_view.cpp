@@ -23,7 +23,8 @@ std::string evidence_text(const SeriesComparison& series, const Criteria& criter
   const auto old_count = counted_samples(*match.old_runs[0].series);
   const auto new_count = counted_samples(*match.new_runs[0].series);
   if (criteria.paired) return counted(std::min(old_count, new_count), "pair");
-  if (old_count == 1 && new_count == 1) return "single samples";
+  if (old_count == 1 && new_count == 1)
+    return is_probe(series.series()) ? "one process a side" : "single samples";
   return fmt::format("{} against {}", old_count, counted(new_count, "sample"));
 }
 
@@ -67,7 +68,10 @@ void add_advice_rows(const SeriesComparison& series, const Criteria& criteria, T
     titles.push_back(title_of(judgement.measure));
   }
   for (const auto& [doubt, open] : by_doubt) {
-    const auto subject = doubt == Doubt::single_sample ? "No verdict" : spoken_list(open.second);
+    const auto subject =
+        doubt == Doubt::single_sample && open.second.size() == series.judgements.size()
+            ? "No verdict"
+            : spoken_list(open.second);
     table.rows.push_back(
         {.message = {fmt::format("{}: {}.", subject, advice_for(*open.first, series, criteria))}});
   }
@@ -84,7 +88,7 @@ void add_rows(const SeriesComparison& series, const Criteria& criteria, bool ste
   for (const auto& judgement : series.judgements) {
     const bool worth_a_row =
         judgement.verdict != Verdict::same && judgement.doubt != Doubt::single_sample;
-    if (steps || worth_a_row || std::holds_alternative<Column>(judgement.measure)) {
+    if (steps || worth_a_row || !std::holds_alternative<Step>(judgement.measure)) {
       table.rows.push_back(judgement_row(judgement));
     }
   }
@@ -164,15 +168,21 @@ Document comparison_view(const Comparison& comparison, bool steps) {
                            {"Ratio"},
                            {"95% interval"},
                            {"Verdict", false}}};
-  for (const auto& series : comparison.series) add_rows(series, criteria, steps, table);
-  Document document{Paragraph{headline(comparison),
-                              comparison.answer() == Answer::regression ? Tone::bad : Tone::strong},
-                    differences_block(comparison), table,
-                    Paragraph{fmt::format("Medians, and the ratio of trimmed means. A change must "
-                                          "be significant and pass {} and {}.",
-                                          format_percent(criteria.threshold),
-                                          format_duration(criteria.min_delta)),
-                              Tone::faint}};
+  for (const auto& series : comparison.series) {
+    auto row = table.rows.size();
+    add_rows(series, criteria, steps, table);
+    const auto node = probed_node(series, comparison);
+    for (; !node.empty() && row < table.rows.size(); ++row)
+      table.rows[row].group.insert(0, node + ", ");
+  }
+  Document document{
+      Paragraph{headline(comparison),
+                comparison.answer() == Answer::regression ? Tone::bad : Tone::strong},
+      differences_block(comparison), table,
+      Paragraph{fmt::format("Medians, and the ratio of trimmed means. A change must "
+                            "be significant and pass {} and {}.",
+                            format_percent(criteria.threshold), min_delta_text(comparison)),
+                Tone::faint}};
   List remarks;
   for (auto& caveat : caveats(comparison)) remarks.items.push_back({std::move(caveat)});
   if (!remarks.items.empty()) document.emplace_back(std::move(remarks));

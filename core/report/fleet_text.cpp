@@ -145,6 +145,11 @@ std::string held_note(const Strings& nodes) {
       node_list(nodes));
 }
 
+std::string other_records_note(std::size_t count) {
+  return fmt::format("Left out: the times in {} of trace, probe or ab. Give those by themselves.",
+                     counted(count, "record"));
+}
+
 std::string older_records_note(std::size_t count) {
   return fmt::format("Only each node's latest record is judged, which leaves out {}.",
                      counted(count, "older one"));
@@ -161,7 +166,7 @@ Strings fleet_notes(const Fleet& fleet) {
   if (const auto older = fleet.census->older_records; older > 0)
     notes.push_back(older_records_note(older));
   if (const auto others = fleet.census->other_records; others > 0)
-    notes.push_back(fmt::format("Left out: {} of trace, probe or ab.", counted(others, "record")));
+    notes.push_back(other_records_note(others));
   for (const auto& group : fleet.groups) add_group_notes(group, notes);
   return notes;
 }

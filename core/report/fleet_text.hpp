@@ -26,6 +26,7 @@ Strings traits_of_node(const OddNodes& odd, const std::string& node);
 Strings fleet_notes(const Fleet& fleet);
 std::string held_note(const Strings& nodes);
 std::string older_records_note(std::size_t count);
+std::string other_records_note(std::size_t count);
 
 // "persistence" for "device persistence"
 std::string circumstance_title(const std::string& name);

@@ -87,7 +87,8 @@ Document history_view(const std::vector<History>& histories, const std::string& 
     const auto& latest = history.back().runs.back();
     auto common = *latest.series;
     common.driver.clear();
-    Strings parts{latest.record->node.name, series_heading(common), device_count_text(common)};
+    Strings parts{latest.record->node.name, series_heading(common), device_count_text(common),
+                  special_kind(*latest.record)};
     std::erase(parts, "");
     for (const auto& epoch : history) {
       Row row{.group = join(parts, ", "), .cells = {{epoch.name}}, .message = epoch_message(epoch)};

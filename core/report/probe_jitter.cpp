@@ -81,6 +81,19 @@ void add_episode_rows(const Series& series, const Jitter& jitter, Table& table) 
         "", Tone::faint}});
 }
 
+// Empty if this is no watch.
+std::string span_text(const Record& record, const Series& series) {
+  const auto wanted = parse_number(fact(record.settings, "duration_seconds"));
+  const auto stretches = stretches_of(series);
+  if (!wanted || *wanted <= 0 || stretches.empty()) return {};
+  const double share = (stretches.back().end() - stretches.front().begin) / *wanted;
+  return fmt::format("Watched from {} to {}{}.", time_of_day(stretches.front().begin),
+                     time_of_day(stretches.back().end()),
+                     record.interrupted || first_failure(series) != nullptr
+                         ? ", " + format_percent(std::min(1.0, share)) + " of the time asked for"
+                         : "");
+}
+
 Plot launches_plot(const Series& series, const Jitter& jitter) {
   Curve host{"on the host"};
   Curve device{"on the device"};
@@ -127,6 +140,8 @@ ProbeSection jitter_section(const Record& record) {
     add_launch_rows(series, launches);
     const auto worst = pooled_quantile(series, {observed::launch}, 1);
     if (name != workload::jitter || !worst) continue;
+    if (const auto span = span_text(record, series); !span.empty())
+      section.blocks.emplace_back(Paragraph{span});
     const auto jitter = jitter_of(series);
     add_episode_rows(series, jitter, episodes);
     plots.emplace_back(launches_plot(series, jitter));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/episodes.hpp"
 #include "analysis/failure_text.hpp"
 #include "analysis/remarks.hpp"
 #include "analysis/series_text.hpp"
@@ -32,8 +33,7 @@ Paragraph probe_headline(const Record& record, const ProbeSection& section) {
   }
   if (answer.empty()) return {"Nothing could be measured; the notes say why.", Tone::warning};
   if (!section.is_verdict) return {answer, Tone::warning};
-  return {fmt::format("No problem found{}. {}",
-                      record.interrupted ? " before the interruption" : "", answer),
+  return {fmt::format("No problem found{}. {}", record.interrupted ? " so far" : "", answer),
           Tone::good};
 }
 
@@ -91,9 +91,12 @@ std::string probed_heading(const Series& series) {
 
 Row probed_row(const Series& series, std::vector<Cell> cells) {
   const auto* failed = first_failure(series);
+  const auto when = failed != nullptr && failed->started
+                        ? " (in the worker started at " + time_of_day(*failed->started) + ")"
+                        : "";
   return {probed_heading(series),
           std::move(cells),
-          {failed == nullptr ? "" : failure_text(*failed), "", Tone::bad}};
+          {failed == nullptr ? "" : failure_text(*failed) + when, "", Tone::bad}};
 }
 
 Document probe_sections(const Record& record) {
@@ -136,7 +139,13 @@ Document probe_view(const Record& record) {
   for (const auto& texts : {unstarted_series(record), probe_omissions(record)}) {
     for (const auto& text : texts) notes.items.push_back({text});
   }
-  for (const auto& remark : remarks_on(record)) notes.items.push_back({remark.text, remark.quoted});
+  for (const auto& remark : remarks_on(record)) {
+    const bool may_go_on =
+        remark.kind == Remark::Kind::interrupted && record.settings.contains("interval_seconds");
+    notes.items.push_back(
+        {may_go_on ? "The watch was stopped early, or is still going." : remark.text,
+         remark.quoted});
+  }
   if (!notes.items.empty()) document.emplace_back(std::move(notes));
   return document;
 }

@@ -88,6 +88,7 @@ Strings rollout_notes(const Rollout& rollout) {
   Strings notes;
   if (!rollout.held.empty()) notes.push_back(held_note(rollout.held));
   if (rollout.older_records > 0) notes.push_back(older_records_note(rollout.older_records));
+  if (rollout.other_records > 0) notes.push_back(other_records_note(rollout.other_records));
   return notes;
 }
 

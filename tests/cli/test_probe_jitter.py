@@ -103,10 +103,16 @@ def test_a_killed_watch_keeps_every_finished_interval(node):
     assert sum(len(series["samples"]) for series in whole["series"]) == len(intervals)
     assert whole["interrupted"] and severities(whole)["slow-episodes"] == "warning"
 
-    path.write_text(path.read_text()[:-40])
-    cut = node.record("show", path)
-    assert cut["series"][0]["samples"] == whole["series"][0]["samples"][:-1]
-    assert "cut short" in cut["notes"][-1]
+    first, *lines = lines_in(path)
+    samples = whole["series"][0]["samples"]
+    for damaged, kept, note in [
+        ([*lines[:-1], lines[-1][:-40]], samples[:-1], "cut short"),
+        ([lines[0], lines[1][:-40], *lines[2:]], samples[1:], "missing from the file"),
+        (lines + lines, samples, ""),
+    ]:
+        path.write_text("\n".join([first, *damaged, ""]))
+        record = node.record("show", path)
+        assert record["series"][0]["samples"] == kept and note in record["notes"][-1]
 
 
 def test_a_watch_that_is_asked_to_stop_reports_and_saves_its_findings(node):

@@ -101,3 +101,10 @@ def test_diff_judges_each_copy_of_two_probes(node):
     exported = node.run("show", "new.json", "--format", "csv").rows
     pinned = next(row for row in exported if row["quantity"] == "pinned to host")
     assert float(pinned["median"]) >= 0.06 and pinned["count"] == "15"
+
+
+@pytest.mark.parametrize("extra", [0, 0.04])
+def test_a_gpu_that_copies_slower_than_its_twin_is_found(node, extra):
+    node.cuda(f"devices 2\nobeys NOTHING\non copy sleep 0.01\non copy sleep {extra} device=1")
+    record, _ = probe(node, "transfer", "--runs", 1, *SMALL)
+    assert ("gpu-copies-slowly" in findings(record)) == (extra > 0)

@@ -71,7 +71,8 @@ Result leak(const Evidence& evidence) {
   Finding finding{.confirmed = true,
                   .fix =
                       "Make one context and keep it, or do each job in a fresh process. Try "
-                      "another driver version, and send this record to the vendor."};
+                      "another driver version, and send the vendor this record ('gpulife show "
+                      "--redact' removes names)."};
   Strings leaked;
   for (const auto& series : evidence.record().series) {
     for (const auto& growth : growths_of(series)) {

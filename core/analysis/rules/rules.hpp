@@ -22,8 +22,8 @@ Check not_traced, call_failed, no_gpu_api, gpu_unused, ran_on_cpu, eager_loading
     repeated_build, contexts_repeated, context_unused, fork_after_init, never_released,
     pageable_copies;
 
-Check numa_remote, hiding_slows_copies, pcie_degraded, pinning_helps, untouched_memory_costs,
-    slow_atomics, slow_episodes, idle_slowdown, leak;
+Check numa_remote, hiding_slows_copies, pcie_degraded, gpu_copies_slowly, pinning_helps,
+    untouched_memory_costs, slow_atomics, slow_episodes, idle_slowdown, leak;
 
 struct Rule {
   const char* id;
@@ -72,15 +72,12 @@ inline constexpr std::array trace_table{
     Rule{"never-released", never_released}};
 
 // For the probes' series, in a doctor's record too. Their scenarios are in test_probe_*.py.
-inline constexpr std::array probe_table{Rule{"numa-remote", numa_remote},
-                                        Rule{"hiding-slows-copies", hiding_slows_copies},
-                                        Rule{"pcie-degraded", pcie_degraded},
-                                        Rule{"pinning-helps", pinning_helps},
-                                        Rule{"untouched-memory-costs", untouched_memory_costs},
-                                        Rule{"slow-atomics", slow_atomics},
-                                        Rule{"slow-episodes", slow_episodes},
-                                        Rule{"idle-slowdown", idle_slowdown},
-                                        Rule{"leak", leak}};
+inline constexpr std::array probe_table{
+    Rule{"numa-remote", numa_remote},     Rule{"hiding-slows-copies", hiding_slows_copies},
+    Rule{"pcie-degraded", pcie_degraded}, Rule{"gpu-copies-slowly", gpu_copies_slowly},
+    Rule{"pinning-helps", pinning_helps}, Rule{"untouched-memory-costs", untouched_memory_costs},
+    Rule{"slow-atomics", slow_atomics},   Rule{"slow-episodes", slow_episodes},
+    Rule{"idle-slowdown", idle_slowdown}, Rule{"leak", leak}};
 
 // A probe leaves the causes of other failures to the doctor.
 inline constexpr std::array probe_failure_table{Rule{"gpu-hang", gpu_hang},

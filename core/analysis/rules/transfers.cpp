@@ -81,6 +81,26 @@ Result hiding_slows_copies(const Evidence& evidence) {
   return finding.evidence.empty() ? Result() : finding;
 }
 
+Result gpu_copies_slowly(const Evidence& evidence) {
+  Finding finding{
+      .summary = "A GPU's copies are slower than its twin's, wherever the program is placed.",
+      .fix =
+          "Compare the two slots (nvidia-smi topo -m), and look for other traffic on the slow "
+          "one's PCIe switch."};
+  const auto all = transfers_in(evidence);
+  for (const auto& transfers : all) {
+    const auto penalty =
+        runs_on_cpu(*transfers[0]) ? std::nullopt : penalty_against_twins(transfers, all);
+    if (!penalty) continue;
+    weigh_penalty(finding, *penalty, true);
+    finding.evidence.push_back(
+        fmt::format("{}: {} reaches {}, and on GPU {} {}.", probed_title(*transfers[0]),
+                    penalty->slow.quantity.name, bandwidth_text(penalty->slow),
+                    penalty->fast.series->devices[0].index, bandwidth_text(penalty->fast)));
+  }
+  return finding.evidence.empty() ? Result() : finding;
+}
+
 Result pinning_helps(const Evidence& evidence) {
   Finding finding{.confirmed = true,
                   .fix =
