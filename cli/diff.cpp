@@ -8,9 +8,9 @@
 #include "fleet_input.hpp"
 #include "model/record_store.hpp"
 #include "report/comparison_text.hpp"
-#include "report/rollout_export.hpp"
-#include "report/rollout_text.hpp"
-#include "report/rollout_view.hpp"
+#include "report/fleet/rollout_export.hpp"
+#include "report/fleet/rollout_text.hpp"
+#include "report/fleet/rollout_view.hpp"
 #include "support/error.hpp"
 #include "support/host_ranges.hpp"
 

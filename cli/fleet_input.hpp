@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "analysis/digest.hpp"
+#include "analysis/fleet/digest.hpp"
 #include "command.hpp"
 #include "model/record_loader.hpp"
-#include "report/fleet_view.hpp"
+#include "report/fleet/fleet_view.hpp"
 
 namespace gpulife {
 

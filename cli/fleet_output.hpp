@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/fleet.hpp"
+#include "analysis/fleet/fleet.hpp"
 #include "arguments.hpp"
 
 // What `show` prints of several nodes.

@@ -14,7 +14,7 @@
 #include "report/doctor_view.hpp"
 #include "report/lifecycle_export.hpp"
 #include "report/lifecycle_view.hpp"
-#include "report/probe_view.hpp"
+#include "report/probes/probe_view.hpp"
 #include "report/prometheus.hpp"
 
 namespace gpulife {

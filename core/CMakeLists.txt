@@ -1,6 +1,7 @@
 # One library per folder; each may use only those named after it.
 function(gpulife_layer folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/rules/*.cpp ${folder}/html/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/measure/(worker|profiler)/")  # Programs of their own.
   add_library(gpulife_${folder} STATIC ${sources})
   target_include_directories(gpulife_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(gpulife_${folder} PUBLIC ${ARGN})

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
 #include "analysis/failure_text.hpp"
 #include "analysis/series_text.hpp"
 #include "support/units.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/attribution.hpp"
-#include "analysis/judgement.hpp"
+#include "analysis/compare/judgement.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/matching.hpp"
+#include "analysis/compare/matching.hpp"
 
 namespace gpulife {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/judgement.hpp"
+#include "analysis/compare/judgement.hpp"
 
 // Whether a health check's one or two samples are too slow.
 namespace gpulife {

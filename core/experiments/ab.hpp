@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/judgement.hpp"
+#include "analysis/compare/judgement.hpp"
 #include "experiments/laboratory.hpp"
 #include "experiments/table_sampling.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "analysis/probe_results.hpp"
+#include "analysis/probes/probe_results.hpp"
 
 namespace gpulife {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "analysis/diagnosis.hpp"
 #include "analysis/evidence.hpp"
-#include "analysis/probe_results.hpp"
+#include "analysis/probes/probe_results.hpp"
 #include "analysis/summary.hpp"
 #include "experiments/probe_sampling.hpp"
 #include "measure/process_executor.hpp"

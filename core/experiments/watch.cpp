@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "analysis/diagnosis.hpp"
-#include "analysis/probe_results.hpp"
-#include "analysis/stretches.hpp"
+#include "analysis/probes/probe_results.hpp"
+#include "analysis/probes/stretches.hpp"
 #include "experiments/probe_sampling.hpp"
 
 namespace gpulife {

@@ -4,7 +4,7 @@
 
 #include "model/record_json.hpp"
 #include "model/record_skim.hpp"
-#include "model/table_reader.hpp"
+#include "model/tables/table_reader.hpp"
 #include "support/error.hpp"
 #include "support/unicode.hpp"
 

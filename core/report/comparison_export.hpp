@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "analysis/comparison.hpp"
-#include "analysis/history.hpp"
+#include "analysis/compare/comparison.hpp"
+#include "analysis/compare/history.hpp"
 
 // Comparisons for other programs. They always hold every step; docs/comparing.md has the fields.
 namespace gpulife {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
 #include "support/text.hpp"
 
 // A comparison in words, for every format.

@@ -9,7 +9,7 @@
 #include "analysis/series_text.hpp"
 #include "report/csv.hpp"
 #include "report/lifecycle_view.hpp"
-#include "report/probe_view.hpp"
+#include "report/probes/probe_view.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/history.hpp"
+#include "analysis/compare/history.hpp"
 #include "report/document.hpp"
 
 namespace gpulife {

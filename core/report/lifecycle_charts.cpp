@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/compare/judgement.hpp"
 #include "analysis/failure_text.hpp"
-#include "analysis/judgement.hpp"
 #include "analysis/series_text.hpp"
 #include "analysis/summary.hpp"
 #include "report/step_bars.hpp"

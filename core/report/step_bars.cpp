@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/judgement.hpp"
+#include "analysis/compare/judgement.hpp"
 #include "analysis/summary.hpp"
 #include "support/units.hpp"
 

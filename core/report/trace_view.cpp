@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analysis/compare/judgement.hpp"
 #include "analysis/failure_text.hpp"
-#include "analysis/judgement.hpp"
 #include "analysis/series_text.hpp"
 #include "analysis/trace_summary.hpp"
 #include "report/doctor_view.hpp"

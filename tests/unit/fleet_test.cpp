@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <random>
 
-#include "analysis/circumstances.hpp"
-#include "analysis/fleet_noise.hpp"
+#include "analysis/compare/circumstances.hpp"
+#include "analysis/fleet/fleet_noise.hpp"
 #include "builders.hpp"
 #include "model/record_json.hpp"
 #include "model/record_skim.hpp"

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "analysis/episodes.hpp"
-#include "analysis/growth.hpp"
-#include "analysis/observations.hpp"
+#include "analysis/probes/episodes.hpp"
+#include "analysis/probes/growth.hpp"
+#include "analysis/probes/observations.hpp"
 #include "experiments/probe_sampling.hpp"
 #include "experiments/watch.hpp"
 #include "fake_executor.hpp"

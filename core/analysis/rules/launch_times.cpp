@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/episodes.hpp"
-#include "analysis/probe_results.hpp"
+#include "analysis/probes/episodes.hpp"
+#include "analysis/probes/probe_results.hpp"
 #include "analysis/rules/rules.hpp"
 #include "support/units.hpp"
 

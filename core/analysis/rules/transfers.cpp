@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "analysis/probe_results.hpp"
+#include "analysis/probes/probe_results.hpp"
 #include "analysis/rules/rules.hpp"
 #include "support/units.hpp"
 
