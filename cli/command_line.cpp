@@ -33,7 +33,10 @@ std::string flag_help(const Command& command) {
 std::string general_help(const Commands& commands) {
   std::string text = "gpulife times how this machine brings a GPU up and down, step by step.\n\n";
   for (const auto& command : commands) {
-    text += fmt::format("  {:<43}{}\n", usage_line(command, ""), command.summary);
+    constexpr std::size_t width = 34;
+    auto usage = usage_line(command, "");
+    if (usage.size() >= width) usage += "\n" + std::string(2 + width, ' ');
+    text += fmt::format("  {:<{}}{}\n", usage, width, command.summary);
   }
   return fmt::format(
       "{}\nWith no command it runs 'run'. 'gpulife COMMAND --help' lists another command's flags.\n"

@@ -21,6 +21,8 @@ def any_loader(request, node):
 # Slow under the sanitizers, which see the same code of ours in other tests.
 NOT_SANITIZED = (
     "test_manual.py",
+    "test_real_records_fit_the_schema_and_open_whole[vm-",
+    "test_real_records_fit_the_schema_and_open_whole[epyc-vm-",
     "test_slurm.py",
     "test_on_pocl_a_disabled_cache_is_confirmed",
     "test_a_cold_build_is_slower_than_a_cached_one_every_time",

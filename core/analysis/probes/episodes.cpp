@@ -55,7 +55,7 @@ class Calm {
 };
 
 // The median by time. A mean could be a level that no launch had.
-const Stretch& typical_among(SomeStretches stretches) {
+Stretch typical_among(SomeStretches stretches) {
   std::ranges::sort(stretches, {}, &Stretch::host_seconds);
   double left = 0;
   for (const auto* stretch : stretches) left += stretch->seconds / 2;
@@ -72,7 +72,7 @@ Episode episode_over(const SomeStretches& stretches, const Calm& calm) {
     episode.launches += stretch->launches;
     episode.worst_seconds = std::max(episode.worst_seconds, stretch->worst_seconds);
   }
-  const auto& typical = typical_among(stretches);
+  const auto typical = typical_among(stretches);
   episode.host_seconds = typical.host_seconds;
   episode.device_seconds = typical.device_seconds;
   for (const auto& [name, share] : calm.shares_in(stretches)) {

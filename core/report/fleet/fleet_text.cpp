@@ -123,6 +123,7 @@ Strings trait_sentences(const OddNodes& odd, const std::string& adjective) {
   for (const auto& trait : odd.traits)
     by_nodes[{trait.twins_with_it, trait.nodes}].push_back(&trait);
   std::vector<Traits> ordered;
+  ordered.reserve(by_nodes.size());
   for (const auto& [nodes, traits] : by_nodes) ordered.push_back(traits);
   std::ranges::stable_sort(ordered, std::greater<>(),
                            [](const Traits& traits) { return traits[0]->nodes.size(); });
