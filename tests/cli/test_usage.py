@@ -52,6 +52,11 @@ def test_flags_may_stand_in_any_order(node):
     assert (row["label"], row["samples"]) == ("list", "1")
 
 
+@pytest.mark.parametrize("command", ["show", "diff", "ab", "doctor", "probe", "trace", "check"])
+def test_a_commands_help_fits_a_terminal(node, command):
+    assert max(map(len, node.run(command, "--help").out.splitlines())) <= 100
+
+
 def test_help_and_version(node):
     assert "gpulife show FILE|DIR..." in node.run("--help").out
     assert "--steps" in node.run("show", "-h").out and "--gpus" not in node.run("help", "show").out
