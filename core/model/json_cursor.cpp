@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdint>
 
 namespace gpulife {
 
@@ -30,7 +31,7 @@ std::string_view JsonCursor::plain_letters() {
   return {start, at_};
 }
 
-bool JsonCursor::plain_text(std::string_view& value) {
+[[gnu::flatten]] bool JsonCursor::plain_text(std::string_view& value) {
   if (!take('"')) return false;
   value = plain_letters();
   return at_ != end_ && *at_++ == '"';
@@ -63,10 +64,23 @@ bool JsonCursor::skip_number() {
   return !next_is('e') || (next_is('-') && digits() > 0);
 }
 
-bool JsonCursor::number(double& value) {
+// Up to 15 digits and a power of ten are both exact as doubles, so their quotient is rounded just
+// as from_chars would round it, and far sooner.
+[[gnu::flatten]] bool JsonCursor::number(double& value) {
+  constexpr std::ptrdiff_t most_exact_letters = 15;
   skip_blanks();
   const auto* const start = at_;
-  return skip_number() && std::from_chars(start, at_, value).ec == std::errc();
+  if (!skip_number()) return false;
+  std::int64_t digits = 0;
+  std::int64_t divisor = 0;  // 0 until the decimal point.
+  for (const char letter : std::string_view(start, at_)) {
+    if (letter == 'e' || at_ - start > most_exact_letters)
+      return std::from_chars(start, at_, value).ec == std::errc();
+    divisor = letter == '.' ? 1 : 10 * divisor;
+    if (letter != '.') digits = 10 * digits + (letter - '0');
+  }
+  value = static_cast<double>(digits) / static_cast<double>(std::max<std::int64_t>(1, divisor));
+  return true;
 }
 
 // Most of a record's text is such numbers, so the calls in between are worth saving.

@@ -11,7 +11,7 @@ class JsonCursor {
  public:
   explicit JsonCursor(std::string_view text) : at_(text.begin()), end_(text.end()) {}
 
-  bool take(char mark) {
+  [[gnu::always_inline]] bool take(char mark) {
     if (at_ != end_ && *at_ != mark) skip_blanks();
     if (at_ == end_ || *at_ != mark) return false;
     ++at_;
