@@ -30,6 +30,12 @@ std::string warnings_in(const Record& record) {
   return ids.empty() ? "none" : join(ids, ", ");
 }
 
+NamedValues circumstances_and_warnings(const Run& run) {
+  auto values = circumstances_of(run);
+  if (is_probe(*run.series)) values.emplace_back(warnings_title, warnings_in(*run.record));
+  return values;
+}
+
 void add_differences(const Match& match, std::vector<Difference>& differences) {
   std::array<std::vector<NamedValues>, 2> sides;
   Strings names;
@@ -37,16 +43,15 @@ void add_differences(const Match& match, std::vector<Difference>& differences) {
   for (const bool is_new : {false, true}) {
     for (const auto& run : is_new ? match.new_runs : match.old_runs) {
       facts_missing |= run.record->is_table() || run.series->gpus == 0;
-      auto& values = sides.at(is_new ? 1 : 0).emplace_back(circumstances_of(run));
-      if (is_probe(*run.series)) values.emplace_back(warnings_title, warnings_in(*run.record));
+      const auto& values = sides.at(is_new ? 1 : 0).emplace_back(circumstances_and_warnings(run));
       for (const auto& value : values) add_once(names, value.first);
     }
   }
+  const bool from_table =
+      match.old_runs[0].record->is_table() || match.new_runs[0].record->is_table();
   for (const auto& name : names) {
     const Difference difference{name, values_seen(sides[0], name), values_seen(sides[1], name)};
     const bool unknown = difference.old_value == "-" || difference.new_value == "-";
-    const bool from_table =
-        match.old_runs[0].record->is_table() || match.new_runs[0].record->is_table();
     if (difference.old_value == difference.new_value || (facts_missing && unknown) ||
         (from_table && name.starts_with('$'))) {
       continue;
