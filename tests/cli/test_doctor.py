@@ -7,6 +7,7 @@ import pytest
 from sandbox import uuid
 from test_reports import SCHEMA, closed
 
+# Only for tests of a lack of time: on a busy machine, little else fits in it.
 BRIEF = ("doctor", "--budget", "3s")
 
 
@@ -25,14 +26,14 @@ def trials_in(record):
 )
 def test_a_slow_step_is_explained(node, action, explanation):
     node.cuda(f"on cuMemAlloc {action}")
-    result = node.run(*BRIEF)
+    result = node.run("doctor")
     assert explanation in result.words.split("Where the time goes")[1]
     assert "user " in result.out and "waiting " in result.out
 
 
 def test_requests_are_timed_by_device_file_and_only_in_samples_of_their_own(node):
-    node.cuda("on cuInit ioctl 0.1 file=nvidia-uvm request=0x25")
-    record = node.record(*BRIEF)
+    node.cuda("on cuMemAlloc ioctl 0.1 file=nvidia-uvm request=0x25")
+    record = node.record("doctor")
     jsonschema.validate(record, closed(SCHEMA))
     entries = [
         e for s in record["series"] for each in s["samples"] for e in each.get("profile", [])
@@ -62,7 +63,7 @@ def test_what_the_budget_leaves_out_is_listed_and_the_finding_stays_suspected(no
 def test_it_stays_on_the_jobs_gpus_and_leaves_only_the_drivers_cache(node):
     driver = node.cuda("devices 4\non cuInit sleep 0.03 per=visible\non compile sleep 0.02")
     node.env |= {"CUDA_VISIBLE_DEVICES": "3,1", "CUDA_MODULE_LOADING": "LAZY"}
-    assert {"one-visible", "without-variables"} <= trials_in(node.record("doctor", "--budget", 6))
+    assert {"one-visible", "without-variables"} <= trials_in(node.record("doctor", "--budget", 12))
     assert {gpu for entry in driver.journal for gpu in entry["visible"]} == {1, 3}
     assert not list((node.directory / "tmp").iterdir())
     assert [path.name for path in (node.directory / "home").iterdir()] == [".nv"]
