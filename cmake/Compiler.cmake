@@ -29,6 +29,8 @@ add_link_options(LINKER:-z,now LINKER:--as-needed)
 
 if(GPULIFE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  # Clang's check of function types mistakes hidden type information for a mismatch across modules.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
