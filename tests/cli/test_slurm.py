@@ -2,9 +2,8 @@
 
 import json
 
-import pytest
 from cluster import NODES, gpulife, launch, nodes_in_state, slurm
-from sandbox import BUILD, SANITIZED, SOURCE, median, wait_for
+from sandbox import BUILD, SOURCE, median, wait_for
 
 EXAMPLE = SOURCE / "packaging/slurm/gpulife-health"
 SCENARIO = """
@@ -62,7 +61,6 @@ def drain_the_hung_node(node):
     assert launch(node, "sinfo", "-h", "-n", "n4", "-o", "%E").out == reason
 
 
-@pytest.mark.skipif(SANITIZED, reason="the other tests run the same code without Slurm's delays")
 def test_slurm_collects_from_every_node_and_drains_only_the_hung_one(node):
     driver = node.cuda(SCENARIO)
     with slurm(node, HEALTH_CHECK.format(directory=node.directory, build=BUILD, example=EXAMPLE)):
