@@ -47,6 +47,10 @@ struct StartupPart {
 // The name of the part that sums up a kind's parts that are too small to list.
 inline constexpr const char* smaller_parts = "(others)";
 
+// The name of the wait in which Linux frees a process's memory and closes its files. Closing a
+// GPU's files is the driver's work.
+inline constexpr const char* cleanup_at_exit = "Linux's cleanup at exit";
+
 // Who made a process's first driver call. The trace's view prints it, and a rule warns of the
 // variables that were set too late to have an effect.
 struct DriverStart {

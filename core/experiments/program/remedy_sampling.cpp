@@ -42,11 +42,15 @@ std::string RemedySampling::reason_to_give_up(const Trials& trials, double now) 
   const auto so_far = judgement(trials);
   if (!so_far || !so_far->ratio_low) return {};
   const double threshold = pairs_.criteria().threshold;
-  if (counted_samples(trials[1].series) >= pairs_to_give_up && so_far->ratio > 1 - threshold / 2 &&
+  const bool has_enough_pairs = counted_samples(trials[1].series) >= pairs_to_give_up;
+  if (has_enough_pairs && so_far->ratio > 1 - threshold / 2 &&
       so_far->ratio_low > 1 - clear_gain / 2)
     return "clear";
   const double ends = now + trials[0].expected_cost() + trials[1].expected_cost();
-  return ends > time_.share_ends && so_far->ratio > 1 - clear_gain ? "budget" : "";
+  // A small gain cannot be proven from few pairs, so stopping just short of enough wastes them.
+  const bool may_be_proven = !has_enough_pairs || so_far->ratio_high < 1;
+  const bool is_promising = so_far->ratio <= 1 - (may_be_proven ? 2 * threshold : clear_gain);
+  return ends > time_.share_ends && !is_promising ? "budget" : "";
 }
 
 Round RemedySampling::next_round(Trials& trials, double now) {

@@ -57,8 +57,7 @@ void fold_small_parts(std::vector<StartupPart>& parts) {
 AccountPeriod sampled_period(const ObservedProcess& process, decltype(process.slices.begin()) slice,
                              std::int64_t now_ns, std::int64_t latest_end_ns) {
   static const Doing unseen;
-  // The kernel frees its memory and closes its files, a GPU's among them.
-  static const Doing exiting{{startup_kind::wait, "the kernel, at exit"}};
+  static const Doing exiting{{startup_kind::wait, cleanup_at_exit}};
   AccountPeriod period{now_ns, latest_end_ns, nullptr, &unseen};
   if (slice != process.slices.end()) {
     const bool has_begun = now_ns >= process.begin_ns;

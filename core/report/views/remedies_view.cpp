@@ -261,8 +261,8 @@ std::string remedies_script(const Record& record) {
                              format_duration(trial.after()), format_duration(trial.before()))),
          comment("Cost: " + cost_of_remedy(trial, record))});
     if (!trial["lasting_fix"].empty())
-      body.push_back(
-          comment(trim("Lasting fix: " + trial["lasting_fix"] + " " + trial["lasting_command"])));
+      body.push_back(comment("Lasting fix: " + trial["lasting_fix"]));
+    if (!trial["lasting_command"].empty()) body.push_back(comment("  " + trial["lasting_command"]));
     if (!trial["wrapper"].empty())
       body.push_back(
           comment("This file cannot do that. Start the job with: " + wrapped_command(trials)));

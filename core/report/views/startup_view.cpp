@@ -160,15 +160,20 @@ std::string ready_sentence(const Series& process, const Sample& run) {
 }
 
 Table owners_table(const Sample& run) {
-  static const std::map<std::string, std::string> owners{
+  const std::string ending = "ending the process";
+  const std::map<std::string, std::string> owners{
       {startup_kind::driver, "the driver's"},    {startup_kind::import, "the packages'"},
       {startup_kind::bytecode, "Python's"},      {startup_kind::library, "the libraries'"},
       {startup_kind::read, "the file system's"}, {startup_kind::compile, "the compilers'"},
       {startup_kind::child, "the program's"},    {startup_kind::wait, "the program's"},
-      {startup_kind::cpu, "the program's"}};
+      {startup_kind::cpu, "the program's"},      {ending, "Linux's and the driver's"}};
   auto table =
       table_of("", {"What is left, in one traced run"}, {"Time"}, {"Whose", "Largest part"});
-  const auto parts = merged_parts(run.startup, true);
+  auto parts = merged_parts(run.startup, true);
+  // This wait is not the program's own, as the others are.
+  for (auto& part : parts) {
+    if (part.name == cleanup_at_exit) part = {ending, "", part.seconds};
+  }
   for (const auto& kind : merged_parts(parts, false)) {
     if (kind.seconds < 0.02 * seconds_in(parts)) break;
     const auto largest = std::ranges::find_if(parts, [&](const StartupPart& part) {

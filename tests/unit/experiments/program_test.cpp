@@ -119,6 +119,34 @@ TEST_CASE("the doctor keeps to any budget, and never calls a cut-off search comp
   }
 }
 
+TEST_CASE("a small gain may take more than its share of the budget to be proven") {
+  CompilingJob job;
+  job.scale = 0.1;
+  job.bytecode_gain = 0.085 * 29;
+  job.workers_gain = 0;
+  job.change = [](const Launch& launch, Sample& sample) {
+    if (!launch.environment.contains(bytecode_prefix)) return;
+    *sample.total_seconds *= 1 + 0.025 * std::sin(7 * sample.started.value_or(0));
+  };
+  const auto report = job.doctor(110);
+  INFO(report);
+  CHECK(job.winners() == "bytecode");
+}
+
+TEST_CASE("the cleanup after a program's exit is not put down to the program") {
+  CompilingJob job;
+  job.change = [](const Launch& launch, Sample& sample) {
+    if (!launch.profiled) return;
+    sample.startup.push_back({startup_kind::wait, cleanup_at_exit, 2});
+    sample.startup.push_back({startup_kind::wait, "sleep", 1});
+  };
+  const auto report = job.doctor();
+  INFO(report);
+  CHECK(contains(report, "ending the process 2.00 s Linux's and the driver's"));
+  CHECK(contains(report, "waiting 1.00 s the program's sleep"));
+  CHECK(contains(remedies_script(job.record), "\n#   python -m compileall"));
+}
+
 TEST_CASE("a signal keeps what the doctor has proven") {
   CompilingJob job;
   job.node.signal_at = 175;
