@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/vendor_names.hpp"
+#include "model/facts/vendor_names.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

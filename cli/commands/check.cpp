@@ -10,7 +10,7 @@
 #include "diagnose/health/gpu_states.hpp"
 #include "experiments/health_check.hpp"
 #include "measuring_flags.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "node/caller_environment.hpp"
 #include "node/node_facts.hpp"
 #include "policy_flag.hpp"

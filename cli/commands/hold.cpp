@@ -8,7 +8,7 @@
 #include "measure/program/program_executor.hpp"
 #include "measure/supervisor/driver_holder.hpp"
 #include "measure/supervisor/signal_watch.hpp"
-#include "model/failure_text.hpp"
+#include "model/text/failure_text.hpp"
 
 namespace gpulife {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "compare/comparison.hpp"
-#include "model/failure_text.hpp"
-#include "model/partitions.hpp"
-#include "model/series_text.hpp"
+#include "model/facts/partitions.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

@@ -5,8 +5,8 @@
 #include "diagnose/health/caller.hpp"
 #include "diagnose/health/gpu_states.hpp"
 #include "diagnose/vendors/vendor.hpp"
-#include "model/failure_text.hpp"
-#include "model/series_text.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 
 namespace gpulife {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "diagnose/vendors/vendor.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

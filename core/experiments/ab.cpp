@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "experiments/paired_sampling.hpp"
-#include "model/vendor_names.hpp"
+#include "model/facts/vendor_names.hpp"
 #include "node/environment.hpp"
 #include "support/error.hpp"
 

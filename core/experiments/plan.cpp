@@ -7,8 +7,8 @@
 #include "diagnose/evidence.hpp"
 #include "io/text_encoding.hpp"
 #include "measure/device_facts.hpp"
-#include "model/partitions.hpp"
-#include "model/series_text.hpp"
+#include "model/facts/partitions.hpp"
+#include "model/text/series_text.hpp"
 #include "node/environment.hpp"
 #include "support/error.hpp"
 

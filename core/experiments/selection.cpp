@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "model/failure_text.hpp"
-#include "model/partitions.hpp"
-#include "model/series_text.hpp"
+#include "model/facts/partitions.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {

@@ -9,8 +9,8 @@
 #include <toml++/toml.h>
 
 #include "io/text_encoding.hpp"
-#include "model/fact_table.hpp"
-#include "model/series_text.hpp"
+#include "model/facts/fact_table.hpp"
+#include "model/text/series_text.hpp"
 #include "support/error.hpp"
 #include "support/host_ranges.hpp"
 #include "support/units.hpp"

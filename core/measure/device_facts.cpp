@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "measure/supervisor/worker_report.hpp"
-#include "model/failure_text.hpp"
+#include "model/text/failure_text.hpp"
 #include "node/node_facts.hpp"
 
 namespace gpulife {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "stats/statistics.hpp"
 
 namespace gpulife {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "model/facts/vendor_names.hpp"
 #include "model/sample.hpp"
-#include "model/vendor_names.hpp"
 
 namespace gpulife {
 

@@ -17,7 +17,7 @@
 #include "compare/summaries/summary.hpp"
 #include "experiments/plan.hpp"
 #include "measure/supervisor/worker_executor.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "support/clock.hpp"
 #include "support/descriptor.hpp"
 #include "support/units.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "compare/summaries/run_facts.hpp"
-#include "model/partitions.hpp"
+#include "model/facts/partitions.hpp"
+#include "model/facts/vendor_names.hpp"
 #include "model/record_time.hpp"
-#include "model/vendor_names.hpp"
 
 namespace gpulife {
 namespace {

@@ -7,7 +7,7 @@
 #include <unordered_set>
 
 #include "compare/measure.hpp"
-#include "model/fact_table.hpp"
+#include "model/facts/fact_table.hpp"
 #include "model/record.hpp"
 #include "model/series_key.hpp"
 #include "stats/shift.hpp"

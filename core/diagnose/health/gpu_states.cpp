@@ -7,7 +7,7 @@
 #include "diagnose/evidence.hpp"
 #include "diagnose/health/caller.hpp"
 #include "diagnose/vendors/vendor.hpp"
-#include "model/partitions.hpp"
+#include "model/facts/partitions.hpp"
 
 namespace gpulife {
 namespace {

@@ -10,8 +10,8 @@
 #include "diagnose/health/policy_rules.hpp"
 #include "diagnose/rules/subjects.hpp"
 #include "diagnose/vendors/vendor.hpp"
-#include "model/partitions.hpp"
-#include "model/series_text.hpp"
+#include "model/facts/partitions.hpp"
+#include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

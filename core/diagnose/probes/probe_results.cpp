@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "diagnose/evidence.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 
 namespace gpulife {
 namespace {

@@ -5,7 +5,7 @@
 #include "diagnose/file_systems.hpp"
 #include "diagnose/rules/subjects.hpp"
 #include "diagnose/vendors/vendor.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "support/shell.hpp"
 #include "support/units.hpp"
 

@@ -5,7 +5,7 @@
 #include "diagnose/rules/subjects.hpp"
 #include "diagnose/rules/traced.hpp"
 #include "diagnose/vendors/vendor.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 
 namespace gpulife {
 namespace {

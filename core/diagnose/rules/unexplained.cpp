@@ -4,7 +4,7 @@
 
 #include "diagnose/layers.hpp"
 #include "diagnose/rules/subjects.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

@@ -10,7 +10,7 @@
 #include "experiments/doctor/what_ifs.hpp"
 #include "experiments/paired_sampling.hpp"
 #include "experiments/probes/probing.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 
 namespace gpulife {
 namespace {

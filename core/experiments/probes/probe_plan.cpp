@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "diagnose/probes/probe_results.hpp"
-#include "model/partitions.hpp"
-#include "model/series_text.hpp"
+#include "model/facts/partitions.hpp"
+#include "model/text/series_text.hpp"
 #include "node/resources.hpp"
 
 namespace gpulife {

@@ -14,7 +14,7 @@
 #include "experiments/plan.hpp"
 #include "experiments/program/output_check.hpp"
 #include "experiments/program/remedy_sampling.hpp"
-#include "model/failure_text.hpp"
+#include "model/text/failure_text.hpp"
 #include "node/resources.hpp"
 
 namespace gpulife {

@@ -10,7 +10,7 @@
 #include "measure/program/trace_series.hpp"
 #include "measure/startup/observer.hpp"
 #include "measure/supervisor/worker_executor.hpp"
-#include "model/failure_text.hpp"
+#include "model/text/failure_text.hpp"
 #include "node/environment.hpp"
 #include "support/descriptor.hpp"
 #include "support/error.hpp"

@@ -11,8 +11,8 @@
 
 #include "diagnose/file_systems.hpp"
 #include "measure/startup/python/stack_meaning.hpp"
-#include "model/python_frameworks.hpp"
-#include "model/vendor_names.hpp"
+#include "model/facts/python_frameworks.hpp"
+#include "model/facts/vendor_names.hpp"
 #include "node/node_facts.hpp"
 #include "support/clock.hpp"
 

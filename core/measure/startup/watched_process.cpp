@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "measure/startup/evidence.hpp"
-#include "model/vendor_names.hpp"
+#include "model/facts/vendor_names.hpp"
 #include "support/clock.hpp"
 #include "support/files.hpp"
 

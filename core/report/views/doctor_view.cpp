@@ -7,7 +7,7 @@
 #include "diagnose/diagnosis.hpp"
 #include "diagnose/probes/episodes.hpp"
 #include "io/record_json.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 #include "report/views/record_views.hpp"
 #include "support/units.hpp"
@@ -201,12 +201,14 @@ Paragraph findings_headline(const Record& record) {
 Document findings_view(const Record& record) {
   Document document;
   for (const auto& finding : record.findings) {
+    // A cache may save later runs what a traced one is only suspected of losing.
+    const char* when =
+        record.kind == "trace" && !finding.confirmed ? " in this run" : " at each start";
     List block{
-        .title = fmt::format("[{}] {}, {}{}", finding.severity, finding.id,
-                             finding.confirmed ? "confirmed" : "suspected",
-                             finding.seconds_lost
-                                 ? ", " + format_duration(*finding.seconds_lost) + " at each start"
-                                 : ""),
+        .title = fmt::format(
+            "[{}] {}, {}{}", finding.severity, finding.id,
+            finding.confirmed ? "confirmed" : "suspected",
+            finding.seconds_lost ? ", " + format_duration(*finding.seconds_lost) + when : ""),
         .tone = severity_tone(finding)};
     const auto add = [&](const std::string& lead, const std::string& text) {
       if (!text.empty()) block.items.push_back({lead + text});

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "io/record_json.hpp"
-#include "model/failure_text.hpp"
-#include "model/series_text.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/record_views.hpp"
 

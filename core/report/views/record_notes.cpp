@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compare/summaries/summary.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 

@@ -8,7 +8,7 @@
 #include "diagnose/remedies/remedy_trials.hpp"
 #include "diagnose/remedies/start_remedy.hpp"
 #include "io/record_json.hpp"
-#include "model/failure_text.hpp"
+#include "model/text/failure_text.hpp"
 #include "report/views/doctor_view.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 #include "report/views/startup_view.hpp"

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "compare/summaries/trace_summary.hpp"
-#include "model/vendor_names.hpp"
+#include "model/facts/vendor_names.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

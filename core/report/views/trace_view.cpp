@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "compare/summaries/trace_summary.hpp"
-#include "model/failure_text.hpp"
-#include "model/series_text.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/doctor_view.hpp"
 #include "report/views/json_rows.hpp"

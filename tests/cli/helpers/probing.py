@@ -5,7 +5,7 @@ import shutil
 
 import jsonschema
 from sandbox import DRIVERS, SOURCE
-from test_reports import SCHEMA, closed
+from schema import SCHEMA, closed
 
 
 def story(name, faulty=True):

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).resolve().parents[3]
+PROMTOOL = shutil.which("promtool", path=f"{SOURCE}/build/deps/promtool:{os.environ['PATH']}")
 BUILD = Path(os.environ.get("GPULIFE_BUILD", SOURCE / "build"))
 DATA = SOURCE / "data"
 DRIVERS = BUILD / "tests/drivers"

@@ -1,4 +1,4 @@
-#include "model/partitions.hpp"
+#include "model/facts/partitions.hpp"
 
 #include <doctest/doctest.h>
 

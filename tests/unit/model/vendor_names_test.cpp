@@ -1,8 +1,8 @@
-#include "model/vendor_names.hpp"
+#include "model/facts/vendor_names.hpp"
 
 #include <doctest/doctest.h>
 
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 
 namespace gpulife {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/python_frameworks.hpp"
+#include "model/facts/python_frameworks.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {

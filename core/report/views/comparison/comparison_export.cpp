@@ -4,7 +4,7 @@
 
 #include "diagnose/growth.hpp"
 #include "model/policy.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/comparison/comparison_text.hpp"
 #include "report/views/json_rows.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "compare/summaries/run_facts.hpp"
 #include "model/policy.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 
 namespace gpulife {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/comparison/comparison_export.hpp"
 #include "report/views/comparison/comparison_text.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "diagnose/growth.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

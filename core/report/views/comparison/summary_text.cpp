@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "model/failure_text.hpp"
-#include "model/series_text.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 
 namespace gpulife {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/comparison/ticket_view.hpp"
 #include "support/shell.hpp"
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "compare/summaries/run_facts.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/comparison/comparison_text.hpp"
 

@@ -1,7 +1,7 @@
 #include "report/views/fleet/fleet_export.hpp"
 
 #include "diagnose/diagnosis.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/fleet/fleet_text.hpp"
 #include "support/host_ranges.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/comparison/comparison_text.hpp"
 #include "report/views/fleet/fleet_text.hpp"
 #include "support/host_ranges.hpp"

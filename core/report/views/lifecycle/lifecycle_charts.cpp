@@ -4,9 +4,9 @@
 #include <set>
 
 #include "compare/summaries/summary.hpp"
-#include "model/failure_text.hpp"
 #include "model/series_key.hpp"
-#include "model/series_text.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 #include "report/views/lifecycle/step_bars.hpp"

@@ -7,9 +7,9 @@
 #include "compare/measure.hpp"
 #include "compare/summaries/summary.hpp"
 #include "diagnose/health/gpu_states.hpp"
-#include "model/failure_text.hpp"
 #include "model/record_time.hpp"
-#include "model/series_text.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 
 namespace gpulife {

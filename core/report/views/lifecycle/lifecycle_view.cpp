@@ -6,8 +6,8 @@
 
 #include "compare/summaries/summary.hpp"
 #include "io/record_json.hpp"
-#include "model/failure_text.hpp"
-#include "model/series_text.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/doctor_view.hpp"
 #include "support/parallel.hpp"

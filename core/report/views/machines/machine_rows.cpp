@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "model/record_time.hpp"
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 
 namespace gpulife {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/machines/machines_view.hpp"
 

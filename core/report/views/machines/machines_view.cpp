@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "model/failure_text.hpp"
-#include "model/series_text.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/fleet/contents_text.hpp"
 #include "report/views/fleet/fleet_text.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "diagnose/probes/episodes.hpp"
-#include "model/failure_text.hpp"
-#include "model/series_text.hpp"
+#include "model/text/failure_text.hpp"
+#include "model/text/series_text.hpp"
 #include "report/views/doctor_view.hpp"
 #include "report/views/probes/probe_sections.hpp"
 #include "report/views/record_views.hpp"

@@ -1,4 +1,4 @@
-#include "model/vendor_names.hpp"
+#include "model/facts/vendor_names.hpp"
 
 #include <algorithm>
 

@@ -9,12 +9,11 @@ import sys
 
 import pytest
 from sandbox import need
-from test_trace import PROGRAMS, recent_cuda, script, trace
+from tracing import LARGE_SOURCE, PROGRAMS, recent_cuda, script, trace
 
 LIBRARY = PROGRAMS / "libslow-library.so"
 # Further interpreters to try, separated by colons.
 PYTHONS = [sys.executable, *filter(None, os.environ.get("GPULIFE_TEST_PYTHONS", "").split(":"))]
-LARGE_SOURCE = "".join(f"def f{i}(x): return [x + {i}, {{x: 2}}]\n" for i in range(15_000))
 TIMED = """
 def timed(name, work):
     began = time.monotonic()

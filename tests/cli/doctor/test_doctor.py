@@ -7,7 +7,7 @@ import subprocess
 import jsonschema
 import pytest
 from sandbox import uuid
-from test_reports import SCHEMA, closed
+from schema import SCHEMA, closed
 
 # Only for tests of a lack of time: on a busy machine, little else fits in it.
 BRIEF = ("doctor", "--budget", "3s")

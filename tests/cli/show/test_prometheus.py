@@ -1,15 +1,11 @@
 """Prometheus metrics, as the real promtool reads them."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 
 import pytest
-from sandbox import DATA, SOURCE, median, need
-
-PROMTOOL = shutil.which("promtool", path=f"{SOURCE}/build/deps/promtool:{os.environ['PATH']}")
+from sandbox import DATA, PROMTOOL, median, need
 
 
 def metrics(text):

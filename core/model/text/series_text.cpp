@@ -1,4 +1,4 @@
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
-#include "model/fact_table.hpp"
+#include "model/facts/fact_table.hpp"
 
 #include <cmath>
 
-#include "model/series_text.hpp"
+#include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

@@ -4,8 +4,7 @@ import json
 import subprocess
 
 from fleets import hung, save_fleet
-from sandbox import SOURCE, need
-from test_prometheus import PROMTOOL
+from sandbox import PROMTOOL, SOURCE, need
 
 RULES = SOURCE / "packaging/prometheus/alerts.yml"
 STEPS = 60

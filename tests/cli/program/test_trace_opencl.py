@@ -5,21 +5,7 @@ import shutil
 import sys
 
 from sandbox import BUILD, need
-from test_trace import calls, metrics, trace
-
-PYOPENCL = """
-import numpy, pyopencl as cl
-context = cl.Context(cl.get_platforms()[0].get_devices())
-queue = cl.CommandQueue(context)
-data = numpy.arange(1000, dtype=numpy.int32)
-buffer = cl.Buffer(context, cl.mem_flags.READ_WRITE, data.nbytes)
-cl.enqueue_copy(queue, buffer, data)
-kernel = cl.Program(context, "kernel void up(global int* p) { ++p[get_global_id(0)]; }").build().up
-for _ in range(7):
-    kernel(queue, data.shape, None, buffer)
-cl.enqueue_copy(queue, data, buffer)
-print(data.sum())
-"""
+from tracing import PYOPENCL, calls, metrics, trace
 
 
 def test_pyopencl_gives_its_result_and_is_counted_under_either_loader(node, any_loader):

@@ -5,21 +5,13 @@ import pty
 import jsonschema
 import pytest
 from sandbox import DATA, need_plugin, uuid, wait_for
+from schema import SCHEMA, closed
 
-SCHEMA = json.loads((DATA / "record.schema.json").read_text())
 RECORDS = sorted((DATA / "records").rglob("*.json"))
 CSV_START = (
     "machine,backend,platform,driver,gpus,setup_s,compilation_s,kernel_s,buffer_s,cleanup_s,"
     "launch_s,exit_s,total_s,samples,status"
 )
-
-
-def closed(schema):
-    """The schema, refusing the keys that it does not describe."""
-    if not isinstance(schema, dict):
-        return schema
-    result = {key: closed(value) for key, value in schema.items()}
-    return {"additionalProperties": False, **result} if "properties" in schema else result
 
 
 def known_record(node, name="n01"):

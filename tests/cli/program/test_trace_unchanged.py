@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from test_trace import PROGRAMS, WORK, recent_cuda, script, trace
+from tracing import PROGRAMS, WORK, recent_cuda, script, trace
 
 
 @pytest.mark.parametrize("size", [4096, 800000])

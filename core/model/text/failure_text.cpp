@@ -1,4 +1,4 @@
-#include "model/failure_text.hpp"
+#include "model/text/failure_text.hpp"
 
 #include <fmt/core.h>
 

@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 from probing import findings, observed, probe, severities, story
 from sandbox import wait_for
-from test_reports import SCHEMA, closed
+from schema import SCHEMA, closed
 
 WATCH = ("jitter", "--duration", "4s")
 DURING = "during=1.2-2.6"

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from sandbox import BUILD, is_running
-from test_trace import WORK, calls, recent_cuda, script, trace
+from tracing import WORK, calls, recent_cuda, script, trace
 
 FOREVER = "\ntime.sleep(600)"
 

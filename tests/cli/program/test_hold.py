@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from sandbox import is_running, wait_for
-from test_trace import recent_cuda
+from tracing import recent_cuda
 
 # The simulated driver fails unless another process has started it.
 ONLY_IF_HELD = "on cuInit error 999 held=no if=NEEDS_HOLDER"

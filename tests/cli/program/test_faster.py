@@ -10,10 +10,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 from sandbox import POCL, need, wait_for
-from test_reports import SCHEMA, closed
-from test_trace import PROGRAMS, recent_cuda
-from test_trace_account import LARGE_SOURCE
-from test_trace_opencl import PYOPENCL
+from schema import SCHEMA, closed
+from tracing import LARGE_SOURCE, PROGRAMS, PYOPENCL, recent_cuda
 
 DOZE = (sys.executable, "-S", "-c", "import os, time; time.sleep(float(os.getenv('DOZE', 0)))")
 LAUNCHER = (PROGRAMS / "launcher-now", 1, "fake")

@@ -4,7 +4,7 @@ import shutil
 import signal
 
 import pytest
-from test_trace import WORK, calls, metrics, recent_cuda, script, trace
+from tracing import WORK, calls, metrics, recent_cuda, script, trace
 
 
 def named(sample):

@@ -3,42 +3,12 @@ import os
 import re
 import shutil
 import signal
-import sys
 
 import jsonschema
 import pytest
-from sandbox import BUILD, DRIVERS, SOURCE, Driver, is_running, need, wait_for
-from test_reports import SCHEMA, closed
-
-PROGRAMS = BUILD / "tests/programs"
-
-
-def recent_cuda(node, scenario=""):
-    shutil.copy(DRIVERS / "recent/libcuda.so.1", node.libraries)
-    node.env.pop("CUDA_VISIBLE_DEVICES", None)
-    node.env["PYTHONPATH"] = str(SOURCE / "tests/cli/helpers")
-    return Driver(node.libraries, scenario)
-
-
-def script(text):
-    preamble = "import os, subprocess, sys, threading, time\nfrom cuda_script import *\n"
-    return (sys.executable, "-c", preamble + text)
-
-
-def trace(node, *command, flags=(), status=0):
-    result = node.run("trace", "-o", "t.json", *flags, "--", *command, status=status)
-    result.record = json.loads((node.directory / "t.json").read_text())
-    result.findings = {each["id"]: each for each in result.record["findings"]}
-    result.sample = result.record["series"][0]["samples"][0]
-    return result
-
-
-def calls(sample):
-    return {each["name"]: each["calls"] for each in sample["profile"] if each["kind"] == "api"}
-
-
-def metrics(sample):
-    return {name: metric["value"] for name, metric in sample["metrics"].items()}
+from sandbox import is_running, need, wait_for
+from schema import SCHEMA, closed
+from tracing import PROGRAMS, WORK, calls, metrics, recent_cuda, script, trace
 
 
 @pytest.mark.parametrize("binding", ["lazy", "now"])
@@ -105,7 +75,6 @@ def test_each_child_gets_a_row_and_its_launch_counts_for_the_tree(node):
 
 
 FORK = "pid = os.fork()\nif pid == 0:\n    {}; os._exit(0)\nos.wait()\n"
-WORK = "context(); launch()\n"
 # Id: the scenario, a program that raises the finding, and a near miss.
 FINDINGS = {
     "gpu-unused": ("", "context(); copy_in(9)", "context(); cuda.cuGraphLaunch(None, None)"),
@@ -154,6 +123,13 @@ def test_a_finding_is_raised_alone_and_not_by_its_near_miss(node, finding):
     shutil.copy(node.libraries / "libcuda.so.1", node.libraries / "libnvidia-ptxjitcompiler.so.1")
     assert set(trace(node, *script(faulty)).findings) == {finding}
     assert set(trace(node, *script(near_miss)).findings) == set()
+
+
+def test_a_build_that_a_cache_may_save_is_not_said_to_cost_each_start(node):
+    scenario, faulty, _ = FINDINGS["jit-slow"]
+    recent_cuda(node, scenario)
+    shutil.copy(node.libraries / "libcuda.so.1", node.libraries / "libnvidia-ptxjitcompiler.so.1")
+    assert re.search(r"jit-slow, suspected, .* in this run\n", trace(node, *script(faulty)).err)
 
 
 def test_failed_and_captured_launches_are_not_launches(node):
