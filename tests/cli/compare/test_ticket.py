@@ -40,6 +40,7 @@ def test_a_ticket_has_one_short_table_and_each_fact_once(node):
     for once in ("550.1", "H100", "Rocky Linux 9.4", "5.14.0", "EPYC 9654", "gpulife: 0.1.0"):
         assert ticket.count(once) == 1, once
     assert commands_in(ticket)[1] == "gpulife run --backend cuda --gpus 8 -o new/"
+    assert "**To reproduce it on CUDA, 8 GPUs**" in ticket
     assert "secret7" not in ticket
 
 

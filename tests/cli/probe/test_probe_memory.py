@@ -2,6 +2,7 @@ import re
 
 import pytest
 from probing import findings, observed, probe, severities, story
+from sandbox import DATA
 
 MIB = 1 << 20
 
@@ -19,6 +20,12 @@ def test_its_healthy_twin_has_no_finding(node):
     node.cuda(story("tk1", faulty=False))
     record, words = probe(node, "memory", "--managed", "--runs", 3, "--buffer-size", "2MiB")
     assert record["findings"] == [] and "for data that the host reads back" in words
+
+
+@pytest.mark.parametrize("gpu, times", [("h100", 1), ("h200", 0)])
+def test_advice_that_is_not_the_quickest_kind_gives_its_reason(node, gpu, times):
+    result = node.run("show", DATA / f"records/{gpu}-probe-memory.json")
+    assert " ".join(result.out.split()).count("within 20% of the quickest") == times
 
 
 def allocations(driver):

@@ -123,7 +123,9 @@ List how_to_repeat(const Comparison& comparison) {
   };
   if (!was_measured(before) || !was_measured(after)) return {};
   const auto limits = criteria_flags(comparison.criteria);
-  const std::string title = "To reproduce it";
+  // The table may have other series, which these commands do not measure.
+  const auto title =
+      "To reproduce it" + (comparison.series.size() > 1 ? " on " + series_name(*before.kind) : "");
   if (comparison.criteria.paired) {
     if (match.new_runs.empty()) return {};
     return {title, {{"Measure both sides in turn:", "", {paired_command(match) + limits}}}};

@@ -50,10 +50,13 @@ std::string recommendation(const DeviceSeries& kinds) {
   }
   const auto& kind = chosen.series->condition.memory;
   return fmt::format(
-      "On {}, use {} for data that the host reads back. A launch and read-back take: {}.",
+      "On {}, use {} for data that the host reads back. A launch and read-back take: {}.{}",
       probed_title(*kinds[0]),
       kind == "pinned" ? "device memory with pinned host buffers" : kind + " memory",
-      join(times, ", "));
+      join(times, ", "),
+      chosen.series == ranking[0].series
+          ? ""
+          : " Device memory is the simplest, and within 20% of the quickest.");
 }
 
 Plot round_trip_plot(const DeviceSeries& kinds) {
