@@ -78,6 +78,18 @@ TEST_CASE("any values lie within their axis, which has a few ticks that all diff
   }
 }
 
+TEST_CASE("a time at the left end of its axis is a line clear of the zero beside it") {
+  const html::Box frame{40, 28, 800, 270};
+  const auto baseline_in = [](const std::string& svg) {
+    return std::stod(svg.substr(svg.find(" y='", svg.find("<text")) + 4));
+  };
+  const auto times = html::fit_axis({"", Scale::unix_time}, {1767225660, 1767225663});
+  const auto seconds = html::fit_axis({"", Scale::seconds}, {0, 0.04});
+  CHECK(baseline_in(html::horizontal_axis(times, frame)) -
+            baseline_in(html::vertical_axis(seconds, frame)) >=
+        html::line_height);
+}
+
 TEST_CASE("thinning keeps a lone mark and a line's single spike") {
   auto spots = cloud_of(10000, {0, 100, 800, 300});
   spots.push_back({400, 5});

@@ -172,10 +172,11 @@ std::string horizontal_axis(const FittedAxis& fitted, const Box& frame) {
     const double half = text_width(tick.text) / 2;
     svg += svg_line({x, frame.top}, {x, frame.bottom}, "grid");
     if (x - half < free_from || x + half > chart_width) continue;
-    svg += svg_text({x, frame.bottom + 12}, tick.text, "tick middle");
+    // A whole line down, since a wide text at the left reaches under the vertical axis's lowest.
+    svg += svg_text({x, frame.bottom + line_height}, tick.text, "tick middle");
     free_from = x + half + letter_width;
   }
-  return svg + svg_text({(frame.left + frame.right) / 2, frame.bottom + 33},
+  return svg + svg_text({(frame.left + frame.right) / 2, frame.bottom + 36},
                         shortened(fitted.label, frame.right - frame.left), "middle");
 }
 

@@ -49,7 +49,7 @@ struct Box {
 };
 
 // What a horizontal axis takes below its frame.
-inline constexpr double room_below = 46;
+inline constexpr double room_below = 50;
 
 // Grid lines across the frame, with their values and the axis's label outside it.
 std::string horizontal_axis(const FittedAxis& fitted, const Box& frame);
