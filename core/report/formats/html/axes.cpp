@@ -172,7 +172,7 @@ std::string horizontal_axis(const FittedAxis& fitted, const Box& frame) {
     const double half = text_width(tick.text) / 2;
     svg += svg_line({x, frame.top}, {x, frame.bottom}, "grid");
     if (x - half < free_from || x + half > chart_width) continue;
-    // A whole line down, since a wide text at the left reaches under the vertical axis's lowest.
+    // The label sits a full line down, so that a wide one clears the vertical axis's lowest label.
     svg += svg_text({x, frame.bottom + line_height}, tick.text, "tick middle");
     free_from = x + half + letter_width;
   }

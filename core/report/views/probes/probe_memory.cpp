@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "report/views/probes/probe_sections.hpp"
 
 namespace gpulife {
@@ -37,26 +39,34 @@ void add_kind_rows(const Series& series, Table& table) {
     table.rows.push_back(probed_row(series, {{series.condition.memory}}));
 }
 
-// Device memory is the plain choice, so another kind must clearly beat it.
-std::string recommendation(const DeviceSeries& kinds) {
-  const auto ranking = memory_ranking(kinds);
-  if (ranking.size() < 2) return {};
-  auto chosen = ranking[0];
-  Strings times;
-  for (const auto& each : ranking) {
-    if (each.series->condition.memory == "device" && each.round_trip < 1.2 * ranking[0].round_trip)
-      chosen = each;
-    times.push_back(each.series->condition.memory + " " + format_duration(each.round_trip));
-  }
+// Device memory is the plain choice, so another kind must beat it by this much.
+constexpr double device_margin = 0.2;
+
+const MemoryChoice& recommended(const std::vector<MemoryChoice>& ranking) {
+  const auto device = std::ranges::find_if(ranking, [&](const MemoryChoice& each) {
+    return each.series->condition.memory == "device" &&
+           each.round_trip < (1 + device_margin) * ranking[0].round_trip;
+  });
+  return device == ranking.end() ? ranking[0] : *device;
+}
+
+std::string advice_text(const DeviceSeries& kinds, const MemoryChoice& chosen) {
   const auto& kind = chosen.series->condition.memory;
   return fmt::format(
-      "On {}, use {} for data that the host reads back. A launch and read-back take: {}.{}",
-      probed_title(*kinds[0]),
-      kind == "pinned" ? "device memory with pinned host buffers" : kind + " memory",
-      join(times, ", "),
-      chosen.series == ranking[0].series
-          ? ""
-          : " Device memory is the simplest, and within 20% of the quickest.");
+      "On {}, use {} for data that the host reads back.", probed_title(*kinds[0]),
+      kind == "pinned" ? "device memory with pinned host buffers" : kind + " memory");
+}
+
+std::string reason_text(const std::vector<MemoryChoice>& ranking, const MemoryChoice& chosen) {
+  Strings times;
+  for (const auto& each : ranking)
+    times.push_back(each.series->condition.memory + " " + format_duration(each.round_trip));
+  auto text = fmt::format("A launch and read-back take: {}.", join(times, ", "));
+  if (chosen.series != ranking[0].series) {
+    text += fmt::format(" Device memory is the simplest, and within {} of the quickest.",
+                        format_percent(device_margin));
+  }
+  return text;
 }
 
 Plot round_trip_plot(const DeviceSeries& kinds) {
@@ -90,10 +100,13 @@ ProbeSection memory_section(const Record& record) {
       add_kind_rows(*series, table);
       touched = metric_of(*series, "touched").value_or(touched);
     }
-    const auto advice = recommendation(kinds);
-    if (advice.empty()) continue;
-    if (section.answer.empty()) section.answer = advice.substr(0, advice.rfind(" A launch"));
-    append(after_table, {Paragraph{advice}, round_trip_plot(kinds)});
+    const auto ranking = memory_ranking(kinds);
+    if (ranking.size() < 2) continue;
+    const auto& chosen = recommended(ranking);
+    const auto advice = advice_text(kinds, chosen);
+    if (section.answer.empty()) section.answer = advice;
+    append(after_table,
+           {Paragraph{advice + " " + reason_text(ranking, chosen)}, round_trip_plot(kinds)});
   }
   if (table.rows.empty()) return {};
   const auto legend =
