@@ -33,6 +33,12 @@ def test_the_report_leads_with_the_answer_and_then_all_else_that_differs(node):
     )
 
 
+def test_a_heading_keeps_the_spelling_of_a_name(node):
+    save(node, "old.json", series(1, backend="toy", platform="toy"))
+    save(node, "new.json", series(2, backend="toy", platform="toy"))
+    assert "\ntoy, H100, 1 GPU" in node.run("diff", "old.json", "new.json").out
+
+
 def test_a_slower_step_that_hides_in_its_column_is_a_regression(node):
     new = series(2, times={"discovery": 1.4, "context": 0.667})
     assert verdicts(diff(node, [series(1)], [new], status=1)) == {

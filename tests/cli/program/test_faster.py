@@ -64,6 +64,7 @@ def test_ab_compares_two_commands_until_ready_and_does_not_time_the_preparation(
     flags = ("--until", "output:^up", "--prepare", "sleep 0.1; echo >> prepared", "--runs", 3)
     result = node.run("ab", *sides, *flags, "--redact", "-o", "ab.json")
     assert result.out.startswith("B is faster: Time to ready")
+    assert "\nRun of " in result.out
     record = saved(node, "ab.json")
     assert "echo" not in json.dumps(record)
     runs = [sample for series in record["series"] for sample in series["samples"]]

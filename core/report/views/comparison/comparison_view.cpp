@@ -22,9 +22,11 @@ std::string group_heading(const SeriesComparison& series, const Comparison& comp
   auto names = probed_node(series, comparison);
   if (common.backend.empty() && common.condition.program.empty() && !series.match.new_runs.empty())
     names = join(nodes_of({series.match.old_runs[0], series.match.new_runs[0]}), " to ");
-  const auto heading = series_heading(common);
-  return with_commas({names, names.empty() ? capitalised(heading) : heading,
-                      device_count_text(common), evidence_text(series, comparison.criteria)});
+  const auto heading = with_commas({names, series_heading(common), device_count_text(common),
+                                    evidence_text(series, comparison.criteria)});
+  // The name of a node, backend, platform or device keeps its own spelling.
+  const bool starts_with_name = !(names + common.backend + common.platform + common.device).empty();
+  return starts_with_name ? heading : capitalised(heading);
 }
 
 // One line for each cause of an inconclusive verdict, with the advice that settles all of its
