@@ -8,12 +8,29 @@
 #include "io/text_encoding.hpp"
 #include "measure/device_facts.hpp"
 #include "model/facts/partitions.hpp"
+#include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
 #include "node/environment.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind counts_left_out{"counts-left-out",
+                               "{} has only {}, so larger counts were left out there.",
+                               {Privacy::harmless, Privacy::harmless}};
+const NoteKind build_options_ignored{
+    "build-options-ignored",
+    "{} takes no --build-options for this program, so it got none.",
+    {Privacy::harmless}};
+const NoteKind context_ignored{"context-ignored",
+                               "--context {} does not apply to {}.",
+                               {Privacy::harmless, Privacy::harmless}};
+const NoteKind skipped_after_hang{
+    "skipped-after-hang",
+    "Skipped after a hang, since each further one would cost a whole --timeout: {}.",
+    {Privacy::message},
+    NoteKind::Coverage::gap};
 
 // A flag that does not apply to a backend must not label its rows.
 Condition applicable_condition(const SurveyedBackend& backend, const Workload& workload) {
@@ -91,9 +108,8 @@ void add_counts(const Target& target, const DeviceCounts& counts, const Workload
   const auto together = split_by_process(target)[0];
   const auto available = static_cast<int>(together.devices.size());
   if (counts.largest() > available) {
-    plan.notes.push_back(fmt::format("{} has only {}, so larger counts were left out there.",
-                                     target.platform->name,
-                                     counted(together.devices.size(), "device")));
+    plan.notes.push_back(
+        counts_left_out(target.platform->name, counted(together.devices.size(), "device")));
   }
   const auto group = static_cast<int>(plan.trials.size()) + 1;
   for (const int count : counts.possible_with(available)) {
@@ -110,15 +126,15 @@ void add_counts(const Target& target, const DeviceCounts& counts, const Workload
   }
 }
 
-void note_ignored_flags(const Target& target, const Workload& workload, Strings& notes) {
+void note_ignored_flags(const Target& target, const Workload& workload, Notes& notes) {
   const auto& wanted = workload.condition;
   const auto title = backend_title(target.backend->inventory.name);
   if (applicable_condition(*target.backend, workload).build_options != wanted.build_options) {
-    add_once(notes, title + " takes no --build-options for this program, so it got none.");
+    add_once(notes, build_options_ignored(title));
   }
   if (!wanted.context.empty() &&
       !contains(target.backend->abilities.context_modes, wanted.context)) {
-    add_once(notes, fmt::format("--context {} does not apply to {}.", wanted.context, title));
+    add_once(notes, context_ignored(wanted.context, title));
   }
 }
 
@@ -196,7 +212,7 @@ Survey survey_for(Executor& executor, const TableRequest& request) {
       executor, {request.selection.backends, workload.condition.environment, workload.timeout});
 }
 
-void note_skipped(const Trials& trials, Strings& notes) {
+void note_skipped(const Trials& trials, Notes& notes) {
   constexpr std::size_t most_named = 3;
   Strings names;
   for (const auto& trial : trials) {
@@ -214,13 +230,10 @@ void note_skipped(const Trials& trials, Strings& notes) {
     names.resize(most_named - 1);
     names.push_back(fmt::format("and {} more", count - names.size()));
   }
-  add_once(
-      notes,
-      fmt::format("Skipped after a hang, since each further one would cost a whole --timeout: {}.",
-                  join(names, "; ")));
+  add_once(notes, skipped_after_hang(join(names, "; ")));
 }
 
-void drop_skipped(Trials& trials, Strings& notes) {
+void drop_skipped(Trials& trials, Notes& notes) {
   note_skipped(trials, notes);
   std::erase_if(trials, [](const Trial& trial) {
     return trial.series.stopped == "skipped" && status_of(trial.series) == status::interrupted;

@@ -24,7 +24,7 @@ Trial make_trial(const Target& target, const Workload& workload);
 // A plan holds an experiment's trials, with notes on what was left out or chosen for the user.
 struct Plan {
   Trials trials;  // Those that cannot be tried are there too, already finished.
-  Strings notes;
+  Notes notes;
 };
 
 // This holds the flags of the lifecycle table: which devices, how many at once, and what work.
@@ -38,10 +38,10 @@ struct TableRequest {
 Survey survey_for(Executor& executor, const TableRequest& request);
 
 // Adds a note on the trials that the engine left out after a hang, if there are any.
-void note_skipped(const Trials& trials, Strings& notes);
+void note_skipped(const Trials& trials, Notes& notes);
 
 // The same, and removes those of them that have no result. No trial may name a baseline.
-void drop_skipped(Trials& trials, Strings& notes);
+void drop_skipped(Trials& trials, Notes& notes);
 
 // A record of the survey and the plan's series, with the monitors' facts, which the survey gets
 // too. Targets that were selected from the survey before are no longer valid.

@@ -5,12 +5,28 @@
 #include <algorithm>
 
 #include "model/facts/partitions.hpp"
+#include "model/note_kind.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind driver_skipped{"driver-skipped",
+                              "{}: the loader skips {}: {}.",
+                              {Privacy::harmless, Privacy::path, Privacy::message}};
+const NoteKind measured_alone{"measured-alone",
+                              "{}: with all drivers installed, as programs meet them, it {}. The "
+                              "rows marked \"alone\" were measured without the other drivers.",
+                              {Privacy::harmless, Privacy::message}};
+const NoteKind api_unavailable{
+    "api-unavailable", "{} is not available: {}.", {Privacy::harmless, Privacy::message}};
+const NoteKind devices_unlisted{
+    "devices-unlisted", "{} may have more devices: {}.", {Privacy::harmless, Privacy::message}};
+const NoteKind cpu_instead_of_gpu{
+    "cpu-instead-of-gpu",
+    "No usable GPU was found, so these are the times of a CPU device. 'gpulife doctor' says why."};
 
 bool matches_platform(const Platform& platform, const std::string& wanted) {
   if (const auto index = parse_integer(wanted)) return platform.index == *index;
@@ -41,29 +57,24 @@ void report_backend_problems(const Backend& backend, const Selection& selection,
       culprit_known = true;
       targets.failed.push_back(failed_series(backend, driver.name, *driver.alone));
     } else if (!driver.problem.empty()) {
-      targets.notes.push_back(
-          fmt::format("{}: the loader skips {}: {}.", title, driver.name, driver.problem));
+      targets.notes.push_back(driver_skipped(title, driver.name, driver.problem));
     }
   }
   if (is_broken(backend.survey)) {
     if (!culprit_known) targets.failed.push_back(failed_series(backend, "", backend.survey));
     if (!backend.platforms.empty() && !backend.platforms[0].alone.empty()) {
-      targets.notes.push_back(fmt::format(
-          "{}: with all drivers installed, as programs meet them, it {}. The rows marked "
-          "\"alone\" were measured without the other drivers.",
-          title, failure_text(backend.survey)));
+      targets.notes.push_back(measured_alone(title, failure_text(backend.survey)));
     }
   } else if (backend.survey.status == status::absent && !selection.backends.empty()) {
     targets.failed.push_back(failed_series(backend, "", backend.survey));
   } else if (backend.survey.status == status::absent) {
-    targets.notes.push_back(
-        fmt::format("{} is not available: {}.", title, failure_text(backend.survey)));
+    targets.notes.push_back(api_unavailable(title, failure_text(backend.survey)));
   }
 }
 
 void add_platform(const SurveyedBackend& surveyed, const Platform& platform, Targets& targets) {
   if (const auto reason = fact(platform.facts, "devices_unlisted"); !reason.empty())
-    targets.notes.push_back(fmt::format("{} may have more devices: {}.", platform.name, reason));
+    targets.notes.push_back(devices_unlisted(platform.name, reason));
   if (platform.failure) {
     targets.failed.push_back(failed_series(surveyed.inventory, platform.name,
                                            {.status = status::error, .failure = platform.failure}));
@@ -114,9 +125,7 @@ void keep_device_type(const Selection& selection, Targets& targets) {
   }
   std::erase_if(targets.usable, has_no_device);
   if (fall_back && !targets.usable.empty()) {
-    targets.notes.emplace_back(
-        "No usable GPU was found, so these are the times of a CPU device. 'gpulife doctor' says "
-        "why.");
+    targets.notes.push_back(cpu_instead_of_gpu());
   }
 }
 
@@ -168,8 +177,8 @@ void report_missing_devices(const Survey& survey, const Selection& selection, Ta
         failed_series(backend, "",
                       backend.survey.ok() ? Sample{.status = status::absent, .failure = no_device}
                                           : backend.survey));
-    std::erase_if(targets.notes, [&](const std::string& note) {
-      return note.starts_with(backend_title(backend.name) + " is not available");
+    std::erase_if(targets.notes, [&](const Note& note) {
+      return api_unavailable.made(note) && note.arguments[0] == backend_title(backend.name);
     });
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "measure/survey.hpp"
+#include "model/note.hpp"
 
 namespace gpulife {
 
@@ -23,7 +24,7 @@ struct Target {
 struct Targets {
   std::vector<Target> usable;
   std::vector<Series> failed;  // A row for each thing asked for that cannot even be tried.
-  Strings notes;
+  Notes notes;
 };
 
 // Groups that one process can use: first the devices that the driver shows together, if there are

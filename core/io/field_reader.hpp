@@ -74,6 +74,16 @@ class FieldReader {
     if (is_required_member(key)) value = as<double>(json_, place_, "a number");
   }
 
+  // The two lists may come in either order.
+  void notes(std::string_view texts_key, std::string_view ids_key, Notes& notes) {
+    (*this)(texts_key, note_texts_);
+    (*this)(ids_key, notes);
+    if (!is_past_end_ || note_texts_.size() + notes.size() == 0) return;
+    // If another program has added or removed a sentence, no id is known to be its own.
+    if (notes.size() != note_texts_.size()) notes.assign(note_texts_.size(), {});
+    for (std::size_t i = 0; i < notes.size(); ++i) notes[i].saved_text = std::move(note_texts_[i]);
+  }
+
  private:
   using Json = simdjson::dom::element;
 
@@ -181,6 +191,7 @@ class FieldReader {
   unsigned required_bit_ = 1;  // Each required key has a bit, in the order of the list.
   unsigned required_seen_ = 0;
   bool is_past_end_ = false;
+  std::vector<std::string> note_texts_;
 };
 
 }  // namespace gpulife

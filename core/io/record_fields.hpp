@@ -248,6 +248,12 @@ void fields(IO& io, Finding& finding) {
 }
 
 template <class IO>
+void fields(IO& io, Note& note) {
+  io("id", note.id);
+  io("arguments", note.arguments);
+}
+
+template <class IO>
 void fields(IO& io, Node& node) {
   io.always("name", node.name);
   io("facts", node.facts);
@@ -277,7 +283,7 @@ void fields(IO& io, Record& record) {
   io("backends", record.backends);
   io.required("series", record.series);
   io.always("findings", record.findings);
-  io("notes", record.notes);
+  io.notes("notes", "note_ids", record.notes);
   io("settings", record.settings);
 }
 

@@ -6,11 +6,17 @@
 #include "io/field_reader.hpp"
 #include "io/json_extent.hpp"
 #include "io/record_json.hpp"
+#include "model/note_kind.hpp"
 #include "model/record_time.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind intervals_missing{"intervals-missing",
+                                 "Some of the watch's intervals are missing from the file."};
+const NoteKind interval_cut{"interval-cut",
+                            "An interval of the watch was cut short, and is left out."};
 
 using Json = simdjson::dom::element;
 
@@ -67,7 +73,7 @@ void add_interval(Json json, Records& records) {
   auto& samples = record.series[interval.series].samples;
   const int next_round = samples.empty() ? 1 : samples.back().round + 1;
   if (interval.sample && interval.sample->round > next_round)
-    add_once(record.notes, "Some of the watch's intervals are missing from the file.");
+    add_once(record.notes, intervals_missing());
   if (interval.sample && interval.sample->round >= next_round)
     samples.push_back(std::move(*interval.sample));
   if (!interval.last) return;
@@ -149,7 +155,7 @@ Records records_from_json(std::string_view text) {
   for (; at != std::string_view::npos; at = text.find_first_not_of(blanks, at)) {
     const auto line = text.substr(at, text.find('\n', at) - at);
     if (is_cut_interval(line, records)) {
-      add_once(records.back().notes, "An interval of the watch was cut short, and is left out.");
+      add_once(records.back().notes, interval_cut());
       at += line.size();
     } else {
       at += add_next_value(text, at, records);

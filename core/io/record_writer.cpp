@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "io/record_fields.hpp"
@@ -20,6 +21,13 @@ struct FieldWriter {
   void always(const char* key, auto& value) { json[key] = encode(value); }
   void required(const char* key, auto& value) { always(key, value); }
   void signed_number(const char* key, double& value) { always(key, value); }
+
+  void notes(const char* texts_key, const char* ids_key, Notes& notes) {
+    auto texts = texts_of(notes);
+    (*this)(texts_key, texts);
+    if (std::ranges::any_of(notes, [](const Note& note) { return !note.id.empty(); }))
+      always(ids_key, notes);
+  }
 
   static std::string key_text(const std::string& key) { return key; }
   static std::string key_text(auto step_or_column) { return std::string(name_of(step_or_column)); }

@@ -8,10 +8,14 @@
 #include <utility>
 
 #include "io/record_fields.hpp"
+#include "model/note_kind.hpp"
 #include "model/vendors/file_names.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind note_withheld{
+    "note-withheld", "A note was withheld by --redact.", {}, NoteKind::Coverage::gap};
 
 constexpr std::string_view path_ends = " \t\n:,;='\"`()<>[]|";
 
@@ -42,6 +46,7 @@ struct TextVisitor {
   void always(const char* key, auto& value) { (*this)(key, value); }
   void required(const char* key, auto& value) { (*this)(key, value); }
   void signed_number(const char* /*key*/, double& /*value*/) {}
+  void notes(const char* /*texts_key*/, const char* /*ids_key*/, Notes& /*notes*/) {}
 };
 
 bool is_word_character(std::string_view text, std::size_t at) {
@@ -146,19 +151,25 @@ std::string Redactor::program(const std::string& name) {
 
 std::string Redactor::file(const std::string& path) { return numbered(path, "FILE", false); }
 
-// A trace's notes name the programs that it could not follow, which have no series.
-void Redactor::learn_from_note(const std::string& note) {
-  for (const char* after : {" ran without the tracer", " went on running", " cannot be seen"}) {
-    if (!contains(note, after)) continue;
-    auto names = note.substr(0, note.find(after));
-    names = replace_all(replace_all(names, "Some driver calls of ", ""), " and ", ",");
-    for (const auto& name : split_list(names)) program(name);
+Note Redactor::redacted(const Note& note) {
+  const auto* kind = NoteKind::of(note);
+  if (kind == nullptr) return note_withheld();
+  auto arguments = note.arguments;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (kind->privacy_of(i) == Privacy::program) {
+      arguments[i] = program(arguments[i]);
+    } else if (kind->privacy_of(i) == Privacy::withheld) {
+      arguments[i] = "(withheld)";
+    } else {
+      redact("notes", arguments[i]);
+    }
   }
+  return kind->with(std::move(arguments));
 }
 
 void Redactor::learn_from(std::string_view key, const std::string& text) {
   if (key == "program" && !text.empty()) program(text);
-  if (key == "notes") learn_from_note(text);
+
   if (key.ends_with("_line") && !text.empty()) file(text.substr(0, text.rfind(':')));
   if (key == "source" && !text.empty()) file(text);
   for (const std::string_view marker : {"/.nv/", "/.cache/"}) {
@@ -266,6 +277,7 @@ Record Redactor::redacted(Record record) {
   TextVisitor replacer{[&](std::string_view key, std::string& text) { redact(key, text); }};
   fields(replacer, record);
   record.node.name = std::move(name);
+  for (auto& note : record.notes) note = redacted(note);
   return record;
 }
 

@@ -53,7 +53,7 @@ class Redactor {
   std::string numbered(const std::string& name, const std::string& kind, bool in_own_words);
   void add_host(const std::string& name, const std::string& stand_in);
   void add_home(const std::string& path);
-  void learn_from_note(const std::string& note);
+  Note redacted(const Note& note);
   void learn_from_part(std::string_view kind, const std::string& name);
   void learn_from(std::string_view key, const std::string& text);
   std::string without_names(std::string_view text, Text kind) const;

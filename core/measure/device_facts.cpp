@@ -5,11 +5,16 @@
 #include <algorithm>
 
 #include "measure/supervisor/worker_report.hpp"
+#include "model/note_kind.hpp"
 #include "model/text/failure_text.hpp"
 #include "node/node_facts.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind device_facts_missing{"device-facts-missing",
+                                    "Device facts from {} are missing: {}.",
+                                    {Privacy::harmless, Privacy::message}};
 
 // A monitor is a side matter, and not worth a long wait on a wedged driver.
 constexpr double longest_monitor_wait = 15;
@@ -53,7 +58,7 @@ void add_device_facts(Record& record, Executor& executor, double timeout) {
     const auto outcome = executor.run(launch);
     if (is_broken(outcome.sample)) {
       const auto& problem = record.node.facts[name + "_problem"] = failure_text(outcome.sample);
-      record.notes.push_back(fmt::format("Device facts from {} are missing: {}.", name, problem));
+      record.notes.push_back(device_facts_missing(name, problem));
     } else if (!outcome.sample.ok()) {
       continue;
     }

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "measure/executor.hpp"
+#include "model/note.hpp"
 
 namespace gpulife {
 
@@ -22,7 +23,7 @@ struct Trial {
 
   std::vector<double> sample_costs;  // Seconds that each sample took, its preparation included.
   std::vector<Series> processes;     // Of a traced command: a series for each of its processes.
-  Strings notes;
+  Notes notes;
 
   bool finished() const { return !series.stopped.empty(); }
   double seconds_spent() const;

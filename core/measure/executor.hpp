@@ -7,6 +7,7 @@
 
 #include "measure/protocol.hpp"
 #include "measure/ready_condition.hpp"
+#include "model/note.hpp"
 #include "model/record.hpp"
 #include "plugin/installation.hpp"
 #include "support/system_root.hpp"
@@ -44,7 +45,7 @@ struct Outcome {
   Sample sample;
   Fields report;
   std::vector<Series> processes;  // One sample of each process that called a driver.
-  Strings notes;
+  Notes notes;
 };
 
 // `check` sets this limit on all of an executor's work together. Its moments are on that clock.

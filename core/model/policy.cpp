@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <cctype>
 
+#include "model/note_kind.hpp"
 #include "support/host_ranges.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind finding_muted{"finding-muted",
+                             "The finding {} is muted by {}:{}.",
+                             {Privacy::harmless, Privacy::path, Privacy::harmless}};
 
 // " a100 sxm4 40gb "
 std::string spaced_words(std::string_view name) {
@@ -41,7 +46,7 @@ void mute_findings(Record& record, const PolicyRules& rules) {
   for (auto& finding : record.findings) {
     const auto* rule = find_rule(rules, RuleSubject::finding, finding.id);
     if (rule != nullptr && rule->mutes && finding.severity != severity::critical) {
-      record.notes.push_back("The finding " + finding.id + " is muted by " + rule->place() + ".");
+      record.notes.push_back(finding_muted(finding.id, rule->file, std::to_string(rule->line)));
     } else {
       kept.push_back(std::move(finding));
     }

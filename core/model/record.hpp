@@ -5,6 +5,7 @@
 
 #include "model/finding.hpp"
 #include "model/inventory.hpp"
+#include "model/note.hpp"
 #include "model/series.hpp"
 
 namespace gpulife {
@@ -31,8 +32,8 @@ struct Record {
   std::vector<Backend> backends;
   std::vector<Series> series;
   std::vector<Finding> findings;
-  std::vector<std::string> notes;  // What was left out or chosen for the user, and why.
-  Facts settings;                  // What else it takes to repeat the command's analysis.
+  Notes notes;
+  Facts settings;  // What else it takes to repeat the command's analysis.
 
   // Read from a table of medians, which has neither samples nor facts.
   bool is_table() const { return kind == "table"; }

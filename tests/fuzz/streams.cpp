@@ -35,7 +35,8 @@ void check_launcher(FuzzedDataProvider input) {
   Strings sent;
   std::vector<std::deque<std::string>> ranks;
   for (const int rank : {1, 10, 11}) {
-    Record record{.node = {std::to_string(rank)}, .notes = {input.ConsumeRandomLengthString(60)}};
+    Record record{.node = {std::to_string(rank)},
+                  .notes = {{.saved_text = input.ConsumeRandomLengthString(60)}}};
     record.label.assign(input.ConsumeIntegralInRange(0U, 1200U), 'x');
     sent.push_back(to_json(record));
     ranks.push_back(pieces_of(trim(sent.back()), fmt::format(fmt::runtime(form), rank),

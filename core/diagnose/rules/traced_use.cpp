@@ -43,7 +43,7 @@ Conclusions not_traced(const Evidence& evidence) {
   return if_evident({.severity = severity::warning,
                      .confirmed = true,
                      .summary = "Not all of the program could be traced, so calls may be missing.",
-                     .evidence = evidence.record().notes,
+                     .evidence = texts_of(evidence.record().notes),
                      .fix = {"Trace the dynamically linked program that uses the GPU directly, and "
                              "keep LD_AUDIT and GPULIFE_TRACE in its environment."}});
 }

@@ -10,10 +10,21 @@
 #include "experiments/doctor/what_ifs.hpp"
 #include "experiments/paired_sampling.hpp"
 #include "experiments/probes/probing.hpp"
+#include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind attribution_skipped{
+    "attribution-skipped",
+    "Skipped for lack of time: where the time goes in {}. Raise --budget.",
+    {Privacy::harmless},
+    NoteKind::Coverage::gap};
+const NoteKind what_if_skipped{"what-if-skipped",
+                               "Skipped for lack of time: {} with {}. Raise --budget.",
+                               {Privacy::harmless, Privacy::message},
+                               NoteKind::Coverage::gap};
 
 constexpr double usual_budget = 27;  // Leaves room, within 30 s, for a last round that runs long.
 constexpr double longest_budget = 300;
@@ -57,10 +68,6 @@ class DoctorRun {
 
  private:
   double seconds_left() const { return budget_ - (executor_.now() - began_); }
-
-  void skip(const std::string& what) {
-    record_.notes.push_back(fmt::format("Skipped for lack of time: {}. Raise --budget.", what));
-  }
 
   void survey() {
     survey_ = survey_for(executor_, request_);
@@ -211,7 +218,7 @@ class DoctorRun {
       if (attribute_slow_steps(subject.overview, {}).empty()) continue;
       const double cost = median_of(subject.overview, Column::total).value_or(0);
       if (cost > seconds_left()) {
-        skip("where the time goes in " + series_name(subject.overview));
+        record_.notes.push_back(attribution_skipped(series_name(subject.overview)));
         continue;
       }
       auto trial = doctor_trial(subject.target, 0, request_.workload, trial_kind::attribution);
@@ -238,8 +245,8 @@ class DoctorRun {
       const double cost = median_of(subject->overview, Column::total).value_or(0) *
                           (plan.relative_cost + (known == trials.end() ? 1 : 0));
       if ((round_cost + cost) * (first_look + 1) > seconds_left()) {
-        skip(fmt::format("{} with {}", backend_title(plan.trial.series.backend),
-                         what_if_title(plan.trial.series)));
+        record_.notes.push_back(what_if_skipped(backend_title(plan.trial.series.backend),
+                                                what_if_title(plan.trial.series)));
         continue;
       }
       round_cost += cost;

@@ -6,11 +6,28 @@
 
 #include "diagnose/probes/probe_results.hpp"
 #include "model/facts/partitions.hpp"
+#include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
 #include "node/resources.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind no_numa_nodes{"no-numa-nodes",
+                             "The system shows no NUMA nodes, so nothing was bound."};
+const NoteKind one_numa_node{
+    "one-numa-node", "This job may use only one NUMA node, so there is no far one to compare."};
+const NoteKind managed_left_out{"managed-left-out",
+                                "Managed memory and SVM were left out, since they can hang a full "
+                                "GPU; 'gpulife probe memory --managed' adds them."};
+const NoteKind one_api_watched{
+    "one-api-watched",
+    "Jitter is watched through one API for each GPU; --backend {} chooses {}.",
+    {Privacy::harmless, Privacy::harmless}};
+const NoteKind first_device_probed{
+    "first-device-probed",
+    "Of like devices, the {} probe takes only the first; --devices chooses others.",
+    {Privacy::harmless}};
 
 constexpr std::uint64_t usual_copy_bytes = std::uint64_t{64} << 20U;
 constexpr std::uint64_t usual_largest_allocation = std::uint64_t{512} << 20U;
@@ -73,9 +90,7 @@ class ProbePlanner {
       add_trial(subject, among_neighbours);
     }
     if (numa_nodes_.size() < 2) {
-      note(numa_nodes_.empty()
-               ? "The system shows no NUMA nodes, so nothing was bound."
-               : "This job may use only one NUMA node, so there is no far one to compare.");
+      note(numa_nodes_.empty() ? no_numa_nodes() : one_numa_node());
     }
   }
 
@@ -88,17 +103,13 @@ class ProbePlanner {
                           .buffer_bytes = request_.bytes.value_or(usual_largest_allocation),
                           .memory = kind});
     }
-    if (!request_.managed)
-      note(
-          "Managed memory and SVM were left out, since they can hang a full GPU; 'gpulife probe "
-          "memory --managed' adds them.");
+    if (!request_.managed) note(managed_left_out());
   }
 
   void add_jitter(const Subject& subject) {
     if (!subject.first_api && request_.selection.backends.empty()) {
       const auto& backend = subject.target.backend->inventory.name;
-      note(fmt::format("Jitter is watched through one API for each GPU; --backend {} chooses {}.",
-                       backend, backend_title(backend)));
+      note(one_api_watched(backend, backend_title(backend)));
       return;
     }
     add_trial(subject, {.workload = workload::jitter});
@@ -112,13 +123,11 @@ class ProbePlanner {
   Trials trials;
 
  private:
-  void note(const std::string& text) { add_once(record_.notes, text); }
+  void note(const Note& note) { add_once(record_.notes, note); }
 
   bool is_passed_over_twin(const Subject& subject) {
     if (subject.first_of_its_model || !request_.selection.devices.empty()) return false;
-    note(
-        fmt::format("Of like devices, the {} probe takes only the first; --devices chooses others.",
-                    request_.name));
+    note(first_device_probed(request_.name));
     return true;
   }
 

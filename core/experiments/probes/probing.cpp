@@ -8,9 +8,16 @@
 #include "diagnose/diagnosis.hpp"
 #include "diagnose/evidence.hpp"
 #include "diagnose/probes/probe_results.hpp"
+#include "model/note_kind.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind probe_skipped{
+    "probe-skipped",
+    "Skipped for lack of time: {} on {}. Raise --budget, or choose with --devices.",
+    {Privacy::harmless, Privacy::harmless},
+    NoteKind::Coverage::gap};
 
 constexpr double usual_probe_budget = 14;  // Leaves room, within 15 s, for a sample that runs long.
 
@@ -104,9 +111,7 @@ void collect_series(Trials& trials, Record& record) {
     }
   }
   for (const auto& [name, titles] : skipped) {
-    record.notes.push_back(
-        fmt::format("Skipped for lack of time: {} on {}. Raise --budget, or choose with --devices.",
-                    name, join(titles, "; ")));
+    record.notes.push_back(probe_skipped(name, join(titles, "; ")));
   }
 }
 

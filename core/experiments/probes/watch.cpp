@@ -7,9 +7,17 @@
 #include "diagnose/diagnosis.hpp"
 #include "diagnose/probes/launch_periods.hpp"
 #include "diagnose/probes/probe_results.hpp"
+#include "model/note_kind.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind one_device_watched{
+    "one-device-watched",
+    "A watch follows one device, here {}; start one for each with --devices.",
+    {Privacy::harmless}};
+const NoteKind idle_gaps_left_out{"idle-gaps-left-out",
+                                  "Idle gaps were left out of so short a watch."};
 
 constexpr double gaps_seconds = 4.5;
 constexpr double shortest_with_gaps = 30;
@@ -75,13 +83,11 @@ Record keep_watch(Executor& executor, const ProbeRequest& request, const WatchTi
     return record;
   }
   if (trials.size() > 2) {
-    record.notes.push_back(
-        fmt::format("A watch follows one device, here {}; start one for each with --devices.",
-                    probed_title(trials[0].series)));
+    record.notes.push_back(one_device_watched(probed_title(trials[0].series)));
   }
   set_duration(trials[1], gaps_seconds);
   trials.resize(times.duration >= shortest_with_gaps ? 2 : 1);
-  if (trials.size() == 1) record.notes.emplace_back("Idle gaps were left out of so short a watch.");
+  if (trials.size() == 1) record.notes.push_back(idle_gaps_left_out());
   for (const auto& trial : trials) record.series.push_back(trial.series);
   record.settings["interval_seconds"] = fmt::format("{}", times.interval);
   record.settings["duration_seconds"] = fmt::format("{}", times.duration);

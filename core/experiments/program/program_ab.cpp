@@ -4,9 +4,13 @@
 
 #include "experiments/paired_sampling.hpp"
 #include "experiments/plan.hpp"
+#include "model/note_kind.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind sides_not_traced{"sides-not-traced",
+                                "No time was left to trace which part changed. Raise --budget."};
 
 Trials timed_sides(const ProgramAbRequest& request) {
   Trials trials;
@@ -33,7 +37,7 @@ void trace_sides(Executor& executor, const Criteria& criteria, double budget, Pl
     round_cost += timed.expected_cost();
   }
   if (2 * round_cost > budget) {
-    plan.notes.emplace_back("No time was left to trace which part changed. Raise --budget.");
+    plan.notes.push_back(sides_not_traced());
     return;
   }
   traced[1].series.baseline = 0;

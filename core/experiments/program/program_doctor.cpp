@@ -14,11 +14,25 @@
 #include "experiments/plan.hpp"
 #include "experiments/program/output_check.hpp"
 #include "experiments/program/remedy_sampling.hpp"
+#include "model/note_kind.hpp"
 #include "model/text/failure_text.hpp"
 #include "node/resources.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind only_first_run_traced{
+    "only-first-run-traced",
+    "Only the first run was traced. It may have filled caches that make later runs quicker."};
+const NoteKind output_varies{
+    "output-varies",
+    "Some of the program's output varies from run to run. Only the rest was compared."};
+const NoteKind no_driver_call{"no-driver-call", "No call of a GPU driver was seen."};
+const NoteKind devices_not_listed{"devices-not-listed",
+                                  "Some remedies need a list of the devices, which failed: {}.",
+                                  {Privacy::message}};
+const NoteKind plain_run_failed{
+    "plain-run-failed", "A run without the remedy on trial went wrong: {}.", {Privacy::message}};
 
 constexpr double seconds_to_list_devices = 60;
 
@@ -91,12 +105,10 @@ class ProgramDoctorRun {
       record_.findings.clear();
       trace_what_is_left(best_);
     } else if (!was_traced_twice_ && !trace_what_is_left(untouched_) && can_go_on()) {
-      record_.notes.emplace_back(
-          "Only the first run was traced. It may have filled caches that make later runs quicker.");
+      record_.notes.push_back(only_first_run_traced());
     }
     if (!outputs_.is_all_stable()) {
-      record_.notes.emplace_back(
-          "Some of the program's output varies from run to run. Only the rest was compared.");
+      record_.notes.push_back(output_varies());
     }
     if (RemedyTrials(record_).failure != nullptr) record_.findings.clear();
     record_.interrupted = executor_.stop_requested();
@@ -157,13 +169,11 @@ class ProgramDoctorRun {
     const double timeout = std::clamp(seconds_left(), 1.0, seconds_to_list_devices);
     Survey survey;
     if (works && !backends.empty()) survey = survey_backends(executor_, {backends, {}, timeout});
-    if (works && backends.empty()) plan.notes.emplace_back("No call of a GPU driver was seen.");
+    if (works && backends.empty()) plan.notes.push_back(no_driver_call());
     for (const auto& backend : survey) {
       for (auto& trial : plan.trials) add_listed_facts(backend.inventory, trial.series);
       if (backend.inventory.survey.ok()) continue;
-      plan.notes.push_back(
-          fmt::format("Some remedies need a list of the devices, which failed: {}.",
-                      failure_text(backend.inventory.survey)));
+      plan.notes.push_back(devices_not_listed(failure_text(backend.inventory.survey)));
     }
     record_ = record_of(executor_, "trace", survey, plan, timeout);
     record_.settings = settings_of(request_.options);
@@ -286,8 +296,7 @@ class ProgramDoctorRun {
       }
     }
     if (failed_samples(trials[0].series) > 0) {
-      add_once(record_.notes, fmt::format("A run without the remedy on trial went wrong: {}.",
-                                          failure_text(*first_failure(trials[0].series))));
+      add_once(record_.notes, plain_run_failed(failure_text(*first_failure(trials[0].series))));
     }
     series.baseline = record_.series.size();
     for (const auto& trial : trials) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/note_kind.hpp"
 #include "model/record_time.hpp"
 #include "model/series_key.hpp"
 #include "model/vendors/file_names.hpp"
@@ -10,6 +11,10 @@
 
 namespace gpulife {
 namespace {
+
+const NoteKind comma_assumed{"comma-assumed",
+                             "A time such as 1,234 was read as 1.234, because semicolons separate "
+                             "the table's cells. If it means 1234, remove the comma."};
 
 // Undoes the apostrophe that keeps a spreadsheet from evaluating text.
 std::string unguarded(const std::string& text) {
@@ -141,9 +146,7 @@ void add_table_row(Records& records, TableRow row) {
     if (row.started) set_start_time(records.back(), *row.started);
   }
   if (row.comma_was_assumed) {
-    add_once(records.back().notes,
-             "A time such as 1,234 was read as 1.234, because semicolons separate the table's "
-             "cells. If it means 1234, remove the comma.");
+    add_once(records.back().notes, comma_assumed());
   }
   records.back().series.push_back(std::move(series));
 }

@@ -10,6 +10,7 @@
 #include "measure/program/trace_series.hpp"
 #include "measure/startup/observer.hpp"
 #include "measure/supervisor/worker_executor.hpp"
+#include "model/note_kind.hpp"
 #include "model/text/failure_text.hpp"
 #include "node/environment.hpp"
 #include "support/descriptor.hpp"
@@ -18,6 +19,14 @@
 
 namespace gpulife {
 namespace {
+
+const NoteKind prepare_failed{"prepare-failed",
+                              "The runs ended early, since --prepare went wrong: {}{}.",
+                              {Privacy::message, Privacy::withheld}};
+const NoteKind port_taken{
+    "port-taken",
+    "The program was not run again, since something already listens on port {}.",
+    {Privacy::harmless}};
 
 // The memory that the tracers fill. Nothing of it is ever on disk.
 std::shared_ptr<trace::Memory> map_trace_memory(const Descriptor& file) {
@@ -103,7 +112,7 @@ std::optional<Outcome> ProgramExecutor::prepare(const Launch& launch) {
   const auto problem = fmt::format("--prepare went wrong: {}{}.", failure_text(sample), said);
   if (!has_run_) throw InputError(problem + " It must end with status 0.");
   stopped_ = true;
-  outcome.notes = {"The runs ended early, since " + problem};
+  outcome.notes = {prepare_failed(failure_text(sample), said)};
   return outcome;
 }
 
@@ -127,7 +136,7 @@ Outcome ProgramExecutor::run_command(const Launch& launch) {
     const auto problem = fmt::format("something already listens on port {}", until.port);
     if (!has_run_) throw InputError(problem + ". Stop it, or give --until another port.");
     return {.sample = {.status = status::error, .failure = Failure{.error = problem}},
-            .notes = {fmt::format("The program was not run again, since {}.", problem)}};
+            .notes = {port_taken(std::to_string(until.port))}};
   }
   const Descriptor file(memfd_create("gpulife-trace", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   const auto memory = map_trace_memory(file);

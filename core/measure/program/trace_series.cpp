@@ -9,11 +9,28 @@
 
 #include "measure/program/driver_spans.hpp"
 #include "measure/supervisor/worker_sample.hpp"
+#include "model/note_kind.hpp"
 #include "support/clock.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
+
+const NoteKind ran_untraced{
+    "ran-untraced",
+    "{} ran without the tracer: it is static or setuid, or its environment was cleared.",
+    {Privacy::program}};
+const NoteKind calls_unseen{
+    "calls-unseen",
+    "Some driver calls of {} cannot be seen: it takes their addresses (as with -fno-plt), or binds "
+    "them at load time under a glibc older than 2.35.",
+    {Privacy::program}};
+const NoteKind processes_dropped{
+    "processes-dropped",
+    "Only the first {} of {} processes that called a driver were recorded.",
+    {Privacy::harmless, Privacy::harmless}};
+const NoteKind left_running{
+    "left-running", "{} went on running after the program had ended.", {Privacy::program}};
 
 using trace::Process;
 
@@ -278,29 +295,18 @@ std::vector<Series> traced_series(const trace::Memory& memory, const ProgramRun&
   return all;
 }
 
-Strings blind_spots(const trace::Memory& memory, const ProgramRun& run,
-                    const std::string& program) {
-  Strings spots;
+Notes blind_spots(const trace::Memory& memory, const ProgramRun& run, const std::string& program) {
+  Notes spots;
   auto untraced = untraced_programs(memory, run);
   if (memory.first_pid != run.pid && untraced.empty()) untraced.push_back(program);
-  for (const auto& name : untraced) {
-    spots.push_back(
-        name + " ran without the tracer: it is static or setuid, or its environment was cleared.");
-  }
+  for (const auto& name : untraced) spots.push_back(ran_untraced(name));
   if (const auto caller = text_of(memory.unseen_caller); !caller.empty()) {
-    spots.push_back(
-        fmt::format("Some driver calls of {} cannot be seen: it takes their addresses (as with "
-                    "-fno-plt), or binds them at load time under a glibc older than 2.35.",
-                    caller));
+    spots.push_back(calls_unseen(caller));
   }
   if (memory.processes_claimed > memory.processes.size()) {
-    spots.push_back(
-        fmt::format("Only the first {} of {} processes that called a driver were recorded.",
-                    memory.processes.size(), memory.processes_claimed.load()));
+    spots.push_back(processes_dropped(memory.processes.size(), memory.processes_claimed.load()));
   }
-  if (!run.seen.running.empty())
-    spots.push_back(spoken_list(run.seen.running) +
-                    " went on running after the program had ended.");
+  if (!run.seen.running.empty()) spots.push_back(left_running.with(run.seen.running));
   return spots;
 }
 

@@ -12,7 +12,7 @@ std::vector<Series> traced_series(const trace::Memory& memory, const ProgramRun&
                                   const std::string& program, const StartupAccounts* accounts);
 
 // Why calls may be missing from them; empty if every process was traced throughout.
-Strings blind_spots(const trace::Memory& memory, const ProgramRun& run, const std::string& program);
+Notes blind_spots(const trace::Memory& memory, const ProgramRun& run, const std::string& program);
 
 Timeline timeline_of(const trace::Memory& memory, const ProgramRun& run);
 

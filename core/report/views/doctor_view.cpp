@@ -7,6 +7,7 @@
 #include "diagnose/diagnosis.hpp"
 #include "diagnose/probes/episodes.hpp"
 #include "io/record_json.hpp"
+#include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 #include "report/views/record_views.hpp"
@@ -107,7 +108,7 @@ List trials_list(const Evidence& evidence) {
   }
   for (const auto& what_if : evidence.what_ifs()) list.items.push_back({what_if.outcome_text()});
   for (const auto& text : probe_omissions(evidence.record())) list.items.push_back({text});
-  for (const auto& note : evidence.record().notes) list.items.push_back({note});
+  for (const auto& note : evidence.record().notes) list.items.push_back({text_of(note)});
   return list;
 }
 
@@ -174,8 +175,12 @@ std::string reservations_about(const Record& record) {
   if (std::ranges::count(record.findings, "start-spikes", &Finding::id) > 0)
     parts.emplace_back("some starts took far longer than the rest");
   for (const auto& note : record.notes) {
-    if (note.starts_with("Skipped") || note.starts_with("Not checked"))
+    const auto* kind = NoteKind::of(note);
+    if (kind == nullptr) {
+      add_once(parts, "a note may name something that was not checked");
+    } else if (kind->tells_of_gap()) {
       add_once(parts, "not everything was checked");
+    }
   }
   std::erase(parts, "");
   return parts.empty() ? "" : "No clear fault, but " + spoken_list(parts) + ".";
@@ -230,7 +235,7 @@ Report doctor_report(const Record& record, const Layout& layout) {
   return {.document = [&, layout] { return doctor_view(record, layout.steps); },
           .rows = [&] { return finding_rows(record); },
           .json = [&] { return to_json(record); },
-          .answer = [&] { return Document{List{"Notes"}.add(record.notes)}; },
+          .answer = [&] { return Document{List{"Notes"}.add(texts_of(record.notes))}; },
           .parts_with_answer = {Part::document, Part::json}};
 }
 

@@ -120,7 +120,7 @@ void add_record_notes(const Record& record, List& notes) {
     notes.add({"The watch was stopped early, or is still going."});
   if (record.interrupted && !is_watch)
     notes.add({"Interrupted: this is what had been measured by then."});
-  notes.add(record.notes);
+  notes.add(texts_of(record.notes));
   for (const auto& backend : record.backends) add_first_contact(record, backend, notes);
   for (const auto rule :
        {failure_detail, driver_output, slow_warmup, few_samples, not_hidden, shared_gpu})

@@ -214,7 +214,7 @@ Document remedies_view(const Record& record, const std::string& saved_file) {
     (trial.baseline != nullptr ? tried : skipped)
         .add({fmt::format("{}: {}.", capitalised(trial["title"]), loss_of_remedy(trial, record))});
   }
-  append(document, {tried, skipped, List{"Notes"}.add(record.notes)});
+  append(document, {tried, skipped, List{"Notes"}.add(texts_of(record.notes))});
   return document;
 }
 

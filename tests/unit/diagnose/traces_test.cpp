@@ -31,7 +31,7 @@ Cases traced_use_cases() {
       {"not-traced", "warning", "statically linked",
        [](bool faulty) {
          auto record = traced();
-         if (faulty) record.notes = {"app is statically linked."};
+         if (faulty) record.notes = {{.saved_text = "app is statically linked."}};
          return record;
        }},
       {"call-failed", "warning", "CUDA finds no GPU",

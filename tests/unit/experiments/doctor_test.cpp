@@ -58,7 +58,7 @@ TEST_CASE(
   const auto record = run_doctor(node, {}, {}, true);
   CHECK(node.faults[0].struck_at.size() == 3);
   CHECK(contains(finding_ids(record), "gpu-hang"));
-  CHECK(record.notes.at(0).ends_with("and 60 more."));
+  CHECK(text_of(record.notes.at(0)).ends_with("and 60 more."));
 }
 
 }  // namespace gpulife::testing

@@ -131,7 +131,7 @@ TEST_CASE("a probe gives up after three hangs, however many GPUs are left") {
   node.faults = {{.status = status::timeout}};
   const auto record = run_probe(node, {workload::transfer}, {.runs = 3});
   CHECK(node.launched(task::probe) == 3);
-  CHECK(record.notes.back().starts_with("Skipped after a hang"));
+  CHECK(record.notes.back().id == "skipped-after-hang");
 }
 
 TEST_CASE("timed workloads share the budget, and learn what a worker adds") {

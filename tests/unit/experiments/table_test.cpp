@@ -46,7 +46,7 @@ TEST_CASE("a hang costs a sweep one deadline, or two if it begins in a later rou
     CHECK(node.faults[0].struck_at.size() == (from == 0 ? 1 : 2));
     CHECK(counted_samples(record.series.at(0)) == 3);
     CHECK(status_of(record.series.at(1)) == status::timeout);
-    CHECK(record.notes.at(0).starts_with("Skipped after a hang"));
+    CHECK(record.notes.at(0).id == "skipped-after-hang");
   }
 }
 

@@ -24,7 +24,10 @@ std::string record_with_load(const std::string& seconds) {
 }  // namespace
 
 TEST_CASE("a record is read back as it was written") {
-  Record record{.run_id = "r", .label = "\"\u00e9\n", .interrupted = true, .notes = {"note"}};
+  Record record{.run_id = "r",
+                .label = "\"\u00e9\n",
+                .interrupted = true,
+                .notes = {{.saved_text = "note"}, {"left-running", {"a", "b"}}}};
   auto& series = record.series.emplace_back(testing::series_with(Step::load, {0.1, 1e-9}));
   series.condition = {.cache = "cold", .hide = false, .environment = {{"A", "1"}, {"B", {}}}};
   series.samples[0].failure = {.step = "load", .code = -1001, .device = 0};

@@ -24,7 +24,7 @@ TEST_CASE("keys, programs, directories and other nodes' names are redacted") {
                          .environment = {{"CUDA_ann", "/scratch/secret/libcuda.so.1"}}},
                 .series = {{.condition = {.program = "secret", .source = "secret.cl"}}},
                 .findings = {{.summary = "secret spends 2 s in /scratch/secret"}},
-                .notes = {"hidden and unseen went on running after the program had ended."}};
+                .notes = {{"left-running", {"hidden", "unseen"}}}};
   Redactor redactor({.users = {"ann"}});
   redactor.learn(record);
   redactor.learn({.node = {"n2"}});

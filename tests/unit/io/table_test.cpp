@@ -14,7 +14,7 @@ TEST_CASE("with semicolons 1,234 is a fraction, and a note says so unless anothe
     return row.series.at(0).samples.at(0).column_seconds.at(Column::setup);
   };
   CHECK(setup(first_row("")) == 1.234);
-  CHECK(contains(first_row("").notes.at(0), "1,234 was read as 1.234"));
+  CHECK(contains(text_of(first_row("").notes.at(0)), "1,234 was read as 1.234"));
   CHECK(setup(first_row("bar;0,5\n")) == 1.234);
   CHECK(first_row("bar;0,5\n").notes.empty());
   CHECK(setup(first_row("bar;0.5\n")) == 1234);

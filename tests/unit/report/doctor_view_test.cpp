@@ -22,7 +22,7 @@ TEST_CASE("no problem is found only where every GPU was tried") {
   record.series.push_back(series(trial_kind::gpu_alone, {}, 1));
   record.series.push_back(series(trial_kind::gpu_alone, {}, 2));
   CHECK(headline_of(record) == "No problem found.");
-  record.notes = {"Skipped for lack of time: transfer on GPU 2."};
+  record.notes = {{"probe-skipped", {"transfer", "GPU 2"}}};
   CHECK(headline_of(record).starts_with("No clear fault, but not everything was checked."));
 }
 

@@ -6,6 +6,7 @@
 
 #include "compare/summaries/summary.hpp"
 #include "io/record_json.hpp"
+#include "model/note_kind.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
@@ -14,6 +15,9 @@
 
 namespace gpulife {
 namespace {
+
+const NoteKind probe_has_no_rows{"probe-has-no-rows",
+                                 "A probe has no rows here. Show it without the other records."};
 
 Cell median_cell(const Values& values) {
   if (values.empty()) return time_cell({});
@@ -197,8 +201,7 @@ Document findings_by_record(RecordSpan records) {
 List lifecycle_notes(RecordSpan records) {
   List notes{"Notes"};
   for (auto& record : lifecycle_records(records)) {
-    if (record.kind == "probe")
-      record.notes = {"A probe has no rows here. Show it without the other records."};
+    if (record.kind == "probe") record.notes = {probe_has_no_rows()};
     const auto first = notes.items.size();
     add_record_notes(record, notes);
     for (auto i = first; records.size() > 1 && i < notes.items.size(); ++i)

@@ -150,7 +150,7 @@ Report probe_report(RecordSpan records) {
   };
   const auto answer = [=] {
     List notes{"Notes"};
-    for (const auto& record : records) notes.add(record.notes);
+    for (const auto& record : records) notes.add(texts_of(record.notes));
     return Document{findings_and_failures(records), notes};
   };
   return {.document = document,
