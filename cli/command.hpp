@@ -20,7 +20,8 @@ struct Command {
   Parts parts{Part::document, Part::rows, Part::json};  // They decide which formats it offers.
   ExitStatus (*run)(const Arguments&);
   bool once_per_node = false;  // It measures the node, so under a launcher only one rank runs it.
-  bool checks_values = false;  // It calls require_valid itself, to act on a wrong value.
+  // It calls require_valid and refuse_clashing_outputs itself, to act on a mistake.
+  bool checks_values = false;
   ExitStatus (*usage_status)(const Arguments&) = nullptr;  // If it is not always `wrong_usage`.
 };
 

@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "node/environment.hpp"
 #include "node/launcher.hpp"
+#include "output_files.hpp"
 #include "redacting.hpp"
 #include "support/error.hpp"
 
@@ -96,7 +97,10 @@ ExitStatus run_command_on(const Command& command, Arguments arguments, const Str
   const auto launcher = command.once_per_node ? launcher_in(environment_with({})) : std::nullopt;
   if (launcher && launcher->local_rank > 0) return ExitStatus::fine;
   start_redaction_if_asked(arguments);
-  if (!command.checks_values) arguments.require_valid();
+  if (!command.checks_values) {
+    arguments.require_valid();
+    refuse_clashing_outputs(arguments);
+  }
   return command.run(arguments);
 }
 

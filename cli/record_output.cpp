@@ -1,6 +1,5 @@
 #include "record_output.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 
@@ -36,11 +35,10 @@ std::optional<std::string> output_of_this_node(const Arguments& arguments) {
   if (!launcher || !arguments.has("output")) return arguments.get<std::string>("output");
   Path path = arguments.text("output");
   std::error_code ignored;
-  const auto found = std::filesystem::status(path, ignored);
-  const bool exists = std::filesystem::exists(found);
-  if (!path.has_filename() || path == "-" || (exists && !std::filesystem::is_regular_file(found)))
+  if (!path.has_filename() || path == "-" || is_stream(path) ||
+      std::filesystem::is_directory(path, ignored))
     return path;
-  if (!exists && !path.has_extension()) return path / "";
+  if (!std::filesystem::exists(path, ignored) && !path.has_extension()) return path / "";
   if (!launcher->several) return path;
   const auto name = path.stem().string() + "." + replace_all(node_name(), "/", "_");
   return path.replace_filename(name + path.extension().string());
@@ -104,19 +102,24 @@ bool WatchFile::attempt(const Write& write) {
 
 bool WatchFile::begin(const Record& record) {
   return attempt([&] {
-    path_ = destination_->save(redactor() != nullptr ? redactor()->redacted(record) : record);
-    file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-    if (!file_) throw_errno(path_.string());
+    const auto shown = redactor() != nullptr ? redactor()->redacted(record) : record;
+    if (!is_stream_) path_ = destination_->save(shown);
+    // A stream is opened only once, since a FIFO's reader ends when it is closed.
+    file_ = open_to_append(path_);
+    if (is_stream_ && !write_all(file_.get(), to_json(shown))) throw_errno(path_.string());
     print_message("saving to " + path_.string());
   });
 }
 
 bool WatchFile::append(const Interval& interval) {
   return attempt([&] {
-    const auto whole_lines = lseek(file_.get(), 0, SEEK_END);
     const auto line = to_json(redactor() != nullptr ? redactor()->redacted(interval) : interval);
-    const bool written = write_all(file_.get(), line);
-    if (written && (fdatasync(file_.get()) == 0 || errno == EINVAL)) return;  // A pipe cannot sync.
+    if (is_stream_) {
+      if (!write_all(file_.get(), line)) throw_errno(path_.string());
+      return;
+    }
+    const auto whole_lines = lseek(file_.get(), 0, SEEK_END);
+    if (write_all(file_.get(), line) && fdatasync(file_.get()) == 0) return;
     const std::error_code cause(errno, std::generic_category());
     [[maybe_unused]] const int cut = ftruncate(file_.get(), whole_lines);  // Readers cope if not.
     throw std::system_error(cause, path_.string());
@@ -125,7 +128,7 @@ bool WatchFile::append(const Interval& interval) {
 
 void WatchFile::replace_with(const Record& record) {
   attempt([&] {
-    if (std::filesystem::is_regular_file(path_)) destination_->save(record);
+    if (!is_stream_) destination_->save(record);
   });
 }
 

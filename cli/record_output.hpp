@@ -27,6 +27,8 @@ class RecordSaver {
   // If the place has become unwritable, saves to a temporary file instead and says so.
   void save(const Record& record);
 
+  bool lost() const { return lost_; }
+
   // The command's status, unless a record did not get where it was to go.
   ExitStatus unless_lost(ExitStatus status) const {
     return lost_ ? ExitStatus::wrong_usage : status;
@@ -61,13 +63,14 @@ ExitStatus status_for(const Result& result, const Arguments& arguments) {
 class WatchFile final : public WatchLog {
  public:
   // Saves nothing without a place. Throws InputError if nothing could be saved there.
-  explicit WatchFile(const std::optional<std::string>& place) {
+  explicit WatchFile(const std::optional<std::string>& place)
+      : path_(place.value_or("")), is_stream_(place && is_stream(path_)) {
     if (place) destination_.emplace(*place);
   }
 
   bool begin(const Record& record) override;
   bool append(const Interval& interval) override;
-  // Puts the record, as one line, in the place of all that was written.
+  // Puts the record, as one line, in the place of all that was written. A stream stays as it is.
   void replace_with(const Record& record);
 
   bool failed() const { return failed_; }
@@ -78,6 +81,7 @@ class WatchFile final : public WatchLog {
 
   std::optional<Destination> destination_;
   Path path_;
+  bool is_stream_;
   Descriptor file_;
   bool failed_ = false;
 };

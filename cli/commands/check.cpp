@@ -13,6 +13,7 @@
 #include "model/text/series_text.hpp"
 #include "node/caller_environment.hpp"
 #include "node/node_facts.hpp"
+#include "output_files.hpp"
 #include "policy_flag.hpp"
 #include "record_output.hpp"
 #include "report/views/check_view.hpp"
@@ -76,6 +77,11 @@ ExitStatus check_status(const Record& record, const Arguments& arguments, bool t
   return static_cast<ExitStatus>(failed ? NagiosStatus::critical : status);
 }
 
+// How long the check waits for a file before it goes on with its other work.
+std::chrono::duration<double> patience_with_files(const Watchdog& watchdog) {
+  return std::chrono::duration<double>(std::min(2.0, watchdog.seconds_left() / 3));
+}
+
 // Each output is written by a thread of its own, so that one that is stuck keeps no other from
 // being written. Returns whether all were.
 bool report_health(const Record& record, const Arguments& arguments, Watchdog& watchdog,
@@ -85,7 +91,7 @@ bool report_health(const Record& record, const Arguments& arguments, Watchdog& w
        [&] {
          RecordSaver saver(arguments);
          saver.save(record);
-         return saver.unless_lost(ExitStatus::fine) == ExitStatus::fine;
+         return !saver.lost();
        }},
       {"writing the --textfile", [&] { return write_textfile(arguments, check_report(record)); }},
       {"printing the result", [&] {
@@ -96,8 +102,7 @@ bool report_health(const Record& record, const Arguments& arguments, Watchdog& w
   for (const auto& [activity, write] : outputs) {
     watchdog.now_doing(activity, if_stuck);
     results.push_back(std::async(write));
-    results.back().wait_for(
-        std::chrono::duration<double>(std::min(2.0, watchdog.seconds_left() / 3)));
+    results.back().wait_for(patience_with_files(watchdog));
   }
   bool written = true;
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -118,9 +123,18 @@ ExitStatus check_node(const Arguments& arguments) {
   std::signal(SIGPIPE, [](int) {});
   const auto unchecked = status_if_unchecked(arguments);
   std::optional<Watchdog> watchdog;
+  std::future<void> clashes;
+  bool outputs_clash = false;
   try {
     // A refused --deadline reads as 0, and the --textfile must still be written.
     watchdog.emplace(std::max(1.0, *arguments.get<double>("deadline")));
+    // An output on a dead file server must not keep the GPUs from being checked.
+    clashes = std::async(std::launch::async, [&] { refuse_clashing_outputs(arguments); });
+    if (clashes.wait_for(patience_with_files(*watchdog)) == std::future_status::ready) {
+      outputs_clash = true;  // It stays so if the next line throws.
+      clashes.get();
+      outputs_clash = false;
+    }
     arguments.require_valid();
     watchdog->now_doing(arguments.has("policy") ? "reading the --policy or the --baseline"
                                                 : "reading the --baseline",
@@ -141,7 +155,7 @@ ExitStatus check_node(const Arguments& arguments) {
   } catch (const std::exception& error) {
     if (watchdog) watchdog->now_doing("writing the --textfile", unchecked);
     const auto record = redacted_if_asked(unchecked_record(arguments), arguments);
-    write_textfile(arguments, check_report(record));
+    if (!outputs_clash) write_textfile(arguments, check_report(record));
     const bool from_system = dynamic_cast<const InputError*>(&error) == nullptr;
     const auto limit = from_system ? fact(caller_problems(), caller::low_limit) : "";
     print_message(error.what() + said_if_known(". Your {}, which may be too low.", limit));

@@ -20,17 +20,15 @@ std::optional<std::string> file_of_this_rank(const Arguments& arguments, const s
   const auto rank = parallel_rank(environment_with({}));
   Path path = arguments.text(flag);
   std::error_code ignored;
-  const bool is_plain_file =
-      !std::filesystem::exists(path, ignored) || std::filesystem::is_regular_file(path, ignored);
-  if (!rank || !path.has_filename() || !is_plain_file) return arguments.get<std::string>(flag);
+  if (!rank || !path.has_filename() || is_stream(path) ||
+      std::filesystem::is_directory(path, ignored))
+    return arguments.get<std::string>(flag);
   return path.replace_extension(fmt::format("rank{}{}", *rank, path.extension().string()));
 }
 
 Path timeline_file(const Arguments& arguments) {
   Path path = file_of_this_rank(arguments, "timeline").value_or("");
   try {
-    if (std::filesystem::is_directory(path))
-      throw std::system_error(EISDIR, std::generic_category());
     if (arguments.has("timeline")) require_writable(path);
   } catch (const std::system_error& error) {
     throw InputError(fmt::format("cannot save to {}: {}. Give --timeline a writable file.",
@@ -39,7 +37,8 @@ Path timeline_file(const Arguments& arguments) {
   return path;
 }
 
-void save_timeline(const Path& path, const Timeline& timeline) {
+// It says so, and is false, if the file could not be written.
+bool save_timeline(const Path& path, const Timeline& timeline) {
   try {
     write_atomically(
         path, timeline_json(redactor() != nullptr ? redactor()->redacted(timeline) : timeline));
@@ -48,16 +47,11 @@ void save_timeline(const Path& path, const Timeline& timeline) {
         timeline.dropped == 0 ? ""
                               : fmt::format(", without the last {} calls, for which it has no room",
                                             timeline.dropped)));
+    return true;
   } catch (const std::system_error& error) {
     print_message(fmt::format("cannot save {}.", error.what()));
+    return false;
   }
-}
-
-// As -, /dev/stdout and a shell's >(...) are.
-bool is_own_stream(const Path& path) {
-  std::error_code ignored;
-  return path == "-" || path.string().starts_with("/dev/") || path.string().starts_with("/proc/") ||
-         std::filesystem::is_symlink(path, ignored);
 }
 
 ExitStatus trace_command_line(const Arguments& arguments) {
@@ -70,7 +64,7 @@ ExitStatus trace_command_line(const Arguments& arguments) {
   if (arguments.has("until")) request.until = parse_ready_condition(arguments.text("until"));
   request.timeout = arguments.get<double>("timeout").value_or(unlimited);
   ProgramExecutor executor(tags_from(arguments), nullptr);
-  if (!is_own_stream(arguments.text("output")) && !is_own_stream(timeline))
+  if (!is_stream(arguments.text("output")) && !is_stream(timeline))
     executor.hand_over_streams_to_run(request.runs);
   auto traced = trace_program(executor, request);
   if (executor.last_run().start_error != 0) {
@@ -81,10 +75,13 @@ ExitStatus trace_command_line(const Arguments& arguments) {
 
   const auto record = redacted_if_asked(std::move(traced), arguments);
   saver.save(record);
-  if (!timeline.empty()) save_timeline(timeline, executor.timeline());
+  const bool has_timeline = timeline.empty() || save_timeline(timeline, executor.timeline());
   Output output(arguments, STDERR_FILENO);
   output.print(trace_report({&record, 1}, output.layout()));
   const auto& last = executor.last_run();
+  // A program's own failure keeps its status.
+  const bool saved = has_timeline && !saver.lost();
+  if (!saved && (last.wait_status == 0 || last.ended_well())) return ExitStatus::wrong_usage;
   if (last.wait_status == 0 && !last.ended_well()) return ExitStatus::not_measured;
   end_like(last);
 }

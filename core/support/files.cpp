@@ -6,25 +6,45 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <optional>
 #include <random>
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace gpulife {
 namespace {
 
-// Renaming over /dev/null or a pipe would replace it, so those are written in place.
-bool is_special_file(const Path& path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+// The entries of /proc/PID/fd look like links, but stand for files that a process has open.
+bool names_descriptor(const Path& target) {
+  return target.string().starts_with("/proc/") && target.parent_path().filename() == "fd";
+}
+
+// Opening such a name again would give a second position in the file, and fails for a socket.
+std::optional<int> own_descriptor(const Path& path) {
+  const auto target = link_target(path);
+  std::error_code ignored;
+  for (const char* directory : {"/proc/self/fd", "/proc/thread-self/fd"}) {
+    if (target.parent_path() == std::filesystem::canonical(directory, ignored))
+      return parse_integer(target.filename().string());
+  }
+  return std::nullopt;
+}
+
+// An inherited descriptor is never close-on-exec, and those that gpulife opens for itself are.
+void require_inherited_output(int descriptor, const Path& path) {
+  if (fcntl(descriptor, F_GETFD) != 0 || (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY)
+    throw std::system_error(EBADF, std::generic_category(), path.string());
 }
 
 // Writes a new file beside the path. With `replace` it then takes the path's place.
 void write_beside(const Path& path, std::string_view content, bool replace) {
-  const auto target = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  const auto target = link_target(path);
   const auto beside = target.parent_path() / (".gpulife-" + random_hex(12));
   struct stat existing {};
   const bool exists = stat(target.c_str(), &existing) == 0;
+  if (exists && S_ISDIR(existing.st_mode))
+    throw std::system_error(EISDIR, std::generic_category(), path.string());
   if (exists ? access(target.c_str(), W_OK) != 0 : errno != ENOENT) throw_errno(path.string());
   const Descriptor file(open(beside.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) throw_errno(path.string());
@@ -90,15 +110,45 @@ std::vector<Path> list_directory(const Path& directory) {
   return entries;
 }
 
+Path link_target(const Path& path) {
+  constexpr int most_links = 40;  // Linux gives up there too.
+  std::error_code error;
+  auto target = std::filesystem::absolute(path, error);
+  for (int links = 0; links < most_links; ++links) {
+    const auto directory = std::filesystem::weakly_canonical(target.parent_path(), error);
+    if (error) break;
+    target = directory / target.filename();
+    const auto next = std::filesystem::read_symlink(target, error);
+    if (error || names_descriptor(target)) break;
+    target = directory / next;
+  }
+  return target;
+}
+
+bool is_stream(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_other(path, ignored) || names_descriptor(link_target(path));
+}
+
+Descriptor open_to_append(const Path& path) {
+  const auto own = own_descriptor(path);
+  if (own) require_inherited_output(*own, path);
+  Descriptor file(own ? fcntl(*own, F_DUPFD_CLOEXEC, 0)
+                      : open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
+  if (!file) throw_errno(path.string());
+  return file;
+}
+
 void write_atomically(const Path& path, std::string_view content) {
-  if (!is_special_file(path)) return write_beside(path, content, true);
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-  if (!file || !write_all(file.get(), content)) throw_errno(path.string());
+  if (!is_stream(path)) return write_beside(path, content, true);
+  const auto stream = open_to_append(path);
+  if (!write_all(stream.get(), content)) throw_errno(path.string());
 }
 
 void require_writable(const Path& path) {
-  if (!is_special_file(path))
-    return write_beside(path, "\n", false);  // One byte finds a full disk.
+  if (!is_stream(path)) return write_beside(path, "\n", false);  // One byte finds a full disk.
+  if (const auto own = own_descriptor(path)) return require_inherited_output(*own, path);
+  // Opening and closing a FIFO would end its reader's input.
   if (access(path.c_str(), W_OK) != 0) throw_errno(path.string());
 }
 

@@ -37,7 +37,18 @@ inline std::string read_input(const Path& path) { return InputFile(path).read_re
 // Sorted; empty if the directory cannot be read.
 std::vector<Path> list_directory(const Path& directory);
 
-// Readers see the old file or the whole new one. Throws std::system_error.
+// The absolute path that a write would reach through all links, even if no file is there yet.
+Path link_target(const Path& path);
+
+// Whether the path names a FIFO, a device or an open descriptor, as /dev/stdout and /dev/fd/3 do.
+// A stream is added to and never replaced, even if a regular file is behind it.
+bool is_stream(const Path& path);
+
+// Opens a stream, or a file that exists. Throws std::system_error.
+Descriptor open_to_append(const Path& path);
+
+// Readers of a file see the old one or the whole new one. A stream gets the content after what it
+// already has. Throws std::system_error.
 void write_atomically(const Path& path, std::string_view content);
 
 // Throws the std::system_error that write_atomically would, and leaves the file as it is.
