@@ -1,11 +1,13 @@
 #include <fmt/core.h>
+#include <sys/wait.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "command.hpp"
 #include "console.hpp"
 #include "measure/engine.hpp"
-#include "measure/program/program_executor.hpp"
+#include "measure/program/program_run.hpp"
 #include "measure/supervisor/driver_holder.hpp"
 #include "measure/supervisor/signal_watch.hpp"
 #include "model/text/failure_text.hpp"
@@ -23,7 +25,7 @@ Sample start_holder(std::optional<DriverHolder>& holder, double timeout) {
     if (backend == installation.backends.end())
       throw std::runtime_error("this build has no backend whose driver can be held");
     return holder.emplace(installation, backend->second).await_start(timeout);
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     return {.status = status::error, .failure = Failure{.described = error.what()}};
   }
 }
@@ -54,22 +56,47 @@ ExitStatus hold_until_signal(double timeout) {
   return ExitStatus::not_measured;
 }
 
+// Standard error may be a pipe that nobody reads, and the command must run even then.
+void say_not_held(const std::string& cause, const std::string& program) {
+  const auto before = std::signal(SIGPIPE, SIG_IGN);
+  try {
+    print_message(
+        fmt::format("the driver is not held: {}. Running {} all the same.", cause, program));
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+  }
+  std::signal(SIGPIPE, before);
+}
+
+// If gpulife lacks the means to stay beside the command, such as one more process, it becomes it.
+ProgramRun run_beside(std::optional<DriverHolder>& holder, const Strings& command) {
+  std::optional<ProcessKeeper> keeper;
+  try {
+    return run_program({.command = command, .timeout = unlimited},
+                       {.keeper = keeper.emplace(true),
+                        .worker = find_installation().worker(),
+                        .on_start = [](const ProgramRun&) { let_go_of_inherited_files(); }});
+  } catch (const std::exception& error) {
+    if (keeper && keeper->program().pid != 0) throw;
+    say_not_held(error.what(), command[0]);
+  }
+  keeper.reset();
+  holder.reset();
+  return {.start_error = become_command(command)};
+}
+
 ExitStatus hold_driver(const Arguments& arguments) {
   const auto& command = arguments.operands;
   const auto timeout = arguments.get<double>("timeout");
   if (command.empty()) return hold_until_signal(timeout.value_or(60));
   std::optional<DriverHolder> holder;
-  if (const auto started = start_holder(holder, timeout.value_or(10)); !started.ok()) {
-    print_message(fmt::format("the driver is not held: {}. Running {} all the same.",
-                              failure_text(started), command[0]));
-  }
-  ProgramExecutor executor({}, nullptr);
-  executor.hand_over_streams_to_run(1);
-  executor.run({.command = command, .timeout = unlimited});
-  const auto& run = executor.last_run();
+  if (const auto started = start_holder(holder, timeout.value_or(10)); !started.ok())
+    say_not_held(failure_text(started), command[0]);
+  auto run = run_beside(holder, command);
   holder.reset();
-  if (run.start_error != 0)
+  if (run.start_error != 0) {
     print_message(fmt::format("cannot run {}: {}.", command[0], errno_text(run.start_error)));
+    run.wait_status = W_EXITCODE(run.start_error == ENOENT ? 127 : 126, 0);
+  }
   end_like(run);
 }
 

@@ -73,6 +73,7 @@ ExitStatus trace_command_line(const Arguments& arguments) {
     end_like(executor.last_run());
   }
 
+  for (const auto& note : executor.notes_on_input()) print_message(text_of(note));
   const auto record = redacted_if_asked(std::move(traced), arguments);
   saver.save(record);
   const bool has_timeline = timeline.empty() || save_timeline(timeline, executor.timeline());

@@ -13,7 +13,8 @@ Record trace_program(Executor& executor, const TraceRequest& request) {
                             .timeout = request.timeout,
                             .profiled = true,
                             .wants_timeline = request.wants_timeline,
-                            .until = request.until},
+                            .until = request.until,
+                            .only_run = request.runs == 1},
                  .warms_up = false}};
   run_experiment(trials, executor, FixedRuns(request.runs));
   record.series = std::move(trials[0].processes);

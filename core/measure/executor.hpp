@@ -34,9 +34,11 @@ struct Launch {
   bool profiled = false;   // The worker runs under the profiler, or the command under the tracer.
   bool wants_timeline = false;
   ReadyCondition until;
-  // The command reads nothing, and the end of its output goes into the sample and not to the user.
+  // The command has no terminal, and the end of its output goes into the sample and not to the
+  // user.
   bool unattended = false;
-  std::string prepare;  // A shell command to run first, untimed and in gpulife's own environment.
+  bool only_run = false;  // No other run needs the same input, or would be disturbed by a daemon.
+  std::string prepare;    // A shell command to run first, untimed and in gpulife's own environment.
 };
 
 // An executor returns this for each launch. Only a worker has a report, and only a command has

@@ -20,6 +20,10 @@ inline constexpr int channel_descriptor = 3;
 inline constexpr int gate_descriptor = 4;  // A pipe; the gate opens when the supervisor closes it.
 inline constexpr std::size_t itemised_devices = 64;
 
+// A worker that is started under this name has no job, and serves a SignalWitness.
+inline constexpr const char* witness_name = "signal-witness";
+inline constexpr int no_sender = -1;
+
 // A worker reports the processor time of each step in this form, in microseconds.
 struct CpuTime {
   std::int64_t user_us = 0;

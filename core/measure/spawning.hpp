@@ -1,10 +1,13 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include <array>
+#include <memory>
 
 #include "support/descriptor.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 // What both executors need to start a process.
@@ -28,6 +31,23 @@ inline std::vector<char*> c_strings(Strings& words) {
   std::vector<char*> pointers(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
   return pointers;
+}
+
+inline std::vector<int> open_descriptors() {
+  std::vector<int> numbers;
+  for (const auto& entry : list_directory("/proc/self/fd")) {
+    if (const auto number = parse_integer(entry.filename().string())) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+// Zeroed memory that forked children share. With a file, whoever maps that shares it too.
+template <class Content>
+std::shared_ptr<Content> map_shared(const Descriptor& file = {}) {
+  void* mapped = mmap(nullptr, sizeof(Content), PROT_READ | PROT_WRITE,
+                      MAP_SHARED | (file ? 0 : MAP_ANONYMOUS), file.get(), 0);
+  if (mapped == MAP_FAILED) throw_errno("cannot map shared memory");
+  return {static_cast<Content*>(mapped), [](void* memory) { munmap(memory, sizeof(Content)); }};
 }
 
 }  // namespace gpulife

@@ -29,12 +29,19 @@ struct LibrarySpan {
 enum class PauseState : std::uint32_t { unused, waiting, over };
 
 // A thread that waits a moment, so that gpulife can read its Python line and its environment at an
-// exact point: before its process's first driver call, and when such a process exits.
+// exact point: before its process's first driver call.
 struct Pause {
   std::atomic<PauseState> state;
   std::int32_t pid;
   std::int32_t thread;
-  bool exiting;
+};
+
+// The variables of a process that has started a driver, which it copies here as it exits. It must
+// not wait then: a driver's threads may still be using what the exit handlers have destroyed.
+struct LastEnvironment {
+  std::atomic<std::int32_t> pid;  // Set last.
+  std::uint32_t size;
+  std::array<char, 32'760> text;  // Each assignment ends with a zero byte.
 };
 
 // What the tracers of all processes tell the observer of the start.
@@ -43,6 +50,8 @@ struct StartupMemory {
   std::atomic<std::uint32_t> wakeups;  // The observer sleeps on this word.
   std::atomic<std::uint32_t> pauses_claimed;
   std::array<Pause, 512> pauses;
+  std::atomic<std::uint32_t> environments_claimed;
+  std::array<LastEnvironment, 64> last_environments;
   std::atomic<std::uint32_t> spans_claimed;
   std::array<LibrarySpan, 32'768> spans;
 };

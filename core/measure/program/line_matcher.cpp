@@ -10,21 +10,40 @@
 namespace gpulife {
 namespace {
 
+// Outside brackets. A ] that comes first in brackets does not close them.
+std::string next_token(std::string_view rest) {
+  for (const std::string_view opening : {"[^]", "[]"}) {
+    if (rest.starts_with(opening)) return std::string(opening);
+  }
+  return std::string(rest.substr(0, rest[0] == '\\' ? 2 : 1));
+}
+
 // The C library would take \d for the letter d, and the program would never count as ready.
-std::string with_digit_classes(const std::string& pattern) {
-  std::string result;
+// It would also try the pattern afresh at each byte, which takes a line's length squared. So each
+// alternative gets a start that skips any text, and one pass over the line is enough.
+std::string for_c_library(const std::string& pattern, const std::string& start) {
+  std::string result = start;
   bool in_brackets = false;
+  int open_groups = 0;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     const auto pair = pattern.substr(i, 2);
     if (pair == "\\d") {
       result += in_brackets ? "0-9" : "[0-9]";
       ++i;
-    } else if (pair[0] == '\\' && !in_brackets) {
-      result += pair == "\\D" ? "[^0-9]" : pair;
-      ++i;
+    } else if (in_brackets) {
+      // A class such as [:alpha:] has a bracket of its own.
+      const auto class_end = pair == "[:" ? pattern.find(":]", i) : std::string::npos;
+      const auto length = class_end == std::string::npos ? 1 : class_end + 2 - i;
+      result += pattern.substr(i, length);
+      i += length - 1;
+      in_brackets = pair[0] != ']';
     } else {
-      result += pair[0];
-      in_brackets = pair[0] == '[' || (in_brackets && pair[0] != ']');
+      const auto token = next_token(std::string_view(pattern).substr(i));
+      result += token == "\\D" ? "[^0-9]" : token;
+      i += token.size() - 1;
+      in_brackets = token[0] == '[';
+      open_groups = std::max(0, open_groups + int{token == "("} - int{token == ")"});
+      if (token == "|" && open_groups == 0) result += start;
     }
   }
   return result;
@@ -33,7 +52,13 @@ std::string with_digit_classes(const std::string& pattern) {
 }  // namespace
 
 LineMatcher::LineMatcher(const std::string& pattern) {
-  const int error = regcomp(&regex_, with_digit_classes(pattern).c_str(), REG_EXTENDED | REG_NOSUB);
+  constexpr int syntax = REG_EXTENDED | REG_NOSUB;
+  // First as it is written, since the added start would make a pattern such as "*a" valid.
+  int error = regcomp(&regex_, for_c_library(pattern, "").c_str(), syntax);
+  if (error == 0) {
+    regfree(&regex_);
+    error = regcomp(&regex_, for_c_library(pattern, "\\`.*").c_str(), syntax);
+  }
   if (error == 0) return;
   std::array<char, 128> reason{};
   regerror(error, &regex_, reason.data(), reason.size());

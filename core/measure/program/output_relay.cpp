@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "measure/program/line_matcher.hpp"
+#include "measure/program/background_matcher.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {
@@ -65,12 +65,13 @@ OutputRelay::OutputRelay(std::string pattern, bool keeps)
 
 void OutputRelay::add_channel(std::vector<int> streams) {
   auto& channel = channels_.emplace_back(Channel{std::move(streams)});
+  std::optional<int> real_terminal;
   if (!keeps_) {
     channel.destination = Descriptor(fcntl(channel.streams[0], F_DUPFD_CLOEXEC, 3));
-    if (open_terminal_like(channel.streams[0], channel.reading, channel.writing)) return;
+    if (isatty(channel.streams[0]) != 0) real_terminal = channel.streams[0];
   }
   // Into a pipe, the program would hold the awaited line back until its buffer is full.
-  if (keeps_ && !pattern_.empty() && open_terminal_like({}, channel.reading, channel.writing))
+  if (!pattern_.empty() && open_terminal_like(real_terminal, channel.reading, channel.writing))
     return;
   Pipe pipe;
   channel.reading = std::move(pipe.reading);
@@ -78,7 +79,6 @@ void OutputRelay::add_channel(std::vector<int> streams) {
 }
 
 void OutputRelay::become_streams() const {
-  if (keeps_) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   for (const auto& channel : channels_) {
     for (const int stream : channel.streams) dup2(channel.writing.get(), stream);
   }
@@ -104,8 +104,8 @@ std::string OutputRelay::kept(int stream) const {
 
 // When the destination's reader has gone, closing our end tells the program, as a pipe would.
 void OutputRelay::relay(Channel& channel) {
-  std::optional<LineMatcher> matcher;
-  if (!pattern_.empty()) matcher.emplace(pattern_);
+  std::optional<BackgroundMatcher> matcher;
+  if (!pattern_.empty()) matcher.emplace(pattern_, matched_ns_);
   std::string buffer(1U << 16U, '\0');
   // A process that was left behind could go on writing for ever.
   for (int reads_left = 64; reads_left > 0;) {
@@ -116,11 +116,8 @@ void OutputRelay::relay(Channel& channel) {
     const auto got =
         waits[0].revents == 0 ? 0 : read(channel.reading.get(), buffer.data(), buffer.size());
     if (got <= 0) break;
-    const auto read_ns = monotonic_ns();
     const std::string_view bytes(buffer.data(), static_cast<std::size_t>(got));
-    std::int64_t none = 0;
-    if (matched_ns_ == 0 && matcher && matcher->feed(bytes))
-      matched_ns_.compare_exchange_strong(none, read_ns);
+    if (matcher) matcher->feed(bytes, monotonic_ns());
     if (keeps_) channel.kept += bytes;
     if (channel.kept.size() > 2 * most_kept) channel.kept.erase(0, channel.kept.size() - most_kept);
     if (!keeps_ && !write_or_wait(channel.destination.get(), bytes)) break;

@@ -11,11 +11,11 @@
 namespace gpulife {
 
 // This passes a program's standard output and error on to gpulife's own, unchanged, and notes when
-// a line first matches a pattern. Where gpulife's is a terminal, the program gets one too, so that
-// it buffers and colours its output as it would have.
+// a line first matches a pattern. With a pattern, the program writes to a terminal, so that it
+// holds no line back.
 class OutputRelay {
  public:
-  // An empty pattern matches nothing. With `keeps`, the program reads nothing, and the end of its
+  // An empty pattern matches nothing. With `keeps`, the end of the program's
   // output is kept here and not passed on.
   OutputRelay(std::string pattern, bool keeps);
   OutputRelay(const OutputRelay&) = delete;

@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
+#include <vector>
 
+#include "measure/descendants.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -15,16 +16,14 @@ struct ProcessSightings {
   std::map<int, std::int64_t> last_seen_ns;  // By process, for the most recent few thousand.
 };
 
-// This watches gpulife's descendants for those that the tracer cannot be in: static or setuid
+// This watches a program's processes for those that the tracer cannot be in: static or setuid
 // programs, and those started with a cleared environment.
 class ProcessTree {
  public:
-  // Whatever exists now is none of the program's.
-  ProcessTree();
+  explicit ProcessTree(Descendants processes) : processes_(std::move(processes)) {}
 
-  void look();
-  // Those that were there at the last look.
-  std::set<int> members() const;
+  // Returns the processes that are there now.
+  std::vector<int> look();
 
   ProcessSightings seen;
 
@@ -37,7 +36,7 @@ class ProcessTree {
 
   void inspect(int pid, Member& member);
 
-  std::set<int> strangers_;
+  Descendants processes_;
   std::map<int, Member> members_;
 };
 

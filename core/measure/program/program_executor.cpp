@@ -27,15 +27,23 @@ const NoteKind port_taken{
     "port-taken",
     "The program was not run again, since something already listens on port {}.",
     {Privacy::harmless}};
+const NoteKind leftovers_stopped{
+    "leftovers-stopped",
+    "gpulife stopped {}, which the program had left running. That work is not in the times.",
+    {Privacy::program}};
+const NoteKind input_silent{
+    "input-silent",
+    "Standard input sent {} and then nothing for {}, so each run got only that. If more was to "
+    "come, save it to a file and redirect that.",
+    {Privacy::harmless, Privacy::harmless}};
 
-// The memory that the tracers fill. Nothing of it is ever on disk.
-std::shared_ptr<trace::Memory> map_trace_memory(const Descriptor& file) {
-  constexpr auto size = sizeof(trace::Memory);
-  if (!file || ftruncate(file.get(), size) != 0) throw_errno("cannot make the trace's memory");
+// The file of the memory that the tracers fill. Nothing of it is ever on disk.
+Descriptor make_trace_file() {
+  Descriptor file(memfd_create("gpulife-trace", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  if (!file || ftruncate(file.get(), sizeof(trace::Memory)) != 0)
+    throw_errno("cannot make the trace's memory");
   fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW);
-  void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  if (mapped == MAP_FAILED) throw_errno("cannot map the trace's memory");
-  return {static_cast<trace::Memory*>(mapped), [](void* memory) { munmap(memory, size); }};
+  return file;
 }
 
 // The processes open the memory by a path, so that they may close whatever descriptors they like.
@@ -81,7 +89,18 @@ void add_output(const ProgramRun& run, Sample& sample) {
   if (!text.empty()) sample.output = {.text = std::move(text)};
 }
 
+void explain_port(Sample& sample) {
+  if (!sample.failure) return;
+  sample.failure->described =
+      failure_text(sample) + "; its port was opened by a process that it did not start";
+}
+
 }  // namespace
+
+// All are asked first, so that they take their time to end side by side.
+ProgramExecutor::~ProgramExecutor() {
+  for (auto& jobs : prepared_jobs_) jobs.ask_to_stop();
+}
 
 Outcome ProgramExecutor::run(const Launch& launch) {
   if (stop_requested()) return {.sample = {.status = status::interrupted}};
@@ -93,17 +112,50 @@ Outcome ProgramExecutor::run(const Launch& launch) {
   }
   if (auto problem = prepare(launch)) return *problem;
   if (auto problem = hold_if_wanted(launch)) return *problem;
-  auto outcome = run_command(launch);
+  // A single run to the program's own end leaves what it would leave without gpulife.
+  const bool leaves_daemons = launch.only_run && launch.until.event.empty();
+  ProcessKeeper keeper(leaves_daemons);
+  auto outcome = run_command(launch, keeper, launch.only_run ? nullptr : &input_);
   has_run_ = true;
+  if (!leaves_daemons) stop_processes(keeper);
+  input_.end_run();
+  require_same_input();
+  // A trace's own notes say what it has missed, and those processes are among them.
+  if (launch.profiled) return outcome;
+  if (!last_run_.seen.running.empty() && last_run_.stopped == StopCause::none) {
+    for (const auto& name : last_run_.seen.running)
+      outcome.notes.push_back(leftovers_stopped(name));
+  }
+  for (auto& note : notes_on_input()) outcome.notes.push_back(std::move(note));
   return outcome;
+}
+
+void ProgramExecutor::require_same_input() const {
+  if (input_.problem() == RepeatedInput::Problem::none) return;
+  throw InputError(fmt::format(
+      "the runs cannot all get the same input, since the pipe {}. Save the input to a file, and "
+      "give it with < FILE.",
+      input_.problem() == RepeatedInput::Problem::too_large
+          ? fmt::format("has more than {} MB", RepeatedInput::most_saved / 1'000'000)
+          : fmt::format("sent more after a pause of {} s",
+                        RepeatedInput::longest_silence_seconds)));
+}
+
+Notes ProgramExecutor::notes_on_input() const {
+  const auto bytes = input_.silent_after();
+  if (!bytes) return {};
+  return {input_silent(counted(*bytes, "byte"),
+                       fmt::format("{} s", RepeatedInput::longest_silence_seconds))};
 }
 
 // Its failure says nothing about the program, so it ends the experiment and is no failed sample.
 std::optional<Outcome> ProgramExecutor::prepare(const Launch& launch) {
   if (launch.prepare.empty()) return std::nullopt;
+  prepared_jobs_.remove_if([](ProcessKeeper& jobs) { return !jobs.has_processes(); });
   const auto sample = run_command({.command = {"/bin/sh", "-c", launch.prepare},
                                    .timeout = launch.timeout,
-                                   .unattended = true})
+                                   .unattended = true},
+                                  prepared_jobs_.emplace_back(false), nullptr)
                           .sample;
   if (sample.ok()) return std::nullopt;
   Outcome outcome{.sample = {.status = status::interrupted}};
@@ -130,29 +182,30 @@ std::optional<Outcome> ProgramExecutor::hold_if_wanted(const Launch& launch) {
   return Outcome{.sample = sample};
 }
 
-Outcome ProgramExecutor::run_command(const Launch& launch) {
+Outcome ProgramExecutor::run_command(const Launch& launch, ProcessKeeper& keeper,
+                                     RepeatedInput* input) {
   const auto& until = launch.until;
-  if (until.event == ready_event::port && is_listening_on_loopback(until.port)) {
+  if (until.event == ready_event::port && !listeners_on_loopback(until.port).empty()) {
     const auto problem = fmt::format("something already listens on port {}", until.port);
     if (!has_run_) throw InputError(problem + ". Stop it, or give --until another port.");
     return {.sample = {.status = status::error, .failure = Failure{.error = problem}},
             .notes = {port_taken(std::to_string(until.port))}};
   }
-  const Descriptor file(memfd_create("gpulife-trace", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  const auto memory = map_trace_memory(file);
-  memory->wants_timeline = launch.wants_timeline;
-  const bool awaits_kernel = memory->ready_at_first_launch =
-      until.event == ready_event::first_kernel;
-  auto prepared = launch;
+  const bool awaits_kernel = until.event == ready_event::first_kernel;
   // Only the tracer sees a kernel, so it is there for that even in a run that is not profiled.
-  if (launch.profiled || awaits_kernel)
-    add_tracer(prepared.environment, installation.tracer(), file);
+  const auto file = launch.profiled || awaits_kernel ? make_trace_file() : Descriptor();
+  const auto memory = map_shared<trace::Memory>(file);
+  memory->wants_timeline = launch.wants_timeline;
+  memory->ready_at_first_launch = awaits_kernel;
+  auto prepared = launch;
+  if (file) add_tracer(prepared.environment, installation.tracer(), file);
   std::optional<StartupObserver> observer;
   if (launch.profiled) observer.emplace(memory, until.event.empty());
-  last_run_ = run_program(prepared, *memory, [&](const ProgramRun& started) {
-    if (observer) observer->watch(started.pid, started.spawned_ns);
+  const auto on_start = [&](const ProgramRun& started) {
+    if (observer) observer->watch(started.keeper, started.pid, started.spawned_ns);
     if (--runs_until_hand_over_ == 0) let_go_of_inherited_files();
-  });
+  };
+  last_run_ = run_program(prepared, {keeper, installation.worker(), memory.get(), input, on_start});
   std::optional<StartupAccounts> accounts;
   if (observer) accounts.emplace(*memory, observer->finish(), last_run_);
 
@@ -164,6 +217,10 @@ Outcome ProgramExecutor::run_command(const Launch& launch) {
     outcome = {.sample = as_seen_from_outside(outcome.sample)};
   }
   if (launch.unattended) add_output(last_run_, outcome.sample);
+  if (last_run_.port_of_another && last_run_.missed_ready()) {
+    explain_port(outcome.sample);
+    if (!outcome.processes.empty()) explain_port(outcome.processes[0].samples[0]);
+  }
   if (launch.profiled) outcome.notes = blind_spots(*memory, last_run_, program);
   if (launch.wants_timeline) timeline_ = timeline_of(*memory, last_run_);
   if (launch.wants_timeline && accounts) accounts->add_to(timeline_);

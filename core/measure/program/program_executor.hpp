@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "measure/program/program_run.hpp"
 #include "measure/supervisor/driver_holder.hpp"
 #include "model/timeline.hpp"
@@ -14,6 +16,7 @@ class ProgramExecutor final : public Executor {
  public:
   ProgramExecutor(RecordTags tags, ProgressListener listener)
       : Executor(std::move(tags), std::move(listener)) {}
+  ~ProgramExecutor() override;
 
   Outcome run(const Launch& launch) override;
   bool stop_requested() override { return stopped_ || last_run_.signalled || stop_is_pending(); }
@@ -23,16 +26,21 @@ class ProgramExecutor final : public Executor {
   void hand_over_streams_to_run(int number) { runs_until_hand_over_ = number; }
 
   const ProgramRun& last_run() const { return last_run_; }
+  // What to tell the user if a pipe fell silent before it ended.
+  Notes notes_on_input() const;
   // Of the last run that wanted one.
   const Timeline& timeline() const { return timeline_; }
 
  private:
-  Outcome run_command(const Launch& launch);
+  Outcome run_command(const Launch& launch, ProcessKeeper& keeper, RepeatedInput* input);
+  void require_same_input() const;
   // These return what kept the run from taking place, if anything did.
   std::optional<Outcome> prepare(const Launch& launch);
   std::optional<Outcome> hold_if_wanted(const Launch& launch);
 
   std::optional<DriverHolder> holder_;  // It stays from one run that wants it to the next.
+  RepeatedInput input_;
+  std::list<ProcessKeeper> prepared_jobs_;  // They may serve the runs, so they stay until the end.
   bool stopped_ = false;
   bool has_run_ = false;
   ProgramRun last_run_;

@@ -1,6 +1,5 @@
 #include "measure/program/program_run.hpp"
 
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -12,9 +11,9 @@
 
 #include "measure/program/listening_port.hpp"
 #include "measure/program/output_relay.hpp"
+#include "measure/program/signal_witness.hpp"
 #include "measure/spawning.hpp"
 #include "support/clock.hpp"
-#include "support/system_root.hpp"
 
 namespace gpulife {
 namespace {
@@ -23,8 +22,6 @@ constexpr std::int64_t between_looks_ns = 100'000'000;
 constexpr std::int64_t between_ready_checks_ns = 1'000'000;
 // For helpers, such as Python's resource tracker, that end just after their parent.
 constexpr std::int64_t wait_after_end_ns = 300'000'000;
-// For the program to end after SIGTERM, and again after SIGKILL.
-constexpr std::int64_t wait_after_signal_ns = 5'000'000'000;
 
 constexpr std::array stopping_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
@@ -61,123 +58,168 @@ bool is_ignored(int number) {
   return sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
+// 0 if none of them comes in that time.
+int take_signal(const sigset_t& signals, std::int64_t longest_wait_ns,
+                siginfo_t* signal = nullptr) {
+  const timespec longest{0, std::clamp<std::int64_t>(longest_wait_ns, 0, between_looks_ns)};
+  return std::max(0, sigtimedwait(&signals, signal, &longest));
+}
+
+sigset_t only_signal(int number) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  return only;
+}
+
+int exec_with(const InheritedSignals& signals, const std::vector<char*>& words) {
+  sigaction(SIGCHLD, &signals.child_action, nullptr);
+  sigprocmask(SIG_SETMASK, &signals.mask, nullptr);
+  execvp(words[0], words.data());
+  return errno;
+}
+
 // One run, from the fork until nothing is left to wait for.
 class RunningProgram {
  public:
-  RunningProgram(const Launch& launch, trace::Memory& memory) : launch_(launch), memory_(memory) {}
+  RunningProgram(const Launch& launch, const RunContext& context)
+      : launch_(launch), context_(context), keeper_(context.keeper) {}
 
   void start();
   void await_end_or_ready();
-  std::int64_t look_if_traced(std::int64_t now_ns);
   void finish();
   void collect_output();
 
   ProgramRun run;
 
  private:
-  bool reap_children();
-  bool is_over(bool is_awaited);
+  bool has_processes();
+  bool is_over(bool is_awaited) const;
+  bool must_stop() const;
+  bool has_reached_program(const siginfo_t& signal);
   void relay_one_signal(std::int64_t longest_wait_ns);
-  std::int64_t ready_moment() const;
-  bool signal_all_and_wait(int number);
+  std::int64_t look_if_traced(std::int64_t now_ns);
+  std::int64_t port_opened_moment();
+  std::int64_t ready_moment();
 
   const Launch& launch_;
-  trace::Memory& memory_;
-  ProcessTree tree_;
+  const RunContext& context_;
+  ProcessKeeper& keeper_;
+  std::optional<ProcessTree> tree_;
   std::optional<OutputRelay> relay_;
+  std::optional<SignalWitness> witness_;
   bool reaped_ = false;
-  std::int64_t next_count_ns_ = 0;
+  Sockets sockets_of_others_;
+  std::int64_t next_owner_check_ns_ = 0;
 };
 
 void RunningProgram::start() {
   const auto& inherited = take_over_signals();
   auto command = launch_.command;
   const auto words = c_strings(command);
+  auto strangers = launch_.profiled ? all_processes() : std::set<int>();
+  const Descriptor nothing(launch_.unattended ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1);
+  const int input =
+      context_.input != nullptr ? context_.input->begin_run(!launch_.unattended) : nothing.get();
   Pipe errors;
   if (launch_.until.event == ready_event::output || launch_.unattended)
     relay_.emplace(launch_.until.pattern, launch_.unattended);
+  if (!launch_.unattended) witness_.emplace(context_.worker);
   run.ready_event = launch_.until.event;
   run.started = unix_seconds();
-  run.spawned_ns = monotonic_ns();
-  run.pid = fork();
-  if (run.pid < 0) throw_errno("cannot start " + command[0]);
-  if (run.pid == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that cannot be passed on.
+  const auto become_program = [&] {
     for (const auto& [name, value] : launch_.environment)
       value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
+    if (input >= 0) dup2(input, STDIN_FILENO);
     if (relay_) relay_->become_streams();
-    sigaction(SIGCHLD, &inherited.child_action, nullptr);
-    sigprocmask(SIG_SETMASK, &inherited.mask, nullptr);
-    execvp(words[0], words.data());
-    const int error = errno;
+    const int error = exec_with(inherited, words);
     write_all(errors.writing.get(), {reinterpret_cast<const char*>(&error), sizeof error});
     _exit(error == ENOENT ? 127 : 126);
-  }
+  };
+  keeper_.start(become_program, [&](int pid, int signal) {
+    if (context_.memory != nullptr) context_.memory->children.note_ending(pid, signal, {"a child"});
+  });
+  // The pipe ends when the keeper has noted the program's number, and the program is started.
   errors.writing.close();
-  if (read(errors.reading.get(), &run.start_error, sizeof run.start_error) <= 0)
-    run.start_error = 0;
+  while (read(errors.reading.get(), &run.start_error, sizeof run.start_error) > 0) continue;
+  run.pid = keeper_.program().pid;
+  errno = keeper_.program().fork_error;
+  if (run.pid == 0) throw_errno("cannot start " + command[0]);
+  run.keeper = keeper_.pid();
+  run.spawned_ns = keeper_.program().spawned_ns;
+  tree_.emplace(Descendants(run.keeper, std::move(strangers)));
   if (relay_) relay_->start();
+  if (context_.input != nullptr) context_.input->feed();
 }
 
-// Returns whether any child is left. Orphans of the program's are children too, by subreaping.
-bool RunningProgram::reap_children() {
-  int status = 0;
-  pid_t ended = 0;
-  while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
-    reaped_ |= ended == run.pid;
-    if (run.stopped != StopCause::none) continue;
-    if (ended == run.pid) {
-      run.ended_ns = monotonic_ns();
-      run.wait_status = status;
-    } else if (WIFSIGNALED(status)) {
-      memory_.children.note_ending(ended, WTERMSIG(status), {"a child"});
-    }
-  }
-  return ended == 0;
+// Also notes the end of the program itself.
+bool RunningProgram::has_processes() {
+  const bool any = keeper_.has_processes();
+  run.ended_ns = keeper_.program().ended_ns;
+  reaped_ = run.ended_ns != 0;
+  if (reaped_) run.wait_status = keeper_.program().wait_status;
+  return any;
 }
 
-// What the terminal sends reaches the program by itself.
+bool RunningProgram::has_reached_program(const siginfo_t& signal) {
+  const int number = signal.si_signo;
+  const bool to_group = witness_ && witness_->also_got(signal);
+  // The witness has got two in a row as one, so gpulife must too. Real-time signals are queued.
+  if (to_group && number < SIGRTMIN) take_signal(only_signal(number), 0);
+  // The terminal signals its whole group, but a hang-up goes to the session's leader alone.
+  const bool from_terminal =
+      signal.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT || number == SIGWINCH);
+  return (to_group || from_terminal) && getpgid(run.pid) == getpgrp();
+}
+
 void RunningProgram::relay_one_signal(std::int64_t longest_wait_ns) {
-  const auto relayed = relayed_signals();
-  const timespec longest{0, std::clamp<std::int64_t>(longest_wait_ns, 0, between_looks_ns)};
   siginfo_t signal{};
-  const int number = sigtimedwait(&relayed, &signal, &longest);
-  if (number <= 0 || number == SIGCHLD) return;
+  const int number = take_signal(relayed_signals(), longest_wait_ns, &signal);
+  if (number == 0 || number == SIGCHLD) return;
   run.signalled |= std::ranges::count(stopping_signals, number) > 0 &&
                    !(launch_.unattended && is_ignored(number));
-  // A hang-up goes to the session's leader alone.
-  const bool only_to_us =
-      signal.si_code != SI_KERNEL || (number == SIGHUP && getsid(0) == getpid());
-  if (!reaped_ && only_to_us && signal.si_pid != run.pid) kill(run.pid, number);
+  // An unattended run is then stopped with a SIGTERM of gpulife's own.
+  if (must_stop() || has_reached_program(signal) || signal.si_pid == run.pid) return;
+  if (keeper_.program().ended_ns == 0) kill(run.pid, number);
+}
+
+bool RunningProgram::must_stop() const {
+  return (launch_.unattended && run.signalled) ||
+         (context_.input != nullptr && context_.input->problem() != RepeatedInput::Problem::none);
+}
+
+// Finding a socket's owner is slow. One that seemed another's is still checked again now and then,
+// since it may have been on its way from a parent to a child.
+std::int64_t RunningProgram::port_opened_moment() {
+  const auto sockets = listeners_on_loopback(launch_.until.port);
+  const auto now_ns = monotonic_ns();
+  if (sockets.empty() || (sockets == sockets_of_others_ && now_ns < next_owner_check_ns_)) return 0;
+  run.port_of_another = !any_has_open(tree_->look(), sockets);
+  if (!run.port_of_another) return now_ns;
+  sockets_of_others_ = sockets;
+  next_owner_check_ns_ = monotonic_ns() + between_looks_ns;
+  return 0;
 }
 
 // 0 while the program is not ready.
-std::int64_t RunningProgram::ready_moment() const {
+std::int64_t RunningProgram::ready_moment() {
   const auto& until = launch_.until;
   if (relay_ && until.event == ready_event::output) return relay_->matched_ns();
-  if (until.event == ready_event::port)
-    return is_listening_on_loopback(until.port) ? monotonic_ns() : 0;
-  const std::int64_t launched_ns = memory_.first_launch_done_ns;
-  return until.event == ready_event::first_kernel && launched_ns != 0
-             ? std::clamp(launched_ns, run.spawned_ns, monotonic_ns())
-             : 0;
+  if (until.event == ready_event::port) return keeper_.has_processes() ? port_opened_moment() : 0;
+  if (until.event != ready_event::first_kernel) return 0;
+  const std::int64_t launched_ns = context_.memory->first_launch_done_ns;
+  return launched_ns == 0 ? 0 : std::clamp(launched_ns, run.spawned_ns, monotonic_ns());
 }
 
-// For when the program itself has ended. The children that gpulife had before, such as the driver's
-// holder, are not waited for.
-bool RunningProgram::is_over(bool is_awaited) {
-  const auto now_ns = monotonic_ns();
-  if (run.signalled || (!is_awaited && now_ns > run.ended_ns + wait_after_end_ns)) return true;
-  if (now_ns < next_count_ns_) return false;
-  next_count_ns_ = now_ns + (is_awaited ? between_looks_ns : 0);
-  tree_.look();
-  return tree_.members().empty();
+// For when the program itself has ended, and others of its processes have not.
+bool RunningProgram::is_over(bool is_awaited) const {
+  return run.signalled || (!is_awaited && monotonic_ns() > run.ended_ns + wait_after_end_ns);
 }
 
 // Looking at the processes costs CPU time, which an untraced run is spared. Returns when to look
 // next.
 std::int64_t RunningProgram::look_if_traced(std::int64_t now_ns) {
-  if (launch_.profiled) tree_.look();
+  if (launch_.profiled) tree_->look();
   return now_ns + between_looks_ns;
 }
 
@@ -186,7 +228,7 @@ void RunningProgram::await_end_or_ready() {
   const bool awaits_ready = !run.ready_event.empty() && run.ready_event != ready_event::exit;
   const auto deadline_ns =
       run.spawned_ns + static_cast<std::int64_t>(std::min(launch_.timeout, 1e9) * 1e9);
-  for (auto next_look_ns = run.spawned_ns + between_looks_ns; reap_children();) {
+  for (auto next_look_ns = run.spawned_ns + between_looks_ns; has_processes();) {
     const auto now_ns = monotonic_ns();
     const bool is_awaited = !reaped_ || (awaits_ready && run.wait_status == 0);
     if (reaped_ && is_over(is_awaited)) return;
@@ -194,7 +236,7 @@ void RunningProgram::await_end_or_ready() {
     run.ready_ns = ready_moment();
     if (run.ready_ns != 0) return;
     const auto check_ns = monotonic_ns() - check_began_ns;
-    if (is_awaited && (now_ns >= deadline_ns || (launch_.unattended && run.signalled))) {
+    if (is_awaited && (now_ns >= deadline_ns || must_stop())) {
       run.stopped = now_ns >= deadline_ns ? StopCause::timeout : StopCause::request;
       run.ended_ns = now_ns;
       return;
@@ -204,27 +246,6 @@ void RunningProgram::await_end_or_ready() {
     if (awaits_ready) wait_ns = std::min(wait_ns, std::max(between_ready_checks_ns, 4 * check_ns));
     relay_one_signal(wait_ns);
   }
-}
-
-// False if some processes are left when the time is up. A request to stop gpulife cuts the wait for
-// SIGTERM short.
-bool RunningProgram::signal_all_and_wait(int number) {
-  const bool was_signalled = run.signalled;
-  const auto deadline_ns = monotonic_ns() + wait_after_signal_ns;
-  for (bool told = false; reap_children();) {
-    tree_.look();
-    const auto left = tree_.members();
-    if (left.empty()) break;
-    if (monotonic_ns() > deadline_ns || (number == SIGTERM && run.signalled && !was_signalled))
-      return false;
-    // What a program starts in order to shut down must be left to do that.
-    if (!told || number == SIGKILL) {
-      for (const int pid : left) kill(pid, number);
-    }
-    told = true;
-    relay_one_signal(between_looks_ns / 5);
-  }
-  return true;
 }
 
 void RunningProgram::finish() {
@@ -240,14 +261,18 @@ void RunningProgram::finish() {
     run.stopped = StopCause::ready;
     run.ended_ns = run.ready_ns;
   }
-  if (run.stopped != StopCause::none) memory_.ready_ns = run.ended_ns;
-  tree_.look();
-  run.seen = tree_.seen;
-  if (run.stopped == StopCause::none) return;
+  const bool is_stopped = run.stopped != StopCause::none;
+  if (is_stopped && context_.memory != nullptr) context_.memory->ready_ns = run.ended_ns;
+  // The keeper's number may be another process's once it has ended.
+  const auto names_running = [&] {
+    return keeper_.has_processes() && !tree_->look().empty() ? tree_->seen.running : Strings();
+  };
+  if (launch_.profiled || !is_stopped) tree_->seen.running = names_running();
+  run.seen = tree_->seen;
+  if (!is_stopped) return;
   run.wait_status = 0;
-  if (!signal_all_and_wait(SIGTERM)) signal_all_and_wait(SIGKILL);
-  tree_.look();
-  run.seen.running = tree_.seen.running;
+  stop_processes(keeper_);
+  run.seen.running = names_running();
 }
 
 void RunningProgram::collect_output() {
@@ -259,16 +284,19 @@ void RunningProgram::collect_output() {
 
 }  // namespace
 
-ProgramRun run_program(const Launch& launch, trace::Memory& memory,
-                       const std::function<void(const ProgramRun&)>& on_start) {
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  RunningProgram program(launch, memory);
+ProgramRun run_program(const Launch& launch, const RunContext& context) {
+  RunningProgram program(launch, context);
   program.start();
-  on_start(program.run);
+  if (context.on_start) context.on_start(program.run);
   program.await_end_or_ready();
   program.finish();
   program.collect_output();
   return program.run;
+}
+
+void stop_processes(ProcessKeeper& keeper) {
+  for (keeper.ask_to_stop(); keeper.is_stopping(stop_is_pending());)
+    take_signal(only_signal(SIGCHLD), between_looks_ns / 5);
 }
 
 bool stop_is_pending() {
@@ -282,11 +310,12 @@ bool stop_is_pending() {
 // All of gpulife's own files are closed on exec. The numbers stay taken, by /dev/null.
 void let_go_of_inherited_files() {
   const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
-  for (const auto& name : SystemRoot("/").list("/proc/self/fd")) {
-    const int number = parse_integer(name).value_or(STDERR_FILENO);
+  for (const int number : open_descriptors()) {
     if (number != STDERR_FILENO && fcntl(number, F_GETFD) == 0) dup2(nothing.get(), number);
   }
 }
+
+int become_command(Strings command) { return exec_with(take_over_signals(), c_strings(command)); }
 
 void end_like(const ProgramRun& run) {
   if (!WIFSIGNALED(run.wait_status)) _exit(WEXITSTATUS(run.wait_status));
@@ -294,9 +323,7 @@ void end_like(const ProgramRun& run) {
   const rlimit no_core_file{0, 0};  // It would replace the program's.
   setrlimit(RLIMIT_CORE, &no_core_file);
   std::signal(number, SIG_DFL);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, number);
+  const auto only = only_signal(number);
   sigprocmask(SIG_UNBLOCK, &only, nullptr);
   std::raise(number);
   _exit(128 + number);

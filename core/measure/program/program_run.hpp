@@ -3,7 +3,9 @@
 #include <functional>
 
 #include "measure/executor.hpp"
+#include "measure/program/process_keeper.hpp"
 #include "measure/program/process_tree.hpp"
+#include "measure/program/repeated_input.hpp"
 #include "plugin/trace_memory.hpp"
 
 namespace gpulife {
@@ -14,6 +16,7 @@ enum class StopCause { none, ready, timeout, request };
 // This is what gpulife saw of one run of the user's program from outside, without the tracer.
 struct ProgramRun {
   int pid = 0;
+  int keeper = 0;
   double started = 0;  // Unix time.
   std::int64_t spawned_ns = 0;
   // When it was reaped, or else became ready or ran out of time. Nothing later is recorded.
@@ -21,9 +24,10 @@ struct ProgramRun {
   std::string ready_event;    // What --until waited for; empty without that flag.
   std::int64_t ready_ns = 0;  // 0 if that never came.
   StopCause stopped = StopCause::none;
-  int wait_status = 0;     // 0 if gpulife stopped it, whatever it then did.
-  int start_error = 0;     // The errno, if it could not be started at all.
-  bool signalled = false;  // Someone asked it to stop, whatever it then did.
+  int wait_status = 0;           // 0 if gpulife stopped it, whatever it then did.
+  int start_error = 0;           // The errno, if it could not be started at all.
+  bool signalled = false;        // Someone asked it to stop, whatever it then did.
+  bool port_of_another = false;  // The awaited port was open, but not in one of its processes.
   ProcessSightings seen;
   std::string output;  // The ends of its two streams, if it ran unattended.
   std::string errors;
@@ -35,10 +39,21 @@ struct ProgramRun {
   }
 };
 
+// What a run has to work with, besides its launch.
+struct RunContext {
+  ProcessKeeper& keeper;  // It has the processes that the run leaves behind.
+  Path worker;            // The program for a SignalWitness.
+  trace::Memory* memory = nullptr;
+  RepeatedInput* input = nullptr;  // Without it, only an attended run has an input: gpulife's own.
+  std::function<void(const ProgramRun&)> on_start;  // Called as soon as the program runs.
+};
+
 // Runs the launch's command until it ends, is ready or runs out of time. In the last two cases all
-// of its processes are then stopped. `on_start` is called as soon as the program runs.
-ProgramRun run_program(const Launch& launch, trace::Memory& memory,
-                       const std::function<void(const ProgramRun&)>& on_start);
+// of its processes are then stopped.
+ProgramRun run_program(const Launch& launch, const RunContext& context);
+
+// Stops the processes that a run has left. A request to stop gpulife cuts the wait short.
+void stop_processes(ProcessKeeper& keeper);
 
 // Whether a request to stop has come since the last run.
 bool stop_is_pending();
@@ -46,6 +61,9 @@ bool stop_is_pending();
 // Closes gpulife's copies of the streams and other files that it was started with, except standard
 // error. Whoever is at their other end then sees the end as soon as the program closes its own.
 void let_go_of_inherited_files();
+
+// Replaces gpulife by the command, with the signals as gpulife got them. Returns the errno.
+int become_command(Strings command);
 
 // Ends this process as the program ended, by the same signal if there was one.
 [[noreturn]] void end_like(const ProgramRun& run);

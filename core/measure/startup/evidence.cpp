@@ -135,6 +135,21 @@ bool matters_to_start(std::string_view variable) {
          is_visibility_variable(variable) || std::ranges::any_of(python_frameworks(), reads_it);
 }
 
+void note_environment(ObservedProcess& process, Facts variables) {
+  std::erase_if(variables, [](const auto& entry) { return !matters_to_start(entry.first); });
+  process.environment = std::move(variables);
+  const auto& at_start = process.environment_at_driver_start;
+  if (!process.driver_start || at_start.empty()) return;
+  // A program may set a variable for a moment only, to hand it to a child.
+  auto& late = process.driver_start->late_variables;
+  late.clear();
+  for (const auto& entry : process.environment) {
+    const auto before = at_start.find(entry.first);
+    if (is_visibility_variable(entry.first) && (before == at_start.end() || *before != entry))
+      late.push_back(entry.first);
+  }
+}
+
 std::vector<CacheUse> caches_of(const ObservedProcess& process, double started,
                                 const SystemRoot& root) {
   std::vector<CacheUse> caches;

@@ -13,6 +13,9 @@ namespace gpulife {
 // Whether the observer should keep this variable of a process's environment.
 bool matters_to_start(std::string_view variable);
 
+// Takes these as the process's variables now, and notes which came too late for its driver.
+void note_environment(ObservedProcess& process, Facts variables);
+
 // The state of the caches that the process had use for. `started` is the run's, in Unix time.
 std::vector<CacheUse> caches_of(const ObservedProcess& process, double started,
                                 const SystemRoot& root);

@@ -50,7 +50,8 @@ struct ObservedProcess {
   bool ended = false;  // The next look after its last slice found it exiting or gone.
   std::int64_t driver_start_ns = 0;
   std::optional<DriverStart> driver_start;
-  Facts environment;         // The last that was read, and only the variables that matter.
+  Facts environment;  // The last that was read, and only the variables that matter.
+  Facts environment_at_driver_start;
   int python_minor = 0;      // 0 if it ran no Python that could be read.
   Strings compiled_sources;  // A sample of the files that it compiled to bytecode.
   Strings unobserved;

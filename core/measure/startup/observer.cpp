@@ -8,6 +8,7 @@
 #include <set>
 
 #include "measure/startup/account.hpp"
+#include "measure/startup/evidence.hpp"
 #include "measure/startup/process_family.hpp"
 #include "node/node_facts.hpp"
 #include "support/clock.hpp"
@@ -41,10 +42,11 @@ void ask_for_short_turns() {
 // The state of the observer's thread.
 class Watch {
  public:
-  Watch(trace::Memory& memory, Observations& observations, int pid, std::int64_t spawned_ns)
+  Watch(trace::Memory& memory, Observations& observations, int keeper, std::set<int> strangers,
+        int pid, std::int64_t spawned_ns)
       : memory_(memory),
         observations_(observations),
-        family_(observations),
+        family_(observations, keeper, std::move(strangers)),
         spawned_ns_(spawned_ns) {
     family_.member(pid, spawned_ns);
   }
@@ -150,7 +152,6 @@ class Watch {
   }
 
   static void answer(const trace::Pause& pause, WatchedProcess& process) {
-    if (pause.exiting) return process.read_environment();
     process.note_driver_start(pause.thread);
     // The thread has given up waiting, so the lines that were read may be later ones.
     if (pause.state != trace::PauseState::waiting) process.record().driver_start.emplace();
@@ -168,19 +169,39 @@ class Watch {
   std::int64_t last_start_work_ns_ = 0;
 };
 
+// The program can scribble on these, so no size is trusted.
+void read_last_environments(const trace::StartupMemory& startup, Observations& observations) {
+  const auto& all = startup.last_environments;
+  for (const auto& last :
+       std::span(all.data(), std::min<std::size_t>(startup.environments_claimed, all.size()))) {
+    auto& processes = observations.processes;
+    const auto process = std::ranges::find(processes.rbegin(), processes.rend(), last.pid.load(),
+                                           &ObservedProcess::pid);
+    if (process == processes.rend()) continue;
+    Facts variables;
+    for (const auto& assignment :
+         split({last.text.data(), std::min<std::size_t>(last.size, last.text.size())}, '\0')) {
+      if (const auto equals = assignment.find('='); equals != std::string::npos)
+        variables.try_emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
+    }
+    note_environment(*process, std::move(variables));
+  }
+}
+
 }  // namespace
 
 // The thread shares this, so that it can be left behind.
 struct StartupObserver::Shared {
   std::shared_ptr<trace::Memory> memory;
   bool may_end_after_kernel = false;
+  std::set<int> strangers = all_processes();
   Observations observations;
   std::atomic<bool> stopping = false;
   std::promise<void> done;
 
-  void look_until_stopped(int pid, std::int64_t spawned_ns) {
+  void look_until_stopped(int keeper, int pid, std::int64_t spawned_ns) {
     auto& startup = memory->startup;
-    Watch watch(*memory, observations, pid, spawned_ns);
+    Watch watch(*memory, observations, keeper, std::move(strangers), pid, spawned_ns);
     for (std::uint32_t wakeups = startup.wakeups; !stopping; wakeups = startup.wakeups) {
       watch.look();
       if (memory->ready_ns != 0 || watch.is_full() ||
@@ -201,14 +222,14 @@ StartupObserver::StartupObserver(std::shared_ptr<trace::Memory> memory, bool may
 }
 
 // Whatever goes wrong with the watch, such as a limit on threads, the program must run on.
-void StartupObserver::watch(int pid, std::int64_t spawned_ns) {
-  const auto observe = [shared = shared_, pid, spawned_ns] {
+void StartupObserver::watch(int keeper, int pid, std::int64_t spawned_ns) {
+  const auto observe = [shared = shared_, keeper, pid, spawned_ns] {
     sigset_t everything;
     sigfillset(&everything);
     pthread_sigmask(SIG_BLOCK, &everything, nullptr);
     ask_for_short_turns();
     try {
-      shared->look_until_stopped(pid, spawned_ns);
+      shared->look_until_stopped(keeper, pid, spawned_ns);
     } catch (const std::exception&) {
       shared->observations.stopped_ns = monotonic_ns();
     }
@@ -238,6 +259,7 @@ bool StartupObserver::stop() {
 
 const Observations& StartupObserver::finish() {
   if (!stop()) return nothing_seen_;
+  read_last_environments(shared_->memory->startup, shared_->observations);
   const auto root = SystemRoot::from_environment();
   ElfFiles files;
   for (auto& doing : shared_->observations.doings) {

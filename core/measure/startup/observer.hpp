@@ -20,7 +20,7 @@ class StartupObserver {
   StartupObserver& operator=(const StartupObserver&) = delete;
   ~StartupObserver() { stop(); }
 
-  void watch(int pid, std::int64_t spawned_ns);
+  void watch(int keeper, int pid, std::int64_t spawned_ns);
   // Ends the watch, and puts names to functions and file systems.
   const Observations& finish();
 

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "support/clock.hpp"
@@ -15,17 +14,6 @@ namespace {
 
 // A process number that is used again could make a family tree go round in a circle.
 constexpr int most_generations = 8;
-
-// 0 for a thread, and for a process that has ended.
-int parent_of_process(int pid) {
-  const auto status = read_process_file(pid, "status");
-  const auto number = [&](std::string_view key) {
-    const auto at = status.find(key);
-    return at == std::string::npos ? 0 : std::strtol(&status[at + key.size()], nullptr, 10);
-  };
-  const bool is_alive = number("\nTgid:") == pid && !contains(status, "\nState:\tZ");
-  return is_alive ? static_cast<int>(number("\nPPid:")) : 0;
-}
 
 std::string wait_title(const ThreadState& state) {
   switch (state.blocked) {
@@ -86,7 +74,7 @@ void ProcessFamily::find_new(std::int64_t now_ns) {
   const int newest = parse_integer(trim(load.substr(load.rfind(' ') + 1))).value_or(0);
   const auto adopt = [&](int pid) {
     const int parent = members_.contains(pid) ? 0 : parent_of_process(pid);
-    return (parent == getpid() || members_.contains(parent)) && member(pid, now_ns) != nullptr;
+    if (parent == keeper_ || members_.contains(parent)) member(pid, now_ns);
   };
   const int before = std::exchange(newest_pid_, newest);
   // A process has its number a moment before it can be seen, so the last one is tried again.
@@ -94,16 +82,7 @@ void ProcessFamily::find_new(std::int64_t now_ns) {
     adopt(pid);
   if (!listing_throttle_.is_due(now_ns)) return;
   const auto began_ns = thread_cpu_ns();
-  std::set<int> others;
-  for (const auto& entry : list_directory("/proc")) {
-    if (const auto pid = parse_integer(entry.filename().string())) others.insert(*pid);
-  }
-  // Those that were there before the program, such as what an earlier run left, are no part of it.
-  const int program = members_.empty() ? 0 : members_.begin()->first;
-  std::erase_if(others, [&](int pid) {
-    return !strangers_.contains(pid) && (before != 0 || pid > program) && adopt(pid);
-  });
-  strangers_ = std::move(others);
+  for (const int pid : processes_.look()) member(pid, now_ns);
   listing_throttle_.done(began_ns, 100'000'000);
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "measure/descendants.hpp"
 #include "measure/startup/watched_process.hpp"
 
 namespace gpulife {
@@ -12,7 +13,9 @@ namespace gpulife {
 // that waits depends on its other threads and its children.
 class ProcessFamily {
  public:
-  explicit ProcessFamily(Observations& observations) : observations_(observations) {}
+  // The `strangers` are the processes that were there before the program.
+  ProcessFamily(Observations& observations, int keeper, std::set<int> strangers)
+      : observations_(observations), keeper_(keeper), processes_(keeper, std::move(strangers)) {}
 
   std::map<int, WatchedProcess>& members() { return members_; }
   // Starts to watch it if need be. Null if it has ended, or if too many are watched already.
@@ -30,10 +33,11 @@ class ProcessFamily {
   WatchedProcess* awaited_child(WatchedProcess& process, bool any_will_do, int depth = 0);
 
   Observations& observations_;
+  int keeper_;
+  Descendants processes_;
   ElfFiles files_;
   std::map<int, WatchedProcess> members_;
   std::map<int, std::optional<PythonMeaning>> meanings_;  // Of each main thread, at its last look.
-  std::set<int> strangers_;
   Descriptor load_file_;
   int newest_pid_ = 0;
   Throttle listing_throttle_;

@@ -7,7 +7,6 @@
 #include <cstring>
 
 #include "measure/startup/evidence.hpp"
-#include "model/facts/vendor_names.hpp"
 #include "support/clock.hpp"
 #include "support/files.hpp"
 
@@ -51,12 +50,6 @@ bool is_run_time_library(std::string_view path) {
              std::array{"libc.so", "libc-2", "ld-linux", "ld-2", "libm.so", "libm-2", "libstdc++",
                         "libgcc_s", "libpthread", "libdl", "tracer.so"},
              [&](const char* start) { return file.starts_with(start); });
-}
-
-Facts visibility_variables(Facts environment) {
-  std::erase_if(environment,
-                [](const auto& entry) { return !is_visibility_variable(entry.first); });
-  return environment;
 }
 
 bool is_in_memory(int pid, Address address) {
@@ -312,7 +305,7 @@ void WatchedProcess::note_driver_start(int thread) {
   if (!python_) refresh_map(true);
   find_python();
   read_environment();
-  visibility_at_start_ = visibility_variables(record_.environment);
+  record_.environment_at_driver_start = record_.environment;
   auto& start = record_.driver_start.emplace();
   if (!python_) return;
   if (const auto stack =
@@ -330,18 +323,7 @@ void WatchedProcess::read_environment() {
     environment = space_.environment(files_, libc_base_);
   }
   environment_throttle_.done(began_ns, 200 * millisecond_ns);
-  if (!environment) return;
-  const bool was_known = !record_.environment.empty();
-  std::erase_if(*environment, [](const auto& entry) { return !matters_to_start(entry.first); });
-  record_.environment = std::move(*environment);
-  if (!record_.driver_start || !was_known) return;
-  // A program may set a variable for a moment only, to hand it to a child.
-  auto& late = record_.driver_start->late_variables;
-  late.clear();
-  for (const auto& entry : visibility_variables(record_.environment)) {
-    const auto before = visibility_at_start_.find(entry.first);
-    if (before == visibility_at_start_.end() || *before != entry) late.push_back(entry.first);
-  }
+  if (environment) note_environment(record_, std::move(*environment));
 }
 
 }  // namespace gpulife

@@ -58,9 +58,9 @@ class WatchedProcess {
 
   // While the thread waits for it.
   void note_driver_start(int thread);
-  void read_environment();
 
  private:
+  void read_environment();
   void refresh_map(bool at_once = false);
   void find_python();
   void note_compiled(const std::string& source);
@@ -94,7 +94,6 @@ class WatchedProcess {
   std::size_t looks_per_source_ = 1;
   std::map<int, StackHistory> stacks_;
   int last_worker_ = 0;
-  Facts visibility_at_start_;
 };
 
 }  // namespace gpulife

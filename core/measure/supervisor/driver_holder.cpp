@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "diagnose/vendors/vendor.hpp"
 #include "measure/supervisor/worker_sample.hpp"
 #include "node/environment.hpp"
 #include "support/clock.hpp"
@@ -22,7 +23,8 @@ bool comes_true_within(double seconds, const Test& test) {
 
 DriverHolder::DriverHolder(const Installation& installation, const Path& plugin)
     : job_{.task = task::hold, .plugin = plugin},
-      worker_(installation.worker(), job_, environment_with({}), gate_.reading.get()) {}
+      worker_(installation.worker(), job_, environment_with(with_holder_environment({})),
+              gate_.reading.get()) {}
 
 // The wait lets the driver close the GPUs, so that whatever comes next finds them as they were.
 DriverHolder::~DriverHolder() {

@@ -5,12 +5,10 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <map>
 #include <vector>
 
+#include "measure/descendants.hpp"
 #include "support/clock.hpp"
-#include "support/system_root.hpp"
-#include "support/text.hpp"
 
 namespace gpulife {
 namespace {
@@ -20,21 +18,7 @@ std::vector<int> descendants_except(const std::set<int>& spared) {
   siginfo_t ignored{};
   // The usual case costs one system call, and no walk through /proc.
   if (waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) != 0) return {};
-  std::map<int, std::vector<int>> children;
-  for (const auto& name : SystemRoot("/").list("/proc")) {
-    const auto pid = parse_integer(name);
-    if (!pid || spared.contains(*pid)) continue;
-    const auto parent = SystemRoot(Path("/proc") / name).read_value("status", "PPid");
-    children[parse_integer(parent).value_or(0)].push_back(*pid);
-  }
-  // In a container that shows its host's /proc, the numbers there are of other processes.
-  std::error_code no_proc;
-  if (std::filesystem::read_symlink("/proc/self", no_proc) != std::to_string(getpid())) return {};
-  auto found = children[getpid()];
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    for (const int child : children[found[i]]) found.push_back(child);
-  }
-  return found;
+  return Descendants(getpid(), spared).look();
 }
 
 }  // namespace

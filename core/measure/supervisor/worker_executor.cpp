@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "diagnose/vendors/vendor.hpp"
 #include "measure/spawning.hpp"
 #include "measure/supervisor/stuck_workers.hpp"
 #include "measure/supervisor/worker_sample.hpp"
@@ -235,7 +236,8 @@ Outcome WorkerExecutor::run_beside_holder(const Launch& launch) {
   auto job = launch.job;
   job.task = task::hold;
   Workers holder;
-  holder.emplace_back(installation.worker(), job, environment_with(launch.environment),
+  holder.emplace_back(installation.worker(), job,
+                      environment_with(with_holder_environment(launch.environment)),
                       gate.reading.get());
   wait_until([&] { return all_at_gate(holder); }, running_time() + launch.timeout, 0.001);
   const bool holding = holder.front().at_gate();

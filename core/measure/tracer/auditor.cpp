@@ -85,7 +85,7 @@ unsigned la_objopen(link_map* object, Lmid_t /*name_space*/, uintptr_t* cookie) 
 unsigned la_objclose(uintptr_t* cookie) {
   trace::note_unloaded();
   if (*cookie == trace::program) {
-    trace::pause_at_exit(trace::shared->startup);
+    trace::copy_environment_at_exit(trace::shared->startup);
     trace::note_exit();
   }
   return 0;

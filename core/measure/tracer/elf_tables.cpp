@@ -48,17 +48,32 @@ bool binds_at_load(const link_map* object) {
          (forced != nullptr && *forced != '\0');
 }
 
-}  // namespace
-
-void* find_function(const link_map* library, std::string_view name) {
+void* find_symbol(const link_map* library, std::string_view name, int type) {
   const auto* symbols = dynamic_table<ElfW(Sym)>(library, DT_SYMTAB);
   const auto* names = dynamic_table<char>(library, DT_STRTAB);
   for (const auto& symbol : std::span(symbols, symbol_count(library))) {
-    if (symbol.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) != STT_FUNC ||
+    if (symbol.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) != type ||
         name != names + symbol.st_name)
       continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<void*>(library->l_addr + symbol.st_value);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void* find_function(const link_map* library, std::string_view name) {
+  return find_symbol(library, name, STT_FUNC);
+}
+
+// A program that names the variable has its own copy, which its C library then uses too.
+char*** program_environment() {
+  for (const auto* object = _r_debug.r_map; object != nullptr; object = object->l_next) {
+    const bool is_libc = std::string_view(object->l_name).ends_with("/libc.so.6");
+    if (!is_libc && object != _r_debug.r_map) continue;
+    if (void* found = find_symbol(object, "__environ", STT_OBJECT); found != nullptr || is_libc)
+      return static_cast<char***>(found);
   }
   return nullptr;
 }

@@ -22,4 +22,7 @@ void* libc_function(std::string_view name);
 // and for the heap, and always before glibc 2.35.
 std::string_view library_at(std::uintptr_t address);
 
+// The address of the program's `environ`. The tracer has a C library of its own, with another.
+char*** program_environment();
+
 }  // namespace gpulife::trace

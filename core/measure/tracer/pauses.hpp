@@ -7,7 +7,7 @@
 namespace gpulife::trace {
 
 void pause_at_driver_start(StartupMemory& startup);
-// Only a process that has started a driver waits.
-void pause_at_exit(StartupMemory& startup);
+// Only in a process that has started a driver. It does not wait.
+void copy_environment_at_exit(StartupMemory& startup);
 
 }  // namespace gpulife::trace

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -38,14 +39,14 @@ def test_input_output_and_status_pass_through(node):
 @pytest.mark.parametrize("number, status", [(signal.SIGTERM, 5), (signal.SIGKILL, -9)])
 def test_a_signal_reaches_the_command_and_nothing_is_left(node, number, status):
     node.cuda()
-    script = "trap 'exit 5' TERM; echo up; while sleep 0.1; do :; done"
+    script = "trap 'exit 5' TERM; echo $$; while sleep 0.1; do :; done"
     with node.start("hold", "--", "sh", "-c", script) as process:
-        assert process.stdout.readline() == "up\n"
-        both = children(process)
-        assert len(both) == 2
+        command = int(process.stdout.readline())
+        own = children(process)
+        assert own
         process.send_signal(number)
         assert process.wait(30) == status
-    wait_for(lambda: not any(map(is_running, both)))
+    wait_for(lambda: not any(map(is_running, (*own, command))))
 
 
 @pytest.mark.parametrize(
@@ -75,3 +76,33 @@ def test_without_a_command_it_holds_until_a_signal(node, victim, status):
         os.kill(process.pid if victim == "gpulife" else int(worker), signal.SIGTERM)
         assert process.wait(30) == status
     assert not is_running(worker)
+
+
+@pytest.mark.parametrize("limit", ["-f 10000", "-f 0", "-n 5", "-n 8", "-n 12"])
+def test_the_command_runs_once_under_any_limit(node, limit):
+    node.cuda()
+    command = ("sh", "-c", f'ulimit {limit}; exec "$@"', "sh", node.program, "hold", "--")
+    command += ("sh", "-c", "echo ran; exit 7")
+    result = subprocess.run(command, env=node.env, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stdout) == (7, "ran\n"), result.stderr
+
+
+def test_the_command_runs_though_nobody_reads_the_warning(node):
+    node.cuda("devices 0")
+    reading, writing = os.pipe()
+    os.close(reading)
+    with node.start("hold", "--", "echo", "ran", stderr=writing) as process:
+        assert process.communicate(timeout=30)[0] == "ran\n"
+    os.close(writing)
+
+
+def test_the_holder_joins_no_mps_daemon_and_the_command_still_may(node):
+    node.cuda("on cuInit error 805 unless=CUDA_MPS_PIPE_DIRECTORY")
+    result = node.run("hold", "--", "sh", "-c", 'echo "${CUDA_MPS_PIPE_DIRECTORY-unset}"')
+    assert (result.out, result.err) == ("unset\n", "")
+    node.env["CUDA_MPS_PIPE_DIRECTORY"] = "/shared"
+    with node.start("hold") as process:
+        assert "holding" in process.stderr.readline()
+        variables = Path(f"/proc/{children(process)[0]}/environ").read_text().split("\0")
+        process.terminate()
+    assert "CUDA_MPS_PIPE_DIRECTORY=/nonexistent" in variables

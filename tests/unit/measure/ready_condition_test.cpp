@@ -33,15 +33,34 @@ TEST_CASE("a very long line neither overflows the stack nor hides a match") {
   CHECK(!LineMatcher("^b").feed("a" + std::string(5 * LineMatcher::longest_match, 'b')));
 }
 
+TEST_CASE("a pattern means what it does to grep, in every alternative") {
+  const auto finds = [](const char* pattern, const std::string& line) {
+    return LineMatcher(pattern).feed(line + "\n");
+  };
+  CHECK(finds("^up|ready$", "is ready"));
+  CHECK(!finds("ready$|^up", "is up"));
+  CHECK(!finds("a(b|c)", "a c"));
+  CHECK(finds("a)|b", "xb"));
+  CHECK(finds("(a)(b)\\2", "xabb"));
+  CHECK(finds("\\<up", "is up"));
+  CHECK(!finds("\\<up", "setup"));
+  for (const char* brackets : {"x[|]", "x[]|]", "x[[:digit:]|]", "x\\|"}) {
+    CHECK(finds(brackets, "ax|"));
+    CHECK(!finds(brackets, "ax."));
+  }
+}
+
 TEST_CASE("a port counts once it listens, and gets no connection") {
   const Descriptor server(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0));
   sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof address;
   REQUIRE(bind(server.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
   getsockname(server.get(), reinterpret_cast<sockaddr*>(&address), &size);
-  CHECK(!is_listening_on_loopback(ntohs(address.sin_port)));
+  CHECK(listeners_on_loopback(ntohs(address.sin_port)).empty());
   listen(server.get(), 1);
-  CHECK(is_listening_on_loopback(ntohs(address.sin_port)));
+  const auto sockets = listeners_on_loopback(ntohs(address.sin_port));
+  CHECK(any_has_open({getpid()}, sockets));
+  CHECK(!any_has_open({getppid()}, sockets));
   CHECK(accept(server.get(), nullptr, nullptr) < 0);
 }
 
