@@ -58,6 +58,44 @@ std::string as_written(const toml::node& value) {
   return "[" + join(items, ", ") + "]";
 }
 
+// Where the TOML string that begins here ends. One of a single line ends with that line.
+std::size_t end_of_string(std::string_view text, std::size_t start) {
+  const char mark = text[start];
+  const bool spans_lines = text.substr(start, 3) == std::string(3, mark);
+  const std::string closing(spans_lines ? 3 : 1, mark);
+  for (auto at = start + closing.size(); at < text.size(); ++at) {
+    if (text[at] == '\n' && !spans_lines) return at;
+    if (text[at] == '\\' && mark == '"') {
+      ++at;
+    } else if (text.substr(at).starts_with(closing)) {
+      // Further marks before the closing three belong to the text.
+      return spans_lines ? std::min(text.find_first_not_of(mark, at), text.size()) : at + 1;
+    }
+  }
+  return text.size();
+}
+
+// The deepest rule, written with inline tables, has three levels.
+constexpr int deepest_policy = 16;
+
+// Where a dotted key or a nest of brackets passes that depth, or npos. toml++ recurses once for
+// each level, and has no limit for keys, so this must be known before it parses.
+std::size_t find_too_deep(std::string_view text) {
+  int brackets = 0;
+  int key_parts = 1;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"' || letter == '\'') at = end_of_string(text, at) - 1;
+    if (letter == '#') at = std::min(text.find('\n', at), text.size()) - 1;
+    if (letter == '[' || letter == '{') ++brackets;
+    if (letter == ']' || letter == '}') --brackets;
+    if (letter == '.') ++key_parts;
+    if (letter == '=' || letter == ',' || letter == '\n') key_parts = 1;
+    if (std::max(brackets, key_parts) > deepest_policy) return at;
+  }
+  return std::string_view::npos;
+}
+
 // Turns the tables of one file into a Policy, and refuses whatever it does not know.
 class PolicyReader {
  public:
@@ -66,6 +104,12 @@ class PolicyReader {
 
   Policy read(const std::string& text) && {
     policy_.file = path_.filename().string();
+    if (const auto at = find_too_deep(text); at != std::string_view::npos) {
+      fail(1 + static_cast<int>(std::ranges::count(text.substr(0, at), '\n')),
+           fmt::format("this is nested more than {} levels deep, which no rule is. Check that it "
+                       "is the right file.",
+                       deepest_policy));
+    }
     try {
       read_group(toml::parse(text), 0);
     } catch (const toml::parse_error& error) {
@@ -140,6 +184,10 @@ class PolicyReader {
   void read_nodes(const PolicyEntry& entry) {
     const auto names = parse_host_ranges(join(texts_of(entry, "n[001-128]"), ","));
     if (!names) reject(entry, "names or rising ranges, such as \"n[001-128,200],gpu7\"");
+    constexpr std::size_t most_names = 1'000'000;  // A short range can stand for that many.
+    names_ += names->size();
+    if (names_ > most_names)
+      fail(entry.line, "the groups name more than a million nodes. Check the ranges.");
     policy_.groups.back().nodes = {names->begin(), names->end()};
   }
 
@@ -201,8 +249,11 @@ class PolicyReader {
 
   void read_findings(const PolicyEntry& list) {
     const bool mutes = list.key == "mute";
+    Strings seen;
     for (const auto& entry : items_of(list)) {
       const auto id = texts_of(entry, "gpu-busy")[0];
+      if (contains(seen, id)) continue;
+      seen.push_back(id);
       require_known(id, finding_ids_, "finding", entry.line);
       for (const auto& rule : policy_.groups.back().rules) {
         if (rule.name == id && rule.mutes != mutes)
@@ -251,11 +302,17 @@ class PolicyReader {
   Path path_;
   Strings finding_ids_;
   Policy policy_;
+  std::size_t names_ = 0;  // Of nodes, in all groups.
 };
 
 }  // namespace
 
 Policy parse_policy(std::string bytes, const Path& path, const Strings& finding_ids) {
+  if (bytes.size() > largest_policy_bytes) {
+    throw InputError(path.string() +
+                     ": it is larger than 1 MB, the limit for a policy. Check that it is the "
+                     "right file.");
+  }
   try {
     bytes = decode_text(std::move(bytes));
   } catch (const InputError& error) {

@@ -5,6 +5,9 @@
 
 namespace gpulife {
 
+// Enough for a group of its own for each of 10,000 nodes.
+inline constexpr std::size_t largest_policy_bytes = 1'000'000;
+
 // Reads the bytes of the policy file at `path`, which may name only these findings. Throws an
 // InputError that gives the line of the mistake.
 Policy parse_policy(std::string bytes, const Path& path, const Strings& finding_ids);

@@ -40,6 +40,23 @@ TEST_CASE("a node has the rules of every group that it matches, and the later of
   CHECK(rule_lines(policy, "n02.example.org", "NVIDIA H100 80GB") == "5 6 10");
 }
 
+TEST_CASE("a policy past the limits of size or depth is refused") {
+  const auto repeated = [](const std::string& text, int count = 100'000) {
+    return join(Strings(static_cast<std::size_t>(count), text), "");
+  };
+  for (const auto& deep :
+       {repeated("a.") + "a = 1", "[" + repeated("'a' . ") + "a]", "[[" + repeated("a.") + "a]]",
+        "a = " + repeated("[\n", 17), "a = " + repeated("{a="), "a = {" + repeated("a.") + "a = 1}",
+        R"(a = {b = """x"""", c = '\', )" + repeated("a.") + "a = 1}"})
+    CHECK(contains(complaint_about_policy("gpus = 1 # it's\n" + deep), "more than 16 levels"));
+  CHECK(contains(complaint_about_policy(repeated("# comment\n") + "gpus = 1"), "larger than 1 MB"));
+  CHECK(contains(complaint_about_policy(repeated("[[group]]\nnodes = 'n[1-600000]'\n", 2)),
+                 "more than a million nodes"));
+  const auto marks = repeated("[{1.", 50);
+  CHECK(complaint_about_policy("# " + marks + "\ndrivers = ['" + marks + R"(', "\")" + marks +
+                               "\", '''\n" + marks + "''']") == "accepted");
+}
+
 TEST_CASE("a version is allowed by whole numbers, or by a start with a star") {
   const auto rule = policy_in("drivers = ['57', '580.17', '5.14*']").groups[0].rules.at(0);
   for (const char* allowed : {"57", "57.1", "580.17.04", "5.140"}) CHECK(rule.allows(allowed));
