@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t first_batch = 16;
 constexpr std::size_t later_batches = 128;
 constexpr std::size_t block_bytes = std::size_t{1} << 20U;
+// A file may hold many records, and those of a batch are all in memory at once.
+constexpr std::size_t batch_bytes = 8 * block_bytes;
 
 // The files in a directory and below it that may hold records, in the order of their names.
 class DirectoryTree {
@@ -102,13 +104,9 @@ class Loader {
   explicit Loader(const BatchReader& reader) : reader_(reader) {}
 
   void add_argument(const std::string& argument) {
-    try {
+    unless_unreadable([&] {
       if (!add_picked(argument)) add_path(argument);
-    } catch (const InputError& error) {
-      if (is_handing_over_) throw;  // The reader's trouble, not the file's.
-      flush();
-      damage_.emplace_back(error.what());
-    }
+    });
   }
 
   Strings finish() && {
@@ -123,10 +121,22 @@ class Loader {
   struct Part {
     std::string name;
     std::function<Loaded()> load;
+    std::size_t bytes = 0;
     bool in_directory = false;
     std::vector<std::pair<std::string, BatchReader::Keep>> records;  // With their identities.
     Strings damage;
   };
+
+  template <class Add>
+  void unless_unreadable(const Add& add_input) {
+    try {
+      add_input();
+    } catch (const InputError& error) {
+      if (is_handing_over_) throw;  // The reader's trouble, not the file's.
+      flush();
+      damage_.emplace_back(error.what());
+    }
+  }
 
   // Whether the argument is FILE:MACHINE.
   bool add_picked(const std::string& argument) {
@@ -148,10 +158,8 @@ class Loader {
     std::error_code error;
     if (path != "-" && std::filesystem::is_directory(path, error)) {
       add_directory(path);
-    } else if (path != "-" && std::filesystem::file_size(path, error) < block_bytes) {
-      add_file(path, false);
     } else {
-      add_stream(path);
+      add_file(path, false);
     }
   }
 
@@ -165,30 +173,37 @@ class Loader {
           fmt::format("{} holds no readable .json records. Save one there with: gpulife -o {}",
                       directory.string(), shell_word(directory.string())));
     }
-    for (const auto& path : paths) add_file(path, true);
+    for (const auto& path : paths) unless_unreadable([&] { add_file(path, true); });
     flush();
     seen_.clear();
   }
 
   void add_file(const Path& path, bool in_directory) {
-    add({path, [path] { return records_in(read_input(path), path); }, in_directory});
+    std::error_code error;  // The size of a pipe is then the greatest number.
+    const auto size = std::filesystem::file_size(path, error);
+    if (path == "-" || size >= block_bytes) return add_stream(path, in_directory);
+    add({path, [path] { return records_in(read_input(path), path); }, size, in_directory});
   }
 
-  void add_stream(const Path& path) {
+  void add_stream(const Path& path, bool in_directory) {
     const auto name = path == "-" ? "standard input" : path.string();
     InputFile file(path);
     auto bytes = file.read(block_bytes);
     const bool more = bytes.size() == block_bytes;
     if (!more || !starts_record_stream(bytes)) {
       if (more) bytes = file.read_rest(std::move(bytes));
+      const auto size = bytes.size();
       add({name,
-           [name, all = std::move(bytes)]() mutable { return records_in(std::move(all), name); }});
+           [name, all = std::move(bytes)]() mutable { return records_in(std::move(all), name); },
+           size, in_directory});
       return;
     }
     RecordStream stream;
     const auto add_all = [&](std::vector<RecordStream::Found> records) {
       for (auto& found : records) {
-        add({name, [name, one = std::move(found)] { return records_in(one, name); }});
+        const auto size = found.text.size();
+        add({name, [name, one = std::move(found)] { return records_in(one, name); }, size,
+             in_directory});
       }
     };
     for (; !bytes.empty(); bytes = file.read(block_bytes)) add_all(stream.add(bytes));
@@ -196,8 +211,11 @@ class Loader {
   }
 
   void add(Part part) {
+    waiting_bytes_ += part.bytes;
     waiting_.push_back(std::move(part));
-    if (waiting_.size() >= (any_record_ ? later_batches : first_batch)) flush();
+    if (waiting_.size() >= (any_record_ ? later_batches : first_batch) ||
+        waiting_bytes_ >= batch_bytes)
+      flush();
   }
 
   void read(Part& part) const {
@@ -218,6 +236,7 @@ class Loader {
 
   void flush() {
     auto parts = std::exchange(waiting_, {});
+    waiting_bytes_ = 0;
     in_parallel(parts.size(), [&](std::size_t index) { read(parts[index]); });
     is_handing_over_ = true;
     for (auto& part : parts) {
@@ -233,6 +252,7 @@ class Loader {
 
   const BatchReader& reader_;
   std::vector<Part> waiting_;
+  std::size_t waiting_bytes_ = 0;
   std::set<std::string> seen_;
   Strings damage_;
   bool any_record_ = false;

@@ -2,7 +2,7 @@
 """Power, false alarms, time and memory of 'show --by week'. Status 1 if a target is missed.
 
 Each week of each node is one of the 25 real runs in data/records/h100-unchanged, drawn at random,
-with its samples as they are or multiplied by a made-up factor. The records take about 750 MB.
+with its samples as they are or multiplied by a made-up factor. The records take about 2.3 GB.
 """
 
 import argparse
@@ -34,6 +34,8 @@ REAL = [
 FIRST_DAY = datetime.date(2026, 1, 5)
 CREEP, WITHIN_WEEKS, FLAT_WEEKS, MOST_ALARMS = 1.04, 8, 26, 0.01
 NODES, WEEKS, MOST_SECONDS, MOST_MEGABYTES = 1_000, 52, 15, 300
+LAYOUTS = ("file-per-week", "file-per-node")
+MOST_LAYOUT_RATIO = 1.05  # The peak memory of one command varies by less than this.
 MOST_GROWTH = 4.8  # Of CPU time, for four times the records.
 PLAIN = [compact(each | {"node": each["node"] | {"name": "NAME"}}) for each in REAL]
 
@@ -162,11 +164,15 @@ def is_planted(number: int) -> bool:
 
 
 def make_years(root: Path) -> None:
-    """A folder for each week. One node in a hundred creeps in its last 8 weeks."""
+    """Three layouts of the same records: a folder for each week, a file for each week, and a file
+    for each node. One node in a hundred creeps in its last 8 weeks."""
     if (root / "srun.out").exists():
         return
     chance = random.Random(2)
     creep = creeping("all", WEEKS - 1 - WITHIN_WEEKS)
+    for layout in LAYOUTS:
+        shutil.rmtree(root / layout, ignore_errors=True)
+        (root / layout).mkdir(parents=True)
     for week in range(WEEKS):
         whole, part = (root / str(nodes) / day_of(week) for nodes in (NODES, NODES // 4))
         for folder in (whole, part):
@@ -175,7 +181,11 @@ def make_years(root: Path) -> None:
         for number in range(NODES):
             file = whole / f"{name_of(number)}.json"
             factors = creep(week) if is_planted(number) else {}
-            file.write_text(record(chance, name_of(number), week, factors))
+            text = record(chance, name_of(number), week, factors)
+            file.write_text(text)
+            for layout, name in zip(LAYOUTS, (day_of(week), name_of(number)), strict=True):
+                with (root / layout / f"{name}.json").open("a") as joined:
+                    joined.write(text)
             if number < NODES // 4:
                 os.link(file, part / file.name)
     (root / "srun.out").touch()  # The input that `measure` gives each command.
@@ -189,13 +199,19 @@ def size_targets(root: Path, repeats: int) -> dict[str, bool]:
         measure(root, f"show {nodes} --by week", [PROGRAM], repeats)[0]
         for nodes in (NODES // 4, NODES)
     )
+    by_week, by_node = (
+        measure(root, f"show {layout} --by week", [PROGRAM], repeats)[0] for layout in LAYOUTS
+    )
+    costs = (large, by_week, by_node)
     measure(root, f"show {NODES} --by week --summary --format json", [PROGRAM], 1)
     named = {each["nodes"] for each in json.loads((root / "out").read_text())["changes"]}
     planted = {name_of(number) for number in range(NODES) if is_planted(number)}
     print(f"  {len(named & planted)} of {len(planted)} creeps found, {len(named - planted)} others")
     return {
-        f"at most {MOST_SECONDS} s": large.wall <= MOST_SECONDS,
-        f"at most {MOST_MEGABYTES} MB": large.megabytes <= MOST_MEGABYTES,
+        f"at most {MOST_SECONDS} s": max(cost.wall for cost in costs) <= MOST_SECONDS,
+        f"at most {MOST_MEGABYTES} MB": max(cost.megabytes for cost in costs) <= MOST_MEGABYTES,
+        "a file per week needs no more memory than one per node": by_week.megabytes
+        <= MOST_LAYOUT_RATIO * by_node.megabytes,
         "linear growth": large.cpu <= MOST_GROWTH * small.cpu,
         "the fleet's creeps are found, and nothing else": named == planted,
     }
