@@ -63,9 +63,22 @@ def drain_the_hung_node(node):
     assert launch(node, "sinfo", "-h", "-n", "n4", "-o", "%E").out == reason
 
 
+def check_as_an_epilog_only_after_the_last_job(node):
+    driver = node.cuda()
+    epilog = ["env", "SLURMD_NODENAME=n2", f"PATH={BUILD}"]
+    # The Epilog of one job runs inside another, and then as that job's own.
+    before = len(driver.journal)
+    job = ["srun", "-w", "n2", "-N1", *epilog]
+    launch(node, *job, "SLURM_JOB_ID=99999", "/bin/bash", EXAMPLE)
+    assert len(driver.journal) == before
+    launch(node, *job, "/bin/bash", EXAMPLE)
+    assert len(driver.journal) == before + 1
+
+
 def test_slurm_collects_from_every_node_and_drains_only_the_hung_one(node):
     driver = node.cuda(SCENARIO)
     with slurm(node, HEALTH_CHECK.format(directory=node.directory, build=BUILD, example=EXAMPLE)):
         collect_on_a_shared_file_system(node, driver)
         collect_on_standard_output(node)
         drain_the_hung_node(node)
+        check_as_an_epilog_only_after_the_last_job(node)
