@@ -39,9 +39,14 @@ std::optional<std::string> output_of_this_node(const Arguments& arguments) {
       std::filesystem::is_directory(path, ignored))
     return path;
   if (!std::filesystem::exists(path, ignored) && !path.has_extension()) return path / "";
-  if (!launcher->several) return path;
-  const auto name = path.stem().string() + "." + replace_all(node_name(), "/", "_");
-  return path.replace_filename(name + path.extension().string());
+  return launcher->several ? with_node_name(path, node_name()) : path;
+}
+
+std::optional<Destination> destination_at(const std::optional<std::string>& place) {
+  if (!place) return std::nullopt;
+  // clush and pdsh do not tell whether they have started others.
+  const auto launcher = launcher_in(environment_with({}));
+  return Destination(*place, launcher && !launcher->several);
 }
 
 void RecordSaver::save(const Record& record) {

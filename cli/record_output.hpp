@@ -15,13 +15,15 @@ namespace gpulife {
 // record: "results" becomes "results/", and "out.json" becomes "out.n01.json".
 std::optional<std::string> output_of_this_node(const Arguments& arguments);
 
+// Throws InputError if nothing could be saved there.
+std::optional<Destination> destination_at(const std::optional<std::string>& place);
+
 // Saves a command's record. It is made before measuring, so that an unwritable place is refused
 // first.
 class RecordSaver {
  public:
-  explicit RecordSaver(const std::optional<std::string>& place) {
-    if (place) destination_.emplace(*place);
-  }
+  explicit RecordSaver(const std::optional<std::string>& place)
+      : destination_(destination_at(place)) {}
   explicit RecordSaver(const Arguments& arguments) : RecordSaver(output_of_this_node(arguments)) {}
 
   // If the place has become unwritable, saves to a temporary file instead and says so.
@@ -64,9 +66,9 @@ class WatchFile final : public WatchLog {
  public:
   // Saves nothing without a place. Throws InputError if nothing could be saved there.
   explicit WatchFile(const std::optional<std::string>& place)
-      : path_(place.value_or("")), is_stream_(place && is_stream(path_)) {
-    if (place) destination_.emplace(*place);
-  }
+      : destination_(destination_at(place)),
+        path_(place.value_or("")),
+        is_stream_(place && is_stream(path_)) {}
 
   bool begin(const Record& record) override;
   bool append(const Interval& interval) override;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 
 #include "io/record_json.hpp"
@@ -26,6 +27,27 @@ std::string file_name_part(std::string_view text) {
   return part;
 }
 
+// Of several nodes that try this at once, one succeeds, and the others find its whole record.
+bool create_whole(const Path& path, std::string_view text) {
+  const auto target = link_target(path);
+  const auto beside = target.parent_path() / (".gpulife-" + random_hex(12));
+  write_atomically(beside, text);
+  std::error_code error;
+  std::filesystem::create_hard_link(beside, target, error);
+  const bool created = !error;
+  std::filesystem::remove(beside, error);
+  return created;
+}
+
+bool holds_other_node(const Path& path, const Record& own) {
+  try {
+    const auto is_other = [&](const Record& saved) { return saved.node.name != own.node.name; };
+    return std::ranges::any_of(load_all({path}).records, is_other);
+  } catch (const InputError&) {
+    return false;  // It is no record.
+  }
+}
+
 }  // namespace
 
 Records load_records(const std::string& argument) {
@@ -34,8 +56,15 @@ Records load_records(const std::string& argument) {
   return std::move(loaded.records);
 }
 
-Destination::Destination(const std::string& argument)
-    : path_(argument), is_directory_(argument.ends_with('/') || names_directory(path_)) {
+Path with_node_name(Path file, const std::string& node) {
+  const auto name = file.stem().string() + "." + replace_all(node, "/", "_");
+  return file.replace_filename(name + file.extension().string());
+}
+
+Destination::Destination(const std::string& argument, bool may_be_shared)
+    : path_(argument),
+      is_directory_(argument.ends_with('/') || names_directory(path_)),
+      may_be_shared_(may_be_shared) {
   if (argument.empty() || argument == "-") {
     throw InputError("-o takes a file or directory. For standard output use --format json.");
   }
@@ -56,7 +85,12 @@ Path Destination::save(const Record& record) const {
     path /= fmt::format("{}-{}-{}.json", file_name_part(record.node.name), file_name_part(time),
                         file_name_part(record.run_id));
   }
-  write_atomically(path, to_json(record));
+  const auto text = to_json(record);
+  if (may_be_shared_ && !is_directory_ && !is_stream(path)) {
+    if (create_whole(path, text)) return path;
+    if (holds_other_node(path, record)) path = with_node_name(path, record.node.name);
+  }
+  write_atomically(path, text);
   return path;
 }
 

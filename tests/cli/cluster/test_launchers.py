@@ -98,3 +98,14 @@ def test_no_node_can_overwrite_anothers_record(node, variables, output, expected
     node.env.update(variables)
     node.run("check", "--backend", "cuda", "-o", output)
     assert saved(node) == [expected]
+
+
+def test_nodes_of_a_parallel_shell_keep_their_records_apart(node):
+    node.cuda()
+    node.env["SSH_CONNECTION"] = "x"
+    for _ in range(2):
+        processes = [node.start("check", "--name", name, "-o", "out.json") for name in "abc"]
+        for process in processes:
+            process.communicate()
+        files = list(node.directory.glob("out*.json"))
+        assert sorted(json.loads(file.read_text())["node"]["name"] for file in files) == list("abc")
