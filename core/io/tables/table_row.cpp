@@ -55,7 +55,9 @@ void take_from_words(const std::string& words, Facts& texts) {
 bool is_condition_label(const std::string& part) {
   const auto starts = [&](const char* start) { return part.starts_with(start); };
   const auto ends = [&](const char* end) { return part.ends_with(end); };
-  return std::ranges::any_of(std::array{"source ", "built with ", "trace of "}, starts) ||
+  // A file and an option follow these, unlike in a remark such as "source build".
+  return (starts("source ") && contains(part, ".")) || starts("built with -") ||
+         starts("trace of ") ||
          std::ranges::any_of(std::array{"private cache", "shared contexts", "per-device contexts",
                                         " processes at once", "B buffer", "no hiding", "held open"},
                              ends) ||

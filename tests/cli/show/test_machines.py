@@ -103,11 +103,11 @@ def test_classic_output_reads_back_as_the_same_machines_and_pairs_with_them(node
 
 
 def test_a_persons_own_brackets_stay_in_the_name(node):
-    names = ["a (old driver)", "a (OpenCL 1.2)", "b (new) (CPU)", "c (timeout)"]
+    names = ["a (old driver)", "a (OpenCL 1.2)", "a (source build)", "b (new) (CPU)", "c (timeout)"]
     text = "Machine\tSetup\n" + "".join(f"{name}\t1s\n" for name in names)
     rows = node.run("show", "-", "--format", "csv", stdin=text).rows
-    assert [row["machine"] for row in rows] == [*names[:2], "b (new)", "c"]
-    assert (rows[2]["device_type"], rows[3]["status"]) == ("cpu", "timeout")
+    assert [row["machine"] for row in rows] == [*names[:3], "b (new)", "c"]
+    assert (rows[3]["device_type"], rows[4]["status"]) == ("cpu", "timeout")
 
 
 def test_diff_pairs_published_rows_with_the_records_of_those_machines(node):
