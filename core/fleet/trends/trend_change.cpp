@@ -35,6 +35,28 @@ std::set<FactKey> restless_facts(const History& history) {
   return keys;
 }
 
+// A driver's period pools many weeks, so a creep or a later jump also shows as a change of driver.
+// The last run before the update and the first after it tell them apart.
+bool came_apart_from_update(const std::vector<Match>& steps, const Measure& measure) {
+  constexpr std::size_t fewest_runs = 4;  // With fewer, a creep gives that share by itself.
+  constexpr double least_share = 1.0 / 3;
+  Values shares;
+  for (const auto& step : steps) {
+    const auto* last = step.old_runs.back();
+    const auto* first = step.new_runs.front();
+    const auto was = typical_seconds({last}, measure);
+    const auto is = typical_seconds({first}, measure);
+    if (!was || !is || last->driver == first->driver ||
+        last->record->start_time >= first->record->start_time ||
+        std::max(step.old_runs.size(), step.new_runs.size()) < fewest_runs)
+      continue;
+    const double whole = typical_seconds(step.new_runs, measure).value_or(*is) -
+                         typical_seconds(step.old_runs, measure).value_or(*was);
+    if (whole != 0) shares.push_back((*is - *was) / whole);
+  }
+  return 2 * shares.size() > steps.size() && median(std::move(shares)) < least_share;
+}
+
 }  // namespace
 
 Strings TrendChange::nodes() const {
@@ -61,7 +83,11 @@ void find_beginning(TrendChange& change, const std::vector<TimelinePoint>& timel
   change.from = timeline.front().name;
   change.to = timeline.back().name;
   change.began = timeline[first].name;
-  change.sudden = sudden;
+  change.apart_from_update =
+      !change.members[0]->is_over_time &&
+      came_apart_from_update(steps_into(timeline[first].place, change.members),
+                             change.judgement.measure);
+  change.sudden = sudden && !change.apart_from_update;
   // Noise hides the first steps of a creep, so its cause may lie a little to either side.
   const std::size_t margin = sudden ? 0 : 2;
   const auto end = std::min(first + margin + 1, timeline.size());

@@ -28,7 +28,8 @@ struct TrendChange {
   bool lasts = true;  // Otherwise it is one step, and the latest period is not found slower.
   std::string began;  // The first period that shows it.
   bool sudden = true;
-  std::vector<DatedFact> facts;  // Those that changed when it began.
+  bool apart_from_update = false;  // By driver: it did not come when the driver changed.
+  std::vector<DatedFact> facts;    // Those that changed when it began.
   std::vector<SlowDevice> devices;
   double twins_ratio = 1;        // For a node in a group: what became of the group in that measure,
   double twins_total_ratio = 1;  // and in Total.

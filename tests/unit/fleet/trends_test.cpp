@@ -47,6 +47,7 @@ class Weeks {
   Trends found(const std::string& baseline = "") {
     return survey_trends(store_.add_all(records), {"week", baseline}, {});
   }
+  Trends by_driver() { return survey_trends(store_.add_all(records), {"driver", ""}, {}); }
   std::string headline(const std::string& baseline = "") {
     return trend_headline(found(baseline)).text;
   }
@@ -69,6 +70,20 @@ Weeks::Factor jump_in(int first, double factor, int end = 1000) {
 }
 
 }  // namespace
+
+TEST_CASE("by driver, a creep or a later jump is not put down to the update") {
+  for (const auto& [factor, apart] :
+       {std::pair(creep_after(0), true), std::pair(jump_in(12, 1.6), true),
+        std::pair(jump_in(10, 1.6), false)}) {
+    for (const int nodes : {1, 8}) {
+      Weeks weeks;
+      weeks.add_twins(nodes, 20, factor).set_driver_from(10, "560.2");
+      const auto trends = weeks.by_driver();
+      const auto sentence = trend_sentence(trends, *trends.changes().at(0));
+      CHECK(contains(sentence, "did not begin with the update to driver 560.2") == apart);
+    }
+  }
+}
 
 TEST_CASE("a creep that no step shows is found, with its start and what changed then") {
   Weeks weeks;

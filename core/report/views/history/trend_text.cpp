@@ -204,6 +204,11 @@ std::string trend_sentence(const Trends& trends, const TrendChange& change) {
                                 : "the samples are too few or too noisy to prove that");
   }
   const auto began = period_text(trends, change.began);
+  if (change.apart_from_update) {
+    return fmt::format(
+        "{}, but that did not begin with the update to {}. --by week shows when it began.", size,
+        began);
+  }
   if (!change.sudden) {
     return fmt::format("{} little by little since about {}: {}.", name_of(change.judgement.verdict),
                        began, size);
