@@ -15,7 +15,7 @@ std::optional<Policy> policy_from(const Arguments& arguments) {
   Strings finding_ids;
   for (const auto& rule : registry()) finding_ids.emplace_back(rule.id);
   const auto path = arguments.text("policy");
-  auto policy = parse_policy(read_input(path), path, finding_ids);
+  auto policy = parse_policy(InputFile(path).read(largest_policy_bytes + 1), path, finding_ids);
   if (arguments.has("threshold")) policy.remove_rules(RuleSubject::threshold);
   // A check of some devices cannot count them all.
   if (arguments.has("expect-gpus") || arguments.has("devices"))
@@ -70,11 +70,6 @@ void SitePolicy::print(Output& output, Report report) {
   if (policy_) report = with_policy(std::move(report), verdict_, output.layout());
   output.print(std::move(report));
   told_ = output.format().part == Part::document;
-}
-
-void SitePolicy::print_own_metrics(Output& output) {
-  if (policy_ && output.format().part == Part::metrics)
-    print(output, {.metrics = [] { return std::vector<MetricFamily>(); }});
 }
 
 ExitStatus SitePolicy::conclude(ExitStatus otherwise) const {

@@ -29,8 +29,6 @@ class SitePolicy {
 
   // Prints the report with the verdict in it.
   void print(Output& output, Report report);
-  // For a large fleet, whose own metrics were printed before it could be judged.
-  void print_own_metrics(Output& output);
   // The command's status, or `bad_news` for a breach. If no document has told the verdict yet, it
   // goes to standard error.
   ExitStatus conclude(ExitStatus otherwise) const;

@@ -7,6 +7,7 @@
 #include "measuring_flags.hpp"
 #include "policy_flag.hpp"
 #include "record_output.hpp"
+#include "report/views/fleet/fleet_export.hpp"
 #include "report/views/fleet/fleet_view.hpp"
 #include "report/views/history/history_view.hpp"
 #include "report/views/machines/machines_view.hpp"
@@ -60,16 +61,21 @@ ExitStatus show_history(const Arguments& arguments) {
 }
 
 // A large fleet's own rows are printed as they are read, so that memory need not hold them all.
-FleetInput read_and_stream(const Arguments& arguments, SummaryStore& store, Output& output) {
-  Records held;
+// Metrics cannot be printed in parts, so their records are cut down and go to `held`.
+FleetInput read_and_stream(const Arguments& arguments, SummaryStore& store, Output& output,
+                           Records& held) {
   const auto overflow = [&](Records records) {
     if (output.format().streams)
       return output.print_result(lifecycle_report(records, output.layout()));
     for (auto& record : records) held.push_back(condensed(std::move(record)));
   };
-  auto input = read_chosen(arguments.operands, store, arguments, {overflow});
-  if (!held.empty()) output.print_result(lifecycle_report(held, output.layout()));
-  return input;
+  return read_chosen(arguments.operands, store, arguments, {overflow});
+}
+
+// Each record's own gauges, and a finding for each node whose failure those do not show.
+Report metrics_report(Records& records, const Fleet& fleet) {
+  for (auto& record : hidden_failures_as_records(fleet)) records.push_back(std::move(record));
+  return {.metrics = [&] { return lifecycle_metrics(records); }};
 }
 
 void refuse_history_flags(const Arguments& arguments) {
@@ -91,7 +97,8 @@ ExitStatus show_records(const Arguments& arguments) {
   const bool wants_summary = arguments.has("summary") || output.format().part == Part::policy;
   const bool wants_rows = output.format().part != Part::document && !wants_summary;
   SummaryStore store;
-  auto input = wants_rows ? read_and_stream(arguments, store, output)
+  Records held;
+  auto input = wants_rows ? read_and_stream(arguments, store, output, held)
                           : read_chosen(arguments.operands, store, arguments);
   for (auto& record : input.records) {
     // A watch that was killed, or is still going, has not written its findings.
@@ -105,6 +112,9 @@ ExitStatus show_records(const Arguments& arguments) {
                         (input.timed_nodes.size() > 1 && !fleet.failed.nodes.empty());
   if (wants_summary) {
     policy.print(output, fleet_report(fleet, {}, output.layout()));
+  } else if (output.format().part == Part::metrics && (input.is_large || fleet.hides_failure())) {
+    policy.print(output, metrics_report(input.is_large ? held : input.records, fleet));
+    print_aside(fleet_answer(fleet));
   } else if (!input.is_large && expected.empty() && input.timed_nodes.size() > 1 &&
              has_unlike_machines(fleet)) {
     policy.print(output, machines_report(fleet, input.records,
@@ -113,7 +123,6 @@ ExitStatus show_records(const Arguments& arguments) {
     policy.print(output, fleet_report(fleet, input.records, output.layout()));
   } else {
     if (!input.is_large) policy.print(output, saved_report(input.records, output.layout()));
-    if (input.is_large) policy.print_own_metrics(output);
     if (is_fleet) print_aside(fleet_answer(fleet));
   }
   return report_damage(input.damage, policy.conclude(fleet.missing.empty() ? ExitStatus::fine

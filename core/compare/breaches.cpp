@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/text/series_text.hpp"
+#include "support/host_ranges.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -16,11 +17,39 @@ struct RunAnswer {
   bool is_certain = true;
 };
 
-RunAnswer gpus_answer(const PolicyRule& rule, const Run& run) {
-  const auto gpus = run.record->gpus;
-  if (!gpus) return {"the number of GPUs is not recorded", false};
-  if (*gpus >= rule.amount) return {};
-  return {"its record shows " + counted(static_cast<std::size_t>(*gpus), "GPU")};
+RunAnswer gpus_answer(const PolicyRule& rule, const RecordSummary& record) {
+  if (!record.gpus) return {"the number of GPUs is not recorded", false};
+  if (*record.gpus >= rule.amount) return {};
+  if (record.gpus_allowed && *record.gpus_allowed < rule.amount &&
+      *record.gpus >= *record.gpus_allowed)
+    return {
+        "its job was given only " + counted(static_cast<std::size_t>(*record.gpus_allowed), "GPU"),
+        false};
+  return {"its record shows " + counted(static_cast<std::size_t>(*record.gpus), "GPU")};
+}
+
+// A later record that could not see every GPU neither breaks the rule nor hides a breach of it.
+RunAnswer gpus_answer(const PolicyRule& rule, const RecordSummaries& records,
+                      const NodeState& state) {
+  if (state.lost_gpus != nullptr) return {"its record shows 0 GPUs"};
+  std::optional<RunAnswer> newest;
+  for (const auto* record : newest_first(records)) {
+    if (record->gpus == 0 && state.last_with_gpus != nullptr) continue;  // It asked another API.
+    const auto answer = gpus_answer(rule, *record);
+    if (answer.is_certain) return answer;
+    if (!newest) newest = answer;
+  }
+  return newest.value_or(RunAnswer());
+}
+
+// A node without GPUs has no model, and so would escape the groups that ask for GPUs.
+const PolicyRule* gpus_rule_by_name(const Policy& policy, const std::string& node) {
+  for (const auto& group : policy.groups) {
+    const auto rule = std::ranges::find(group.rules, RuleSubject::gpus, &PolicyRule::subject);
+    if (rule != group.rules.end() && (group.nodes.empty() || has_host(group.nodes, node)))
+      return &*rule;
+  }
+  return nullptr;
 }
 
 RunAnswer driver_answer(const PolicyRule& rule, const Run& run) {
@@ -51,9 +80,33 @@ RunAnswer time_answer(const PolicyRule& rule, const Run& run) {
 }
 
 RunAnswer answer_of_run(const PolicyRule& rule, const Run& run) {
-  if (rule.subject == RuleSubject::gpus) return gpus_answer(rule, run);
   if (rule.subject == RuleSubject::driver) return driver_answer(rule, run);
   return rule.subject == RuleSubject::fact ? fact_answer(rule, run) : time_answer(rule, run);
+}
+
+Breaches breaches_in(const Policy& policy, const std::string& node, const Runs& runs) {
+  using enum RuleSubject;
+  // A later run that can tell outranks an earlier one, and in one record a breach outranks the
+  // rest.
+  using Rank = std::tuple<bool, Recency, bool>;
+  std::map<const PolicyRule*, std::pair<Rank, RunAnswer>> answers;
+  for (const auto* run : gpu_runs(runs)) {
+    for (const auto* rule : policy.rules_for(node, run->kind->device)) {
+      if (rule->subject != driver && rule->subject != RuleSubject::fact &&
+          rule->subject != time_limit)
+        continue;
+      const auto answer = answer_of_run(*rule, *run);
+      const Rank rank{answer.is_certain, run->record->recency(), !answer.found.empty()};
+      const auto [known, is_new] = answers.try_emplace(rule, rank, answer);
+      if (!is_new && rank > known->second.first) known->second = {rank, answer};
+    }
+  }
+  Breaches breaches;
+  for (const auto& [rule, best] : answers) {
+    const auto& [found, is_certain] = best.second;
+    if (!found.empty()) breaches.push_back({node, rule, found, is_certain});
+  }
+  return breaches;
 }
 
 const PolicyRule* threshold_among(const PolicyRules& rules, const Measure& measure) {
@@ -94,28 +147,28 @@ bool is_plain_run(const Run& run) {
   return condition == Condition();
 }
 
-Breaches breaches_in(const Policy& policy, const std::string& node, const Runs& runs,
-                     const std::set<RuleSubject>& subjects) {
-  // A later run that can tell outranks an earlier one, and in one record a breach outranks the
-  // rest.
-  using Rank = std::tuple<bool, double, bool>;
-  std::map<const PolicyRule*, std::pair<Rank, RunAnswer>> answers;
-  for (const auto* run : gpu_runs(runs)) {
-    for (const auto* rule : policy.rules_for(node, run->kind->device)) {
-      if (!subjects.contains(rule->subject)) continue;
-      const auto answer = answer_of_run(*rule, *run);
-      const Rank rank{answer.is_certain, run->record->start_time, !answer.found.empty()};
-      const auto [known, is_new] = answers.try_emplace(rule, rank, answer);
-      if (!is_new && rank > known->second.first) known->second = {rank, answer};
-    }
+NodeJudgement judge_node(const Policy& policy, const std::string& node,
+                         const RecordSummaries& records, const Runs& runs) {
+  const auto state = state_of(records);
+  NodeJudgement judged{.models = models_in(runs), .breaches = breaches_in(policy, node, runs)};
+  if (state.lost_gpus != nullptr) {
+    Runs earlier;
+    for (const auto& run : state.last_with_gpus->runs) earlier.push_back(&run);
+    judged.models = models_in(earlier);
   }
-  Breaches breaches;
-  for (const auto& [rule, best] : answers) {
-    const auto& [found, is_certain] = best.second;
-    if (!found.empty()) breaches.push_back({node, rule, found, is_certain});
-  }
-  std::ranges::stable_sort(breaches, {}, [](const Breach& each) { return each.rule->line; });
-  return breaches;
+  judged.rules = policy.rules_for(node, judged.models);
+  const auto applies = [&](const auto& group) { return group.applies_to(node, judged.models); };
+  judged.without_group =
+      policy.groups.size() > 1 && std::ranges::count_if(policy.groups, applies) == 1;
+  const auto* rule = find_rule(judged.rules, RuleSubject::gpus);
+  if (rule == nullptr && judged.without_group && state.last_with_gpus == nullptr &&
+      state.latest[0]->gpus == 0)
+    rule = gpus_rule_by_name(policy, node);
+  const auto answer = rule == nullptr ? RunAnswer() : gpus_answer(*rule, records, state);
+  if (!answer.found.empty())
+    judged.breaches.push_back({node, rule, answer.found, answer.is_certain});
+  std::ranges::stable_sort(judged.breaches, {}, [](const Breach& each) { return each.rule->line; });
+  return judged;
 }
 
 const PolicyRule* threshold_rule(const Policy* policy, const Runs& runs, const Measure& measure,

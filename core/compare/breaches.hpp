@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/summaries/record_summary.hpp"
+#include "compare/node_records.hpp"
 #include "model/policy.hpp"
 
 // One node's runs against a policy. `check`, `show` and `diff` all ask here.
@@ -29,10 +29,18 @@ Strings fact_values(const Run& run, const std::string& name);
 // Whether the run did the usual work, which is what a time limit is about.
 bool is_plain_run(const Run& run);
 
-// Each rule is judged by the newest of the runs that can tell. A run is held to the rules for its
-// own GPU model.
-Breaches breaches_in(const Policy& policy, const std::string& node, const Runs& runs,
-                     const std::set<RuleSubject>& subjects);
+// How one node keeps the rules about its GPU count, drivers, facts and times.
+struct NodeJudgement {
+  std::string models;  // If it has lost its GPUs, those that it had.
+  PolicyRules rules;   // For the node as a whole.
+  Breaches breaches;
+  bool without_group = false;  // The policy has groups, and none matches.
+};
+
+// `runs` are the node's current ones. Each is held to the rules for its own GPU model, and the
+// newest that can tell decides. The GPU count is that of the newest record that can tell.
+NodeJudgement judge_node(const Policy& policy, const std::string& node,
+                         const RecordSummaries& records, const Runs& runs);
 
 // The rule that sets the threshold of these runs in this measure; null if `usual` holds. A step has
 // its column's. Of several nodes' thresholds, the largest counts.

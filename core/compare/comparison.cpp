@@ -197,9 +197,8 @@ SeriesOutcome outcome_of_checks(const Side& old_side, const Side& new_side) {
   if (new_side.failed != nullptr)
     return before == nullptr ? SeriesOutcome::now_fails : SeriesOutcome::still_fails;
   const bool repeated =
-      before != nullptr && std::ranges::any_of(new_side.records, [&](auto* later) {
-        return later->kind == before->kind && later->probe == before->probe;
-      });
+      before != nullptr &&
+      std::ranges::any_of(new_side.records, [&](auto* later) { return repeats(*later, *before); });
   return repeated ? SeriesOutcome::now_works : SeriesOutcome::works;
 }
 

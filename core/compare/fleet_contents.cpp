@@ -42,6 +42,7 @@ void add_strays(const std::string& model, const NodesByDriver& nodes, FleetConte
 // It is the upper quartile: neither one wrong clock nor a stale half of the fleet moves that.
 void find_stale(RecordSummaries latest, FleetContents& contents) {
   if (latest.empty()) return;
+  drop_future_records(latest);
   std::ranges::stable_sort(latest, {}, &RecordSummary::start_time);
   contents.usual_time = latest[3 * latest.size() / 4]->start_time;
   for (const auto* record : latest) {
@@ -56,7 +57,8 @@ void find_dates(const std::map<std::string, RecordSummaries>& nodes, FleetConten
     const RecordSummary* newest = nullptr;
     for (const auto* record : own) {
       if (record->started.empty() || !record->times_node()) continue;
-      if (newest == nullptr || record->start_time > newest->start_time) newest = record;
+      if (newest == nullptr || record->recency() > newest->recency()) newest = record;
+      if (record->in_future) add_node(contents.in_future, name);
       if (contents.first.empty() || record->started < contents.first)
         contents.first = record->started;
       if (record->started > contents.last) contents.last = record->started;
@@ -84,13 +86,13 @@ Runs latest_driver_runs(const RecordSummaries& of_node) {
   const auto names_driver = [](const Run& run) { return !run.driver.empty(); };
   const RecordSummary* latest = nullptr;
   for (const auto* record : of_node) {
-    if (record->times_node() && (latest == nullptr || record->start_time >= latest->start_time) &&
+    if (record->times_node() && (latest == nullptr || record->recency() >= latest->recency()) &&
         std::ranges::any_of(record->runs, names_driver))
       latest = record;
   }
   Runs runs;
   if (latest == nullptr) return runs;
-  const bool only_cpu = std::ranges::all_of(latest->runs, &SeriesKind::on_cpu, &Run::kind);
+  const bool only_cpu = latest->only_cpu();
   for (const auto& run : latest->runs) {
     if (names_driver(run) && (only_cpu || !run.kind->on_cpu)) runs.push_back(&run);
   }

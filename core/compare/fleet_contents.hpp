@@ -29,6 +29,7 @@ struct FleetContents {
   std::vector<StrayDriver> strays;
   RecordSummaries stale;  // The latest record of each node that is far behind the others.
   double usual_time = 0;  // Of the others' latest records.
+  Strings in_future;      // The nodes with a record whose date has not come yet.
 
   Strings stale_nodes() const;
   Strings stray_nodes() const;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "compare/node_records.hpp"
 #include "compare/rollout.hpp"
 #include "support/clock.hpp"
 #include "support/dates.hpp"
@@ -88,6 +89,7 @@ std::string special_kind(const RecordSummary& record) {
 }
 
 std::vector<History> histories_of(RecordSummaries records, const PeriodChoice& choice) {
+  drop_future_records(records);
   std::ranges::stable_sort(records, {}, &RecordSummary::start_time);
   std::map<std::string_view, std::map<std::tuple<std::string, SeriesKey, int>, std::size_t>> known;
   std::vector<History> histories;

@@ -85,9 +85,11 @@ bool worth_comparing(const Run& old_run, const Run& new_run) {
 std::optional<Loss> loss_in(const RecordSummary& later, const Run& earlier, int devices_needed) {
   const auto& kind = *earlier.kind;
   const auto backend = later.backends.find(kind.backend);
+  const bool was_given_them =
+      (later.missing_gpus && later.missing_gpus->backend == kind.backend) ||
+      std::ranges::includes(earlier.record->device_choice, later.device_choice);
   if (later.node != earlier.node() || backend == later.backends.end() || later.kind == "ab" ||
-      later.interrupted || kind.on_cpu ||
-      !std::ranges::includes(earlier.record->device_choice, later.device_choice)) {
+      later.interrupted || kind.on_cpu || !was_given_them) {
     return std::nullopt;
   }
   const auto platform = backend->second.devices.find(kind.platform);

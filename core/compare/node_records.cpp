@@ -2,18 +2,64 @@
 
 #include <algorithm>
 
+#include "model/facts/vendor_names.hpp"
+
 namespace gpulife {
 namespace {
 
 // The doctor and a check sample in other ways than a run, so their times are not pooled with its.
 int preference(const RecordSummary* record) {
-  if (!record->times_node()) return 0;
+  if (!record->times_node() || record->kind == "list") return 0;
   if (record->kind == "check") return 1;
   return record->kind == "doctor" ? 2 : 3;
 }
 
 bool same_kinds(const RecordSummary& one, const RecordSummary& other) {
   return std::ranges::equal(one.runs, other.runs, {}, &Run::kind, &Run::kind);
+}
+
+bool is_on_gpu(const Run& run) { return !run.kind->on_cpu && run.kind->gpus > 0; }
+
+// Nothing is lost if the later job was given no GPU, or did not ask the same driver.
+bool shows_loss(const RecordSummary& later, const RecordSummary& earlier) {
+  const auto was_asked = [&](const Run& run) {
+    return is_on_gpu(run) && later.backends.contains(run.kind->backend);
+  };
+  const auto chooses_other_drivers = [&](const auto& variable) {
+    return !is_visibility_variable(variable.first) &&
+           fact(earlier.device_choice, variable.first) != variable.second;
+  };
+  return later.times_node() && !later.interrupted && later.gpus.value_or(0) == 0 &&
+         later.gpus_allowed != 0 && std::ranges::any_of(earlier.runs, was_asked) &&
+         (later.missing_gpus || std::ranges::none_of(later.device_choice, chooses_other_drivers));
+}
+
+bool replaces(const RecordSummary& later, const RecordSummary& earlier) {
+  if (later.is_table() && earlier.is_table() && later.started == earlier.started)
+    return same_kinds(later, earlier);
+  return !later.only_cpu() || earlier.gpus.value_or(0) == 0 || earlier.only_cpu() ||
+         shows_loss(later, earlier);
+}
+
+// A probe's fault is cleared by the same probe, and any other by a run, a check or the doctor.
+const RecordSummary* untested_fault(const RecordSummaries& records_newest_first) {
+  std::map<std::string_view, GpuSet> tested_since;
+  for (const auto* record : records_newest_first) {
+    if (!record->times_node() && record->probe.empty()) continue;
+    auto& tested = tested_since[record->probe];
+    if (!std::ranges::includes(tested, *record->suspect_gpus)) return record;
+    tested.insert(record->tested_gpus->begin(), record->tested_gpus->end());
+  }
+  return nullptr;
+}
+
+// The true place of a record from the future is not known, so a fault stands if it does with that
+// record first or last.
+const RecordSummary* standing_fault_in(RecordSummaries sorted) {
+  if (const auto* fault = untested_fault(sorted)) return fault;
+  std::ranges::stable_sort(sorted, std::greater<>(), &RecordSummary::in_future);
+  if (sorted[0]->in_future && preference(sorted[0]) > 0 && sorted[0]->failed()) return sorted[0];
+  return sorted[0]->in_future ? untested_fault(sorted) : nullptr;
 }
 
 }  // namespace
@@ -24,15 +70,24 @@ std::map<std::string, RecordSummaries> by_node(const RecordSummaries& records) {
   return nodes;
 }
 
+RecordSummaries newest_first(RecordSummaries records) {
+  std::ranges::stable_sort(records, {}, &RecordSummary::recency);
+  std::ranges::reverse(records);
+  return records;
+}
+
+void drop_future_records(RecordSummaries& records) {
+  if (!std::ranges::all_of(records, &RecordSummary::in_future))
+    std::erase_if(records, [](const RecordSummary* record) { return record->in_future; });
+}
+
 RecordSummaries latest_records(const RecordSummaries& of_node) {
+  auto oldest_first = of_node;
+  std::ranges::stable_sort(oldest_first, {}, &RecordSummary::recency);
   std::map<std::pair<int, std::string>, RecordSummaries, std::greater<>> by_command;
-  for (const auto* record : of_node) {
+  for (const auto* record : oldest_first) {
     auto& kept = by_command[{preference(record), record->probe}];
-    if (!kept.empty() && record->start_time < kept[0]->start_time) continue;
-    std::erase_if(kept, [&](const RecordSummary* known) {
-      return !known->is_table() || !record->is_table() || known->started != record->started ||
-             same_kinds(*known, *record);
-    });
+    std::erase_if(kept, [&](const RecordSummary* known) { return replaces(*record, *known); });
     kept.push_back(record);
   }
   RecordSummaries latest;
@@ -41,19 +96,51 @@ RecordSummaries latest_records(const RecordSummaries& of_node) {
   return latest;
 }
 
+NodeState state_of(const RecordSummaries& of_node) {
+  const auto sorted = newest_first(of_node);
+  NodeState state{latest_records(of_node), standing_fault_in(sorted)};
+  const auto with_gpus = std::ranges::find_if(sorted, [](const RecordSummary* record) {
+    return record->times_node() && std::ranges::any_of(record->runs, is_on_gpu);
+  });
+  if (with_gpus == sorted.end()) return state;
+  state.last_with_gpus = *with_gpus;
+  const auto lost = std::ranges::find_if(sorted, [&](const RecordSummary* record) {
+    const bool may_be_later = record->recency() > (*with_gpus)->recency() ||
+                              record->start_time > (*with_gpus)->start_time;
+    return may_be_later && shows_loss(*record, **with_gpus);
+  });
+  if (lost != sorted.end()) state.lost_gpus = *lost;
+  return state;
+}
+
+bool repeats(const RecordSummary& later, const RecordSummary& failed) {
+  return later.kind == failed.kind && later.probe == failed.probe &&
+         std::ranges::includes(*later.tested_gpus, *failed.suspect_gpus) &&
+         (failed.failed() || !later.only_cpu());
+}
+
+const RecordSummary* failure_beside_runs(const NodeState& state) {
+  const auto* first = state.latest[0];
+  const RecordSummary* failed = nullptr;
+  if (!first->failed())
+    failed = state.lost_gpus == nullptr ? state.standing_fault : state.lost_gpus;
+  for (const auto* record : state.latest) {
+    const bool later_doctor =
+        record->kind == "doctor" && record != first && record->recency() >= first->recency();
+    const auto keeps_failing = [](const Run& run) { return run.failures.lasting; };
+    if (record->critical || (later_doctor && std::ranges::any_of(record->runs, keeps_failing)))
+      failed = record;
+  }
+  return failed;
+}
+
 Side side_of(const RecordSummaries& records) {
   Side side{records};
   std::map<std::string, int> preferred;
   for (const auto& [node, own] : by_node(records)) {
-    const auto latest = latest_records(own);
-    preferred[node] = preference(latest[0]);
-    for (const auto* record : latest) {
-      const bool later_doctor = record->kind == "doctor" && record != latest[0] &&
-                                record->start_time >= latest[0]->start_time;
-      const auto keeps_failing = [](const Run& run) { return run.failures.lasting; };
-      if (record->critical || (later_doctor && std::ranges::any_of(record->runs, keeps_failing)))
-        side.failed = record;
-    }
+    const auto state = state_of(own);
+    preferred[node] = preference(state.latest[0]);
+    if (const auto* failed = failure_beside_runs(state)) side.failed = failed;
   }
   for (const auto* record : records) {
     if (record->times_node() && preference(record) < preferred[record->node]) {

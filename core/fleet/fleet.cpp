@@ -10,11 +10,16 @@ namespace {
 
 using Names = std::set<std::string>;
 
-FleetNode node_from(const RecordSummaries& latest) {
-  FleetNode node{.failed = side_of(latest).failed};
+FleetNode node_from(const RecordSummaries& records) {
+  FleetNode node{state_of(records)};
+  node.failed = failure_beside_runs(node.state);
+  const auto& latest = node.state.latest;
   for (const auto* record : latest) {
     // Checks are twins of each other, so a run does not displace one, as it does the doctor's.
-    if (!record->times_node() || (record->kind == "doctor" && record != latest[0])) continue;
+    const bool is_displaced =
+        (record->kind == "doctor" || record->kind == "list") && record != latest[0];
+    if (!record->times_node() || is_displaced) continue;
+    if (record->missing_gpus && node.failed == nullptr) node.failed = record;
     if (record->failed() && record->kind != "check") node.failed = record;
     for (const auto& run : record->runs) {
       if (run.kind->condition.workload == Condition().workload) node.runs.push_back(&run);
@@ -171,6 +176,22 @@ Strings absent_from(const Strings& wanted, const Strings& present) {
 
 }  // namespace
 
+bool FleetNode::has_hidden_failure() const {
+  return failed != nullptr && (!failed->failed() || std::ranges::count(state.latest, failed) == 0);
+}
+
+std::vector<FleetFinding> findings_of(const Fleet& fleet) {
+  return {{"node-slow", severity::warning, fleet.slow.nodes},
+          {node_failed, severity::critical, fleet.failed.nodes},
+          {"node-missing", severity::critical, fleet.missing},
+          {"node-stray-driver", severity::warning, fleet.contents.stray_nodes()},
+          {"node-stale", severity::warning, fleet.contents.stale_nodes()}};
+}
+
+bool Fleet::hides_failure() const {
+  return std::ranges::any_of(nodes, [](auto& each) { return each.second.has_hidden_failure(); });
+}
+
 bool Fleet::has_twins() const {
   return std::ranges::any_of(groups, [](const Group& group) { return group.members.size() > 1; });
 }
@@ -184,9 +205,8 @@ Fleet survey_fleet(RecordSummaries records, const Strings& expected, Strings dam
   const auto nodes = by_node(records);
   fleet.contents = contents_of(nodes);
   for (const auto& [name, own] : nodes) {
-    const auto latest = latest_records(own);
-    fleet.older_records += own.size() - latest.size();
-    fleet.nodes[name] = node_from(latest);
+    fleet.nodes[name] = node_from(own);
+    fleet.older_records += own.size() - fleet.nodes[name].state.latest.size();
   }
   fleet.groups = groups_in(fleet);
   fleet.slow = odd_nodes(fleet, &Group::slow);

@@ -8,8 +8,12 @@ namespace gpulife {
 
 // What a fleet's report takes from one node: its latest run and its latest check.
 struct FleetNode {
+  NodeState state;
   Runs runs;
-  const RecordSummary* failed = nullptr;  // A latest record of any command that failed.
+  const RecordSummary* failed = nullptr;  // A record of any command whose failure stands.
+
+  // Whether it has failed, though the rows of its latest records look well.
+  bool has_hidden_failure() const;
 };
 
 // Nodes that are odd in one way, and the facts that set them apart from their twins.
@@ -44,7 +48,19 @@ struct Fleet {
   FleetContents contents;
 
   bool has_twins() const;
+  bool hides_failure() const;  // See FleetNode::has_hidden_failure.
 };
+
+inline constexpr const char* node_failed = "node-failed";
+
+// A finding that only a view of the fleet gives, and the nodes that have it.
+struct FleetFinding {
+  const char* id;
+  const char* severity;
+  Strings nodes;
+};
+
+std::vector<FleetFinding> findings_of(const Fleet& fleet);
 
 // A node counts as an expected one with or without its domain.
 Fleet survey_fleet(RecordSummaries records, const Strings& expected, Strings damage);

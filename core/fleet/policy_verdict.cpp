@@ -18,9 +18,11 @@ Strings nodes_with_breach(const Breaches& breaches, bool is_certain) {
 }
 
 void judge_age(const PolicyRule& rule, const RecordSummaries& latest, double now, Breaches& all) {
-  const auto* newest = std::ranges::max(latest, {}, &RecordSummary::start_time);
+  const auto* newest = std::ranges::max(latest, {}, &RecordSummary::recency);
   if (newest->started.empty()) {
     all.push_back({newest->node, &rule, "its records have no date", false});
+  } else if (newest->in_future) {
+    all.push_back({newest->node, &rule, "its records are dated in the future"});
   } else if (now - newest->start_time > rule.amount) {
     all.push_back(
         {newest->node, &rule,
@@ -31,13 +33,9 @@ void judge_age(const PolicyRule& rule, const RecordSummaries& latest, double now
 // By node: the findings that only a view of the fleet gives.
 std::map<std::string, Strings> findings_of_fleet(const Fleet& fleet) {
   std::map<std::string, Strings> ids;
-  const auto add = [&](const char* id, const Strings& nodes) {
-    for (const auto& node : nodes) ids[node].emplace_back(id);
-  };
-  add("node-slow", fleet.slow.nodes);
-  add("node-failed", fleet.failed.nodes);
-  add("node-stray-driver", fleet.contents.stray_nodes());
-  add("node-stale", fleet.contents.stale_nodes());
+  for (const auto& finding : findings_of(fleet)) {
+    for (const auto& node : finding.nodes) ids[node].emplace_back(finding.id);
+  }
   return ids;
 }
 
@@ -46,7 +44,7 @@ void judge_findings(const std::string& node, const Strings& ids, const PolicyRul
   for (const auto& id : ids) {
     const auto* rule = find_rule(rules, RuleSubject::finding, id);
     // A node that does not work would otherwise keep every rule, by having nothing to judge.
-    if (rule == nullptr ? id == "node-failed" : !rule->mutes)
+    if (rule == nullptr ? id == node_failed : !rule->mutes)
       all.push_back({node, rule, "it has the finding " + id});
   }
 }
@@ -73,7 +71,6 @@ void PolicyVerdict::add_change(const std::string& node, const Judgement& judgeme
 
 PolicyVerdict judge_by_policy(const Policy& policy, const Fleet& fleet,
                               const RecordSummaries& records, double now) {
-  using enum RuleSubject;
   PolicyVerdict verdict{&policy};
   for (const auto& group : policy.groups) {
     if (group.line > 0) verdict.unused_groups.push_back(&group);
@@ -82,22 +79,23 @@ PolicyVerdict judge_by_policy(const Policy& policy, const Fleet& fleet,
   for (const auto& [name, own] : by_node(records)) {
     if (!fleet.nodes.contains(name)) continue;
     const auto& node = verdict.nodes.emplace_back(name);
-    const auto latest = latest_records(own);
+    const auto& latest = fleet.nodes.at(node).state.latest;
     auto runs = fleet.nodes.at(node).runs;
     // A node that has only been probed is still held to the rules for its driver and its facts.
     for (const auto& run : latest[0]->runs) {
       if (fleet.nodes.at(node).runs.empty()) runs.push_back(&run);
     }
-    const auto models = models_in(runs);
-    const auto applies = [&](const PolicyGroup& group) { return group.applies_to(node, models); };
-    std::erase_if(verdict.unused_groups, [&](const auto* group) { return applies(*group); });
-    if (policy.groups.size() > 1 && std::ranges::count_if(policy.groups, applies) == 1)
-      verdict.without_group.push_back(node);
-
-    for (auto& breach : breaches_in(policy, node, runs, {gpus, driver, fact, time_limit}))
-      verdict.breaches.push_back(std::move(breach));
-    const auto rules = policy.rules_for(node, models);
-    if (const auto* rule = find_rule(rules, age)) judge_age(*rule, latest, now, verdict.breaches);
+    auto of_node = own;
+    std::erase_if(of_node,
+                  [](auto* record) { return !record->times_node() && record->probe.empty(); });
+    const auto judged = judge_node(policy, node, of_node.empty() ? latest : of_node, runs);
+    const auto& rules = judged.rules;
+    std::erase_if(verdict.unused_groups,
+                  [&](const auto* group) { return group->applies_to(node, judged.models); });
+    if (judged.without_group) verdict.without_group.push_back(node);
+    verdict.breaches.insert(verdict.breaches.end(), judged.breaches.begin(), judged.breaches.end());
+    if (const auto* rule = find_rule(rules, RuleSubject::age))
+      judge_age(*rule, latest, now, verdict.breaches);
     for (const auto* record : latest) {
       for (const auto& id : record->finding_ids) add_once(finding_ids[node], id);
     }

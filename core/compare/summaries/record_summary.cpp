@@ -5,6 +5,7 @@
 #include "compare/summaries/run_facts.hpp"
 #include "model/facts/partitions.hpp"
 #include "model/facts/vendor_names.hpp"
+#include "model/facts/visible_gpus.hpp"
 #include "model/record_time.hpp"
 
 namespace gpulife {
@@ -15,6 +16,10 @@ RecordSummary outline_of(const Record& record) {
       record.node.name,  record.started, record.label, record.kind, fact(record.settings, "probe"),
       record.interrupted};
   summary.start_time = start_time(record);
+  summary.in_future = is_in_future(summary.start_time);
+  summary.gpus_allowed = gpus_allowed(record);
+  if (auto missing = series_of_missing_gpus(record))
+    summary.missing_gpus = std::make_unique<Series>(std::move(*missing));
   const auto critical = std::ranges::find(record.findings, severity::critical, &Finding::severity);
   if ((record.kind == "check" || record.kind == "probe") && critical != record.findings.end())
     summary.critical = std::make_unique<Finding>(*critical);
@@ -63,6 +68,24 @@ Failures failures_in(const Series& series, bool from_table) {
     failures.wrong_result |= sample.status == status::wrong_result;
   }
   return failures;
+}
+
+// One error that did not come again says nothing of a GPU.
+void add_gpus(const Series& series, const Failures& failures, GpuSet& tested, GpuSet& suspects) {
+  const bool has_fault = failures.lasting || !failures.only_errors;
+  const bool worked = std::ranges::any_of(series.samples, &Sample::ok);
+  for (const auto& device : series.devices) {
+    if (device.is_cpu()) continue;
+    auto name = device.pci.empty() ? device.uuid : device.pci;
+    if (name.empty()) name = std::to_string(device.index);
+    const auto may_be_its_fault = [&](const Sample& sample) {
+      return !sample.ok() && sample.status != status::interrupted &&
+             (!sample.failure || sample.failure->device.value_or(device.index) == device.index);
+    };
+    const bool is_suspect = has_fault && std::ranges::any_of(series.samples, may_be_its_fault);
+    if (is_suspect) suspects.insert(name);
+    if (is_suspect || worked) tested.insert(name);
+  }
 }
 
 // A fleet has no time for every median, and in nearly all steps the sums show that none stands out.
@@ -122,6 +145,10 @@ bool RecordSummary::failed() const {
          std::ranges::none_of(runs, &Run::has_times);
 }
 
+bool RecordSummary::only_cpu() const {
+  return !runs.empty() && std::ranges::all_of(runs, &SeriesKind::on_cpu, &Run::kind);
+}
+
 std::size_t SummaryStore::FactHash::operator()(const Fact& fact) const {
   const std::hash<std::string> hash;
   return hash(fact.key.name) ^ (hash(fact.value) << 1U);
@@ -135,6 +162,8 @@ const RecordSummary* SummaryStore::add(const Record& record, const SummaryOption
   lock.unlock();
   summary.runs.reserve(record.series.size());
   std::map<SeriesKey, int> repeats;
+  GpuSet tested;
+  GpuSet suspects;
   for (const auto& series : record.series) {
     if (!series.shows_node() && !options.with_trials) continue;
     if (!options.side.empty() && series.side != options.side) continue;
@@ -147,6 +176,7 @@ const RecordSummary* SummaryStore::add(const Record& record, const SummaryOption
     // A check that passed has already told a busy GPU from a broken one.
     if (record.kind != "check" || summary.critical)
       run.failures = failures_in(series, record.is_table());
+    if (!record.is_table()) add_gpus(series, run.failures, tested, suspects);
     const auto measures = measures_of(series);
     run.levels.reserve(measures.size());
     for (const auto& measure : measures) {
@@ -166,6 +196,10 @@ const RecordSummary* SummaryStore::add(const Record& record, const SummaryOption
     for (const auto& each : facts) run.facts.push_back(&*facts_.insert(each).first);
     lock.unlock();
   }
+  if (!summary.failed()) suspects.clear();
+  lock.lock();
+  summary.tested_gpus = &*gpu_sets_.insert(std::move(tested)).first;
+  summary.suspect_gpus = &*gpu_sets_.insert(std::move(suspects)).first;
   return &summary;
 }
 
@@ -205,7 +239,7 @@ std::vector<Measure> measures_of(const Runs& runs) {
 
 const Run& latest_run(const Runs& runs) {
   return **std::ranges::max_element(runs.rbegin(), runs.rend(), {},
-                                    [](const Run* run) { return run->record->start_time; });
+                                    [](const Run* run) { return run->record->recency(); });
 }
 
 Failures failures_of(const Runs& runs) {

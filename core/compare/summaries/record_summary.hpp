@@ -9,6 +9,7 @@
 #include "compare/measure.hpp"
 #include "model/facts/fact_table.hpp"
 #include "model/record.hpp"
+#include "model/record_time.hpp"
 #include "model/series_key.hpp"
 #include "stats/shift.hpp"
 #include "support/text.hpp"
@@ -93,6 +94,10 @@ struct BackendSummary {
   std::map<std::string, int> devices;     // By platform.
 };
 
+// Some GPUs of a node. Each is named by its PCI address, which a replacement keeps, or failing that
+// by its UUID or its index.
+using GpuSet = std::set<std::string>;
+
 // One record without its samples.
 struct RecordSummary {
   std::string node;
@@ -101,20 +106,28 @@ struct RecordSummary {
   std::string kind;
   std::string probe;  // Which probe it was, if it was one.
   bool interrupted = false;
-  double start_time = 0;                    // `started` as Unix time. Records are ordered by this.
+  bool in_future = false;
+  double start_time = 0;                    // `started` as Unix time.
   std::unique_ptr<const Finding> critical;  // Of a check or a probe, whose verdict that is.
   Facts device_choice;                      // The variables that narrow what a driver shows.
   std::map<std::string, BackendSummary> backends;
   std::vector<Run> runs;
   std::optional<int> gpus;  // The most that one platform shows, if the record lists its devices.
+  std::optional<int> gpus_allowed;             // By the job's variables.
+  const GpuSet* tested_gpus = nullptr;         // Those that went through every step, or failed.
+  const GpuSet* suspect_gpus = nullptr;        // Those that its failure may be due to.
+  std::unique_ptr<const Series> missing_gpus;  // See series_of_missing_gpus.
   Strings finding_ids;
   const Record* whole = nullptr;  // Only if the store was asked to point back to the record.
 
+  Recency recency() const { return {!in_future, start_time}; }
   bool is_table() const { return kind == "table"; }
   // Whether it times the node's lifecycle, unlike a probe, a trace or an A/B comparison.
   bool times_node() const { return kind != "probe" && kind != "trace" && kind != "ab"; }
   // Whether a series failed, the verdict was critical, or nothing was measured.
   bool failed() const;
+  // Whether it measured a CPU device and nothing else.
+  bool only_cpu() const;
 };
 // Records in the order in which they were read.
 using RecordSummaries = std::vector<const RecordSummary*>;
@@ -142,6 +155,7 @@ class SummaryStore {
   std::mutex mutex_;
   std::deque<RecordSummary> records_;
   std::set<SeriesKind> kinds_;
+  std::set<GpuSet> gpu_sets_;
   std::set<std::vector<Measure>> measures_;
   std::unordered_set<Fact, FactHash> facts_;
 };

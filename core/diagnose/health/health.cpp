@@ -49,6 +49,10 @@ Conclusions no_gpu(const Evidence& evidence) {
 Conclusions too_few_gpus(const Evidence& evidence) {
   const int expected = gpus_expected(evidence.record(), evidence.criteria());
   if (expected == 0) return {};
+  // For a policy a CPU device is no GPU, and policy-breach says so.
+  if (!evidence.criteria().expected_gpus &&
+      std::ranges::all_of(evidence.record().series, runs_on_cpu))
+    return {};
   const int shown = gpus_shown(evidence.record());
   if (shown == 0 || shown >= expected || !all_backends_asked(evidence.record()) ||
       !no_gpu(evidence).empty())

@@ -10,28 +10,30 @@
 namespace gpulife {
 namespace {
 
-std::string models_checked(const Record& record) {
-  Strings models;
-  for (const auto& series : record.series) add_once(models, device_model(series));
-  std::erase(models, "");
-  return join(models, " + ");
-}
-
-Breaches breaches_of_check(const Record& record, const HealthCriteria& criteria,
-                           const std::set<RuleSubject>& subjects) {
+// A check has findings of its own for slow steps and for some missing GPUs, since it measures
+// again and asks the monitors. The loss of all GPUs is left, which a CPU device would hide.
+NodeJudgement judge_check(const Record& record, const HealthCriteria& criteria) {
   if (!criteria.policy) return {};
   SummaryStore store;
+  const auto* summary = store.add(record);
   Runs runs;
-  for (const auto& run : store.add(record)->runs) {
+  for (const auto& run : summary->runs) {
     if (run.kind->gpus > 0) runs.push_back(&run);  // A driver that does not start has its finding.
   }
-  return breaches_in(*criteria.policy, criteria.node, runs, subjects);
+  auto judged = judge_node(*criteria.policy, criteria.node, {summary}, runs);
+  const bool only_cpu = !runs.empty() && summary->gpus == 0 && !record.interrupted;
+  std::erase_if(judged.breaches, [&](const Breach& breach) {
+    const auto subject = breach.rule->subject;
+    return subject == RuleSubject::time_limit || (subject == RuleSubject::gpus && !only_cpu);
+  });
+  if (summary->missing_gpus)
+    judged.breaches.push_back({criteria.node, nullptr, "no GPU is found, only a CPU device"});
+  return judged;
 }
 
 Conclusions conclusions_from(const Evidence& evidence, bool is_certain, const Conclusion& pattern) {
   Conclusions all;
-  for (const auto& breach : breaches_of_check(evidence.record(), evidence.criteria(),
-                                              {RuleSubject::driver, RuleSubject::fact})) {
+  for (const auto& breach : judge_check(evidence.record(), evidence.criteria()).breaches) {
     if (breach.is_certain != is_certain) continue;
     all.emplace_back(pattern).summary = breach.found + citation(breach.rule, evidence.record());
   }
@@ -41,8 +43,7 @@ Conclusions conclusions_from(const Evidence& evidence, bool is_certain, const Co
 }  // namespace
 
 PolicyRules policy_rules_for(const Record& record, const HealthCriteria& criteria) {
-  if (!criteria.policy) return {};
-  return criteria.policy->rules_for(criteria.node, models_checked(record));
+  return judge_check(record, criteria).rules;
 }
 
 TimeLimits limits_for(const Series& series, const HealthCriteria& criteria) {
@@ -60,8 +61,9 @@ std::string citation(const PolicyRule* rule, const Record& record) {
 }
 
 bool lacks_policy_facts(const Record& record, const HealthCriteria& criteria) {
-  return !std::ranges::all_of(breaches_of_check(record, criteria, {RuleSubject::fact}),
-                              &Breach::is_certain);
+  return std::ranges::any_of(judge_check(record, criteria).breaches, [](const Breach& breach) {
+    return !breach.is_certain && breach.rule->subject == RuleSubject::fact;
+  });
 }
 
 Conclusions policy_breach(const Evidence& evidence) {
@@ -79,13 +81,11 @@ Conclusions policy_unchecked(const Evidence& evidence) {
       {.severity = severity::warning,
        .fix = {"See what this node tells, and keep the rule to a group of nodes that tell it.",
                {"gpulife list --format json"}}});
-  const auto models = models_checked(evidence.record());
-  if (!criteria.policy || criteria.policy->groups.size() < 2 || models.empty()) return all;
-  const auto applies = [&](const auto& group) { return group.applies_to(criteria.node, models); };
-  if (std::ranges::count_if(criteria.policy->groups, applies) > 1) return all;
+  const auto judged = judge_check(evidence.record(), criteria);
+  if (!judged.without_group || judged.models.empty()) return all;
   all.push_back({.severity = severity::warning,
                  .summary = fmt::format("no group in {} is for {} or its {}", criteria.policy->file,
-                                        evidence.record().node.name, models),
+                                        evidence.record().node.name, judged.models),
                  .fix = {"Add a group for this node's name or its GPU model."}});
   return all;
 }

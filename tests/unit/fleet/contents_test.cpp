@@ -75,14 +75,16 @@ TEST_CASE("a record is stale by the dates of the others, whatever one wrong cloc
   auto records = like_nodes(8);
   move_by_days(records[1], -7);
   move_by_days(records[2], -175);
-  move_by_days(records[3], 400);
+  records[3].started = "2999-01-01T00:00:00Z";
   records[2].series[0].driver = "535.1";
   records[4].started.clear();
   SummaryStore store;
   const auto fleet = survey_fleet(store.add_all(records), {}, {});
   CHECK(fleet_headline(fleet) == "8 nodes: no outlier, 1 stale.");
   CHECK(fleet_roll_call(fleet) ==
-        Strings{"Stale: n2 (last measured 2026-01-06, 25 weeks before the others)"});
+        Strings{"Dated in the future: n3 (up to 2999-01-01). Correct the clock, and delete those "
+                "records.",
+                "Stale: n2 (last measured 2026-01-06, 25 weeks before the others)"});
 }
 
 TEST_CASE("a slow node's slow GPU is named, but not a first GPU that is slow on every node") {

@@ -42,6 +42,7 @@ std::string failure_text(const RecordSummary& record) {
   }
   if (const auto& finding = record.critical)
     return finding->summary.empty() ? finding->id : finding->summary;
+  if (record.only_cpu() && !record.failed()) return "no GPU is found, only a CPU device";
   return record.interrupted ? "stopped before its first sample" : "nothing was measured";
 }
 

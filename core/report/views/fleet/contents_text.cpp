@@ -49,6 +49,11 @@ Strings contents_warnings(const FleetContents& contents) {
                                 node_list(stray.nodes), stray.driver, usual.nodes.size(), model,
                                 usual.driver));
   }
+  if (!contents.in_future.empty()) {
+    lines.push_back(fmt::format(
+        "Dated in the future: {} (up to {}). Correct the clock, and delete those records.",
+        node_list(contents.in_future), contents.last.substr(0, 10)));
+  }
   if (contents.stale.empty()) return lines;
   const auto& oldest = *contents.stale.front();
   const auto dates = dates_text(oldest.started, contents.stale.back()->started);

@@ -185,6 +185,17 @@ Rows fleet_rows(const Fleet& fleet) {
   return rows_of(keys, rows);
 }
 
+Records hidden_failures_as_records(const Fleet& fleet) {
+  Records records;
+  for (const auto& [name, node] : fleet.nodes) {
+    if (!node.has_hidden_failure()) continue;
+    records.push_back({.kind = "fleet",
+                       .node = {name},
+                       .findings = {make_finding(node_failed, {severity::critical})}});
+  }
+  return records;
+}
+
 Records fleet_as_records(const Fleet& fleet) {
   Records records;
   for (const auto& group : fleet.groups) {
@@ -203,16 +214,9 @@ Records fleet_as_records(const Fleet& fleet) {
     }
   }
   std::map<std::string, std::vector<Finding>> findings;
-  for (const auto& name : fleet.slow.nodes)
-    findings[name].push_back(make_finding("node-slow", {severity::warning}));
-  for (const auto& name : fleet.failed.nodes)
-    findings[name].push_back(make_finding("node-failed", {severity::critical}));
-  for (const auto& name : fleet.missing)
-    findings[name].push_back(make_finding("node-missing", {severity::critical}));
-  for (const auto& name : fleet.contents.stray_nodes())
-    findings[name].push_back(make_finding("node-stray-driver", {severity::warning}));
-  for (const auto& name : fleet.contents.stale_nodes())
-    findings[name].push_back(make_finding("node-stale", {severity::warning}));
+  for (const auto& [id, severity, nodes] : findings_of(fleet)) {
+    for (const auto& name : nodes) findings[name].push_back(make_finding(id, {severity}));
+  }
   for (const auto& [name, own] : findings)
     records.push_back({.kind = "fleet", .node = {name}, .findings = own});
   return records;

@@ -15,6 +15,9 @@ Rows fleet_rows(const Fleet& fleet);
 // rows, and a finding for each node that the report names.
 Records fleet_as_records(const Fleet& fleet);
 
+// Only the finding of each node whose failure its latest records do not show.
+Records hidden_failures_as_records(const Fleet& fleet);
+
 Json kind_fields(const SeriesKind& kind);
 Json contents_fields(const FleetContents& contents);
 Json device_list(const std::vector<SlowDevice>& devices);

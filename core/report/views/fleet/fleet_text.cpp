@@ -192,6 +192,12 @@ Strings fleet_notes(const Fleet& fleet) {
       "Not compared, since no other node has times for the same GPU model and count");
   add(fleet.held,
       "Another process was on the GPU, so discovery, Setup, Exit and Total are not judged");
+  Strings not_retested;
+  for (const auto& [name, node] : fleet.nodes) {
+    if (node.has_hidden_failure() && node.failed == node.state.standing_fault)
+      not_retested.push_back(name);
+  }
+  add(not_retested, "An earlier failure stands until a later run has used that GPU");
   add(fleet.unexpected, "Not among the expected nodes");
   if (fleet.older_records > 0)
     notes.push_back(fmt::format("Only each node's latest record is judged, which leaves out {}.",

@@ -7,6 +7,7 @@
 #include "compare/measure.hpp"
 #include "compare/summaries/summary.hpp"
 #include "diagnose/health/gpu_states.hpp"
+#include "model/facts/visible_gpus.hpp"
 #include "model/record_time.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
@@ -81,6 +82,8 @@ class LifecycleMetrics {
     for (const auto& series : record.series) {
       if (is_lifecycle(series)) add(series, series_labels(labels, series));
     }
+    if (const auto missing = series_of_missing_gpus(record))
+      add(*missing, series_labels(labels, *missing));
   }
 
   std::vector<MetricFamily> take() {
@@ -171,7 +174,7 @@ std::vector<MetricFamily> lifecycle_metrics(RecordSpan records) {
   std::map<std::string, std::vector<const Record*>> newest;
   for (const auto& record : records) {
     auto& kept = newest[record_labels(record)];
-    if (!kept.empty() && start_time(*kept.front()) > start_time(record)) continue;
+    if (!kept.empty() && recency_of(*kept.front()) > recency_of(record)) continue;
     // A table's rows are separate records of one age, and all of them are wanted.
     if (!kept.empty() && (!record.is_table() || kept.front()->started != record.started))
       kept.clear();
@@ -185,6 +188,7 @@ std::vector<MetricFamily> lifecycle_metrics(RecordSpan records) {
 }
 
 Record condensed(Record record) {
+  if (auto missing = series_of_missing_gpus(record)) record.series.push_back(std::move(*missing));
   record.node = {record.node.name};
   if (record.kind == "check") return record;  // Its working GPUs are counted from the samples.
   record.backends.clear();

@@ -23,7 +23,7 @@ WorkKind work_kind_of(const Series& series) {
 // A driver that failed to start has no device count, and speaks for every count.
 bool replaces(const MachineRow& later, const MachineRow& earlier) {
   if (later.record->kind != earlier.record->kind ||
-      start_time(*later.record) <= start_time(*earlier.record))
+      recency_of(*later.record) <= recency_of(*earlier.record))
     return false;
   if (later.series == nullptr || earlier.series == nullptr) return true;
   const auto& one = *later.series;
@@ -76,7 +76,7 @@ auto likeness(const MachineRow& row, const UsualSetting& usual) {
   return std::tuple(row.series != nullptr, row.work == usual.work, !row.work.on_cpu,
                     kind != "check", kind != "doctor",
                     row.series != nullptr && row.series->backend == usual.backend,
-                    gpus == usual.gpus, -gpus, start_time(*row.record));
+                    gpus == usual.gpus, -gpus, recency_of(*row.record));
 }
 
 // A machine's published rows stand beside its new ones. Without dates, none of them is the latest.
@@ -120,7 +120,7 @@ MachineTable machine_table(RecordSpan records, const Layout& layout) {
   for (const auto& row : all) newest_first[row.machine()].push_back(&row);
   for (auto& [machine, rows] : newest_first)
     std::ranges::stable_sort(rows, std::greater<>(),
-                             [](const MachineRow* row) { return start_time(*row->record); });
+                             [](const MachineRow* row) { return recency_of(*row->record); });
   for (const auto& row : all) {
     const auto replaces_it = [&](const MachineRow* other) { return replaces(*other, row); };
     if (row.record->started.empty() ||

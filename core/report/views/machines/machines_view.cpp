@@ -160,7 +160,8 @@ bool has_unlike_machines(const Fleet& fleet) {
   const auto is_like_first = [&](const auto& each) {
     return each.second == models.begin()->second && !each.second.contains("");
   };
-  return fleet.nodes.size() > 1 &&
+  // A row per machine would make a node with a hidden failure look sound.
+  return fleet.nodes.size() > 1 && !fleet.hides_failure() &&
          !(fleet.has_twins() && std::ranges::all_of(models, is_like_first));
 }
 
