@@ -229,6 +229,7 @@ TEST_CASE("a vendor's commands are given only for its own GPU, and with that GPU
     return diagnose(record).at(0).fix;
   };
   CHECK(contains(fix_for("cuda", "NVIDIA", "0000:41:00.0"), "nvidia-smi -r -i 0000:41:00.0"));
+  CHECK(contains(fix_for("cuda", "NVIDIA", "0000:41:00.0"), "End any 'gpulife hold' first"));
   CHECK(contains(fix_for("opencl", "NVIDIA Corporation", "0000:41:00.0"), "nvidia-smi -r -i"));
   CHECK(!contains(fix_for("cuda", "NVIDIA", ""), "nvidia-smi"));
   CHECK(!contains(lower(fix_for("opencl", "Advanced Micro Devices, Inc.", "0000:41:00.0")),
