@@ -23,12 +23,6 @@ bool is_capable_terminal(int descriptor) {
   return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
-// All finished text passes through here. It is false if the text could not be written.
-bool write_text(int descriptor, std::string_view text) {
-  if (redactor() == nullptr) return write_all(descriptor, text);
-  return write_all(descriptor, redactor()->redacted_output(text));
-}
-
 Medium medium_of(int descriptor) {
   const char* no_colour = std::getenv("NO_COLOR");
   return {is_capable_terminal(descriptor) && (no_colour == nullptr || *no_colour == '\0')};
@@ -43,7 +37,7 @@ void draw_progress(const Progress& progress) {
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
   const std::size_t width = size.ws_col > 1 ? size.ws_col - 1U : 79U;
-  const auto line = printable(progress_text(progress));
+  const auto line = printable(redacted_if_asked(Privacy::own_words, progress_text(progress)));
   print_text(fmt::format("{}{}", erase_line, fitting_prefix(line, width)), STDERR_FILENO);
 }
 
@@ -86,7 +80,7 @@ void Output::print(Report report) {
 }
 
 void print_text(std::string_view text, int descriptor) {
-  if (!write_text(descriptor, text) && descriptor == STDOUT_FILENO)
+  if (!write_all(descriptor, text) && descriptor == STDOUT_FILENO)
     throw InputError(fmt::format("cannot write to standard output: {}.", errno_text()));
 }
 
@@ -99,7 +93,8 @@ void print_aside(const Document& document) {
 
 void print_message(std::string_view message) {
   const auto start = is_capable_terminal(STDERR_FILENO) ? erase_line : "";
-  write_text(STDERR_FILENO, fmt::format("{}gpulife: {}\n", start, printable(message)));
+  const auto text = redacted_if_asked(Privacy::own_words, std::string(message));
+  write_all(STDERR_FILENO, fmt::format("{}gpulife: {}\n", start, printable(text)));
 }
 
 std::string progress_text(const Progress& progress) {

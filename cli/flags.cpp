@@ -66,7 +66,7 @@ const Flag& shared_flag(const std::string& name) {
        "stop the program when it is ready: first-kernel, exit, output:REGEX or port:N"},
       {"prepare", "CMD", "a shell command to run, untimed, before each run of the program"},
       {"steps", "", "show every step"},
-      {"redact", "", "replace the names of nodes, users, programs and paths, and UUIDs"},
+      {"redact", "", "keep only what is safe to publish; names, paths and values get stand-ins"},
       {"output",
        "FILE|DIR",
        "also save the record; in a directory, it gets a new name",

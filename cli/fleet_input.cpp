@@ -15,7 +15,7 @@ void keep(Record record, const RecordSummary* summary, const std::string& table,
           SummaryStore& store, FleetInput& input) {
   if (summary == nullptr) {
     record = redactor()->redacted(std::move(record));
-    summary = store.add(record, {table.empty() ? "" : redactor()->file(table)});
+    summary = store.add(record, {redactor()->redacted(Privacy::file, table)});
   }
   input.summaries.push_back(summary);
   if (summary->times_node()) input.timed_nodes.insert(summary->node);
@@ -28,7 +28,7 @@ FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetR
   constexpr std::size_t most_nodes_in_full = 12;
   FleetInput input;
   const bool redacts = redactor() != nullptr;
-  learn_names_in_operands();
+
   const auto reduce = [&](Record record, const std::string& table) -> BatchReader::Keep {
     if (reading.since > 0 && start_time(record) < reading.since)
       return [&, name = record.node.name] { input.too_old.insert(name); };

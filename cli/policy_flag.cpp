@@ -4,6 +4,7 @@
 
 #include "diagnose/diagnosis.hpp"
 #include "io/policy_reader.hpp"
+#include "redacting.hpp"
 #include "report/views/policy/policy_view.hpp"
 #include "support/clock.hpp"
 #include "support/error.hpp"
@@ -28,10 +29,8 @@ std::optional<Policy> policy_from(const Arguments& arguments) {
 SitePolicy::SitePolicy(const Arguments& arguments)
     : policy_(policy_from(arguments)), strict_(arguments.has("strict")) {
   if (!policy_) return;
+  if (redactor() != nullptr) policy_ = redactor()->redacted(std::move(*policy_));
   verdict_.policy = &*policy_;
-  const auto names_nodes = [](const PolicyGroup& group) { return !group.nodes.empty(); };
-  if (arguments.has("redact") && std::ranges::any_of(policy_->groups, names_nodes))
-    throw InputError("the --policy names nodes, which --redact renames. Leave one of them out.");
 }
 
 Criteria SitePolicy::with_thresholds(Criteria criteria) const {

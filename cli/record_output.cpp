@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "console.hpp"
+#include "io/privacy/secrets.hpp"
 #include "io/record_json.hpp"
 #include "node/environment.hpp"
 #include "node/launcher.hpp"
@@ -78,6 +79,7 @@ bool write_textfile(const Arguments& arguments, const Report& report) {
 }
 
 Record redacted_if_asked(Record record, const Arguments& arguments) {
+  record = without_secrets(std::move(record));
   return arguments.has("redact") ? redactor()->redacted(std::move(record)) : record;
 }
 

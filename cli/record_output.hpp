@@ -44,7 +44,7 @@ class RecordSaver {
 // Writes the report's metrics where --textfile asks. It says so, and is false, if that fails.
 bool write_textfile(const Arguments& arguments, const Report& report);
 
-// What --redact asks for.
+// What --redact asks for. Secrets are removed even without it.
 Record redacted_if_asked(Record record, const Arguments& arguments);
 
 // `bad_news` for a critical finding, and otherwise as measuring_status.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <string>
+
 #include "arguments.hpp"
-#include "io/redaction.hpp"
+#include "io/privacy/redaction.hpp"
 
 namespace gpulife {
 
@@ -9,11 +11,10 @@ namespace gpulife {
 void start_redaction_if_asked(const Arguments& arguments);
 
 // The command's one redactor; null without --redact. Every record passes through it before it is
-// saved or shown, and all finished text before it is printed.
+// saved or shown, and every message before it is printed.
 Redactor* redactor();
 
-// Learns the names in the files that the command names, so that a record which mentions another
-// node is redacted whichever of them is read first. Only the first call does anything.
-void learn_names_in_operands();
+// For a text that a report shows, and that comes from no record.
+std::string redacted_if_asked(Privacy privacy, const std::string& text);
 
 }  // namespace gpulife

@@ -31,6 +31,16 @@ gpulife_folder(support LINKS gpulife_fmt utf8proc Threads::Threads)
 gpulife_folder(model USES support)
 gpulife_folder(io USES model LINKS nlohmann_json::nlohmann_json simdjson::simdjson)
 target_include_directories(gpulife_io SYSTEM PRIVATE ${GPULIFE_TOML_INCLUDE})
+set(worded_folders ${PROJECT_SOURCE_DIR}/core ${PROJECT_SOURCE_DIR}/cli ${PROJECT_SOURCE_DIR}/backends)
+list(TRANSFORM worded_folders APPEND /*.?pp OUTPUT_VARIABLE worded_patterns)
+file(GLOB_RECURSE worded_files CONFIGURE_DEPENDS ${worded_patterns})
+add_custom_command(OUTPUT own_words_list.cpp VERBATIM
+  DEPENDS ${worded_files} ${PROJECT_SOURCE_DIR}/cmake/list-own-words
+  COMMAND bash ${PROJECT_SOURCE_DIR}/cmake/list-own-words own_words_list.cpp ${worded_folders}
+  COMMENT "Listing the words that --redact keeps")
+target_sources(gpulife_io PRIVATE own_words_list.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/own_words_list.cpp PROPERTIES
+                            SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 gpulife_folder(stats USES support)
 gpulife_folder(compare USES io stats)
 gpulife_folder(fleet USES compare)

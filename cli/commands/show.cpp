@@ -7,6 +7,7 @@
 #include "measuring_flags.hpp"
 #include "policy_flag.hpp"
 #include "record_output.hpp"
+#include "redacting.hpp"
 #include "report/views/fleet/fleet_export.hpp"
 #include "report/views/fleet/fleet_view.hpp"
 #include "report/views/history/history_view.hpp"
@@ -36,6 +37,12 @@ Strings still_expected(Strings expected, const FleetInput& input, const Argument
   return expected;
 }
 
+// Redaction has given the labels stand-ins.
+std::string baseline_from(const Arguments& arguments) {
+  const auto period = trim(arguments.text("baseline"));
+  return arguments.text("by") == "label" ? redacted_if_asked(Privacy::label, period) : period;
+}
+
 ExitStatus show_history(const Arguments& arguments) {
   if (arguments.has("expect"))
     throw InputError("--by gives a history, and --expect checks today's fleet. Choose one.");
@@ -44,7 +51,7 @@ ExitStatus show_history(const Arguments& arguments) {
   auto input = read_chosen(arguments.operands, store, arguments);
   policy.judge(input);
   const auto trends =
-      survey_trends(input.summaries, {arguments.text("by"), trim(arguments.text("baseline"))},
+      survey_trends(input.summaries, {arguments.text("by"), baseline_from(arguments)},
                     policy.with_thresholds(criteria_from(arguments, {})), input.damage);
   if (trends.histories.empty())
     throw InputError("--by needs records of runs. Compare two probes with 'gpulife diff'.");

@@ -10,7 +10,6 @@
 #include "model/facts/partitions.hpp"
 #include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
-#include "node/environment.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
@@ -246,11 +245,7 @@ Record record_of(Executor& executor, const std::string& kind, Survey& survey, co
   record.interrupted = executor.stop_requested();
   record.notes = plan.notes;
   for (const auto& backend : survey) record.backends.push_back(backend.inventory);
-  for (const auto& trial : plan.trials) {
-    for (auto& [name, value] : record.series.emplace_back(trial.series).condition.environment) {
-      if (value && suggests_secret(name)) value = "(withheld)";
-    }
-  }
+  for (const auto& trial : plan.trials) record.series.push_back(trial.series);
   add_device_facts(record, executor, timeout);
   for (std::size_t i = 0; i < survey.size(); ++i) survey[i].inventory = record.backends[i];
   return record;

@@ -63,11 +63,13 @@ class FieldReader {
   }
 
   // These are inlined, so that a key is compared with constants, which is much faster.
-  [[gnu::always_inline]] void operator()(std::string_view key, auto& value) {
+  [[gnu::always_inline]] void operator()(std::string_view key, auto& value, auto... /*privacy*/) {
     if (is_member(key) && !json_.is_null()) decode(json_, place_, value);
   }
-  [[gnu::always_inline]] void always(std::string_view key, auto& value) { (*this)(key, value); }
-  void required(std::string_view key, auto& value) {
+  [[gnu::always_inline]] void always(std::string_view key, auto& value, auto... /*privacy*/) {
+    (*this)(key, value);
+  }
+  void required(std::string_view key, auto& value, auto... /*privacy*/) {
     if (is_required_member(key)) decode(json_, place_, value);
   }
   void signed_number(std::string_view key, double& value) {

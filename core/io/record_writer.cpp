@@ -15,11 +15,11 @@ struct FieldWriter {
   OrderedJson json = OrderedJson::object();
 
   template <class Value>
-  void operator()(const char* key, Value& value) {
+  void operator()(const char* key, Value& value, auto... /*privacy*/) {
     if (value != Value{}) always(key, value);
   }
-  void always(const char* key, auto& value) { json[key] = encode(value); }
-  void required(const char* key, auto& value) { always(key, value); }
+  void always(const char* key, auto& value, auto... /*privacy*/) { json[key] = encode(value); }
+  void required(const char* key, auto& value, auto... /*privacy*/) { always(key, value); }
   void signed_number(const char* key, double& value) { always(key, value); }
 
   void notes(const char* texts_key, const char* ids_key, Notes& notes) {

@@ -2,11 +2,9 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
 
-#include "support/text.hpp"
+#include "io/privacy/secrets.hpp"
 
 namespace gpulife {
 
@@ -21,15 +19,13 @@ Facts environment_with(const EnvironmentChanges& changes) {
   return variables;
 }
 
-bool suggests_secret(std::string_view name) {
-  constexpr std::array words{"key", "token", "secret", "passw", "credential", "auth"};
-  return std::ranges::any_of(words, [&](const char* word) { return contains(lower(name), word); });
-}
-
 Facts gpu_variables(Facts environment) {
   std::erase_if(environment, [](const auto& entry) {
     return role_of_variable(entry.first) == VariableRole::none || suggests_secret(entry.first);
   });
+  for (auto& [name, value] : environment) {
+    if (holds_secret(value)) value = withheld_text;
+  }
   return environment;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "model/inventory.hpp"
 
 namespace gpulife {
@@ -9,9 +7,7 @@ namespace gpulife {
 // This process's variables, with the changes made.
 Facts environment_with(const EnvironmentChanges& changes);
 
-bool suggests_secret(std::string_view name);
-
-// Keeps the variables that a GPU driver or loader reads, unless their names suggest a secret.
+// Keeps the variables that a GPU driver or loader reads, without their secrets.
 Facts gpu_variables(Facts environment);
 
 }  // namespace gpulife

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/redaction.hpp"
+#include "io/privacy/stand_ins.hpp"
 #include "model/record.hpp"
 #include "support/system_root.hpp"
 

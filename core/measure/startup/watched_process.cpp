@@ -26,6 +26,7 @@ std::string program_title(const std::string& program, const Strings& words) {
   if (!program.starts_with("python")) return program;
   for (std::size_t i = 1; i < words.size(); ++i) {
     const auto next = i + 1 < words.size() ? words[i + 1] : "";
+    if (words[i] == "-") break;  // The script comes from standard input, and its arguments follow.
     if (words[i] == "-m") return fmt::format("{} -m {}", program, next);
     if (words[i] == "-c")
       return program + (contains(next, "multiprocessing") ? " (multiprocessing)" : " -c");

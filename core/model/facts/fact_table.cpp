@@ -1,6 +1,7 @@
 #include "model/facts/fact_table.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "model/text/series_text.hpp"
 #include "support/units.hpp"
@@ -40,6 +41,49 @@ const std::vector<FactInfo>& neutral_facts() {
   return table;
 }
 
+const std::vector<FactClass>& neutral_fact_classes() {
+  using enum FactScope;
+  static const std::vector<FactClass> table{
+      {run, Privacy::harmless,
+       "threshold min_delta_seconds looks probe interval_seconds duration_seconds stopped "
+       "cpu_wanted remedy_budget_seconds caller_low_limit caller_memory_limit caller_home "
+       "caller_path caller_repaired"},
+      {run, Privacy::command, "command command_a command_b command_prepare"},
+      {run, Privacy::ready_condition, "until"},
+      {node, Privacy::harmless,
+       "os os_kernel architecture cpu cpus_online cpus_allowed cpu_governor memory_bytes "
+       "numa_nodes container scheduler secure_boot gpu_pollers"},
+      {node, Privacy::path, "preload system_preload"},
+      {node, Privacy::message, "device_file_problems"},
+      {api, Privacy::harmless, "api_version library_version vendor cache_file_system"},
+      {api, Privacy::variable, "cache_variable visibility_variable"},
+      {api, Privacy::path, "library loader cache_directory"},
+      {api, Privacy::message, "cache_disabled_by cache_problem devices_unlisted visible_alone_by"},
+      // The series of a remedy for a program has these.
+      {api, Privacy::harmless, "remedy result is_cache may_slow_later_work"},
+      {api, Privacy::own_words,
+       "title evidence settings script wrapper cost lasting_fix lasting_command"},
+      {api, Privacy::withheld, "detail"},
+      {device, Privacy::harmless,
+       "memory_bytes numa_node board_name partition only_alone persistence compute_mode vbios "
+       "virtualization license device_file other_processes other_process_ids graphics_processes "
+       "pcie_card_width"}};
+  return table;
+}
+
+const std::map<FactKey, Privacy>& fact_classes() {
+  static const auto classes = [] {
+    std::map<FactKey, Privacy> by_key;
+    for (const auto* table : {&neutral_fact_classes(), &vendor_fact_classes()}) {
+      for (const auto& row : *table) {
+        for (const auto& name : split_list(row.names, ' ')) by_key[{row.scope, name}] = row.privacy;
+      }
+    }
+    return by_key;
+  }();
+  return classes;
+}
+
 std::string title_within_scope(const FactKey& key) {
   if (key.scope == FactScope::variable) return "$" + key.name;
   if (key.scope == FactScope::calls) return "calls of " + key.name;
@@ -58,6 +102,19 @@ FactInfo info_of(const FactKey& key) {
   }
   // Plug-ins may report problems under names of their own.
   return {.role = key.name.ends_with("problem") ? FactRole::problem : FactRole::setting};
+}
+
+std::optional<Privacy> privacy_of(const FactKey& key) {
+  const auto found = fact_classes().find({key.scope, key.name});
+  return found == fact_classes().end() ? std::nullopt : std::optional(found->second);
+}
+
+Strings listed_facts(FactScope scope) {
+  Strings names;
+  for (const auto& [key, privacy] : fact_classes()) {
+    if (key.scope == scope) names.push_back(key.name);
+  }
+  return names;
 }
 
 const std::vector<FactInfo>& requirable_facts() {

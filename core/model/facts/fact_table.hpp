@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "model/privacy.hpp"
 
 namespace gpulife {
 
@@ -47,6 +50,22 @@ struct FactInfo {
 const std::vector<FactInfo>& vendor_facts();
 
 FactInfo info_of(const FactKey& key);
+
+// Facts of one scope that share a privacy class. A record's settings have the scope `run`, and the
+// facts of a backend, a platform or a series have `api`.
+struct FactClass {
+  FactScope scope = FactScope::run;
+  Privacy privacy = Privacy::withheld;
+  std::string_view names;  // Separated by spaces.
+};
+
+const std::vector<FactClass>& vendor_fact_classes();
+
+// Nothing for a fact that has no class. Then --redact withholds both its name and its value.
+std::optional<Privacy> privacy_of(const FactKey& key);
+
+// The names of the facts that have a class.
+std::vector<std::string> listed_facts(FactScope scope);
 
 // The rows of the facts that a policy can require: the settings of a node or a device, but no
 // sizes.

@@ -1,0 +1,91 @@
+#include "io/privacy/redaction.hpp"
+
+#include "io/privacy/text_visitor.hpp"
+#include "support/error.hpp"
+
+namespace gpulife {
+
+void Redactor::redact_fields(auto& value) {
+  for (const bool quoting : {false, true}) {
+    TextVisitor replacer{[&](Privacy privacy, std::string& text) {
+      if (StandIns::quotes_others(privacy) == quoting) text = stand_ins_.redacted(privacy, text);
+    }};
+    fields(replacer, value);
+  }
+}
+
+// A driver's calls are public, and so are the functions of a well-known library.
+void Redactor::keep_public_functions(const Sample& sample) {
+  static const Strings calls{"call", "wait", "api", "failed", "slowest", "in-progress"};
+  for (const auto& entry : sample.profile) {
+    const bool is_in_public_library =
+        is_public_library(stem_of(entry.where)) &&
+        stand_ins_.redacted(Privacy::code, entry.where) == entry.where;
+    if (contains(calls, entry.kind) || is_in_public_library)
+      stand_ins_.redacted(Privacy::harmless, entry.name);
+  }
+}
+
+Record Redactor::redacted(Record record) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& series : record.series) {
+    for (const auto& sample : series.samples) keep_public_functions(sample);
+  }
+  // A note is worded anew from its arguments. One that is only a sentence could say anything.
+  for (auto& note : record.notes)
+    note = NoteKind::of(note) == nullptr ? Note() : Note{note.id, note.arguments};
+  redact_fields(record);
+  for (const auto& note : std::exchange(record.notes, {}))
+    add_once(record.notes,
+             note.id.empty() ? Note{.saved_text = "--redact has withheld notes."} : note);
+  return record;
+}
+
+Interval Redactor::redacted(Interval interval) {
+  const std::scoped_lock lock(mutex_);
+  redact_fields(interval);
+  return interval;
+}
+
+Timeline Redactor::redacted(Timeline timeline) {
+  for (auto& [pid, name] : timeline.process_names) name = redacted(Privacy::program, name);
+  std::unordered_map<std::string, std::string> names;  // A million spans have a few names.
+  for (auto& span : timeline.spans) {
+    const auto [known, is_new] = names.try_emplace(span.name);
+    if (is_new) known->second = redacted(Privacy::code, span.name);
+    span.name = known->second;
+  }
+  return timeline;
+}
+
+Policy Redactor::redacted(Policy policy) {
+  const auto redact_rule = [&](PolicyRule& rule) {
+    const auto privacy =
+        rule.subject != RuleSubject::fact
+            ? Privacy::harmless
+            : privacy_of({FactScope::node, rule.name})
+                  .value_or(privacy_of({FactScope::device, rule.name}).value_or(Privacy::withheld));
+    for (auto& value : rule.allowed) {
+      const auto whole = std::exchange(value, redacted(privacy, value));
+      if (value != whole && whole.ends_with('*') && !whole.ends_with("/*"))
+        throw InputError(
+            "the --policy has the start of a name that --redact replaces. Leave one of them out.");
+    }
+    rule.file = policy.file;
+    rule.text = redacted(Privacy::own_words, rule.text);
+  };
+  policy.file = redacted(Privacy::file, policy.file);
+  for (auto& group : policy.groups) {
+    if (!group.nodes.empty())
+      throw InputError("the --policy names nodes, which --redact renames. Leave one of them out.");
+    for (auto& rule : group.rules) redact_rule(rule);
+  }
+  return policy;
+}
+
+std::string Redactor::redacted(Privacy privacy, const std::string& text) {
+  const std::scoped_lock lock(mutex_);
+  return stand_ins_.redacted(privacy, text);
+}
+
+}  // namespace gpulife

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+
+#include "io/privacy/stand_ins.hpp"
+#include "model/policy.hpp"
+#include "model/record.hpp"
+#include "model/timeline.hpp"
+
+namespace gpulife {
+
+// Does what --redact asks for: each text keeps only what its privacy class allows. A command has
+// one, so that a name has the same stand-in everywhere. Any thread may use it.
+class Redactor {
+ public:
+  explicit Redactor(const PrivateNames& names = {}) : stand_ins_(names) {}
+
+  // Nodes are numbered in the order in which their records come.
+  Record redacted(Record record);
+  Interval redacted(Interval interval);
+  Timeline redacted(Timeline timeline);
+  // So that it judges redacted records as it would have judged them whole. Throws InputError if it
+  // cannot.
+  Policy redacted(Policy policy);
+  std::string redacted(Privacy privacy, const std::string& text);
+
+ private:
+  void redact_fields(auto& value);
+  void keep_public_functions(const Sample& sample);
+
+  std::mutex mutex_;
+  StandIns stand_ins_;
+};
+
+}  // namespace gpulife
