@@ -121,10 +121,16 @@ Words toolkit_directories() {
   return directories;
 }
 
-Words library_names() {
+// Loading a release counts as compilation, so one that may be too new for the GPU comes last.
+// CUDA 13 dropped the GPUs before Turing, and CUDA 12 those before Maxwell.
+Words library_names(int capability) {
   Words names{"libnvrtc.so",      "libnvrtc.so.13",   "libnvrtc.so.12",
               "libnvrtc.so.11.2", "libnvrtc.so.11.1", "libnvrtc.so.11.0"};
   for (const auto& toolkit : toolkit_directories()) names.push_back(toolkit + "/lib64/libnvrtc.so");
+  constexpr int turing = 75;
+  constexpr int maxwell = 50;
+  const int first_likely = capability < maxwell ? 3 : capability < turing ? 2 : 0;
+  std::rotate(names.begin(), names.begin() + first_likely, names.end());
   return names;
 }
 
@@ -159,7 +165,7 @@ Words words_of(const char* options) {
 
 }  // namespace
 
-// Takes the first release that can build for the GPU: CUDA 13 dropped those before Turing.
+// Takes the first release that can build for the GPU.
 std::string compile_to_ptx(const kit::Reporter& reporter, const gpulife_request& request,
                            int capability) {
   auto words = words_of(request.build_options);
@@ -167,7 +173,7 @@ std::string compile_to_ptx(const kit::Reporter& reporter, const gpulife_request&
     return word.starts_with("-arch") || word.starts_with("--gpu-architecture");
   });
   std::string problem = "libnvrtc.so not found; put NVRTC on LD_LIBRARY_PATH";
-  for (const auto& name : library_names()) {
+  for (const auto& name : library_names(capability)) {
     std::optional<Nvrtc> nvrtc;
     try {
       nvrtc.emplace(reporter, name);

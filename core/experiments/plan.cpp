@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "diagnose/evidence.hpp"
+#include "experiments/source_headers.hpp"
 #include "io/text_encoding.hpp"
 #include "measure/device_facts.hpp"
 #include "model/facts/partitions.hpp"
@@ -190,6 +191,10 @@ Trial make_trial(const Target& target, const Workload& workload) {
                          .timeout = workload.timeout,
                          .held_open = condition.held_open}};
   trial.series.facts.insert(backend.inventory.facts.begin(), backend.inventory.facts.end());
+  if (!workload.source_path.empty()) {
+    trial.series.facts["source_headers"] =
+        fingerprint_of_headers(workload.source_path, workload.source_text, condition.build_options);
+  }
   for (const auto& device : target.devices) {
     trial.launch.job.devices.push_back(static_cast<std::uint32_t>(device.index));
     trial.launch.job.uuids.push_back(device.uuid);

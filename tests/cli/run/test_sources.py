@@ -79,6 +79,17 @@ def test_opencl_source_finds_its_own_headers(node):
     check_headers(node, write_project(node, "a.cl", text))
 
 
+def test_diff_names_a_changed_header(node):
+    node.opencl()
+    source = write_project(node, "a.cl", "kernel void f() {}")
+    (node.directory / "far/far.h").write_text('#include "far.h"\n# include <deep.h>')
+    for name, value in (("a", 1), ("b", 1), ("c", 2)):
+        (node.directory / "far/deep.h").write_text(f"#define DEEP {value}")
+        node.run("--source", source, "--build-options", "-I far", "--runs", 1, "-o", f"{name}.json")
+    assert "source headers" not in node.run("diff", "a.json", "b.json").words
+    assert "source headers" in node.run("diff", "a.json", "c.json").words
+
+
 def install_nvrtc(node, architectures, *names):
     directory = Driver(node.directory / names[-1], f"architectures {architectures}").directory
     for name in names:
@@ -95,6 +106,18 @@ def test_an_nvrtc_that_can_build_for_the_gpu_is_chosen(node, major, built_for):
     (node.directory / "a.cu").write_text("// Anything.")
     node.run("--source", "a.cu", "--runs", 1)
     assert f"kernel compute_{built_for}" in driver.journal[0]
+
+
+def test_an_nvrtc_that_is_too_new_for_the_gpu_is_not_loaded(node):
+    need(Path("/usr/local/cuda/include/nvrtc.h").exists(), "nvrtc.h")
+    node.cuda("capability-major 7")
+    install_nvrtc(node, "75 80 90", "libnvrtc.so", "libnvrtc.so.13")
+    install_nvrtc(node, "50 70 80", "libnvrtc.so.12")
+    (node.directory / "a.cu").write_text("// Anything.")
+    node.env |= {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": str(node.directory / "loaded")}
+    node.run("--source", "a.cu", "--runs", 1)
+    log = "".join(file.read_text() for file in node.directory.glob("loaded.*"))
+    assert "libnvrtc.so.12" in log and "libnvrtc.so.13" not in log
 
 
 @pytest.mark.parametrize("size, expected", [("64MiB", 64 << 20), ("2 kB", 2000), ("4096", 4096)])
