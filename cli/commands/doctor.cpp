@@ -13,6 +13,7 @@
 #include "record_output.hpp"
 #include "report/views/doctor_view.hpp"
 #include "report/views/remedies_view.hpp"
+#include "report/views/settings_file.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
 
@@ -32,24 +33,38 @@ Path settings_file(const Arguments& arguments) {
   return path;
 }
 
-// A file that is there may hold the very settings that left nothing to gain, so it stays.
-// Returns false if remedies could not be saved.
-bool save_settings(const Path& path, const Record& record) {
-  const RemedyTrials trials(record);
+// What the file holds now. Throws InputError if that is not gpulife's to change.
+std::string earlier_settings(const Path& path) {
   std::error_code ignored;
-  if (trials.winners.empty() &&
-      (trials.failure != nullptr || std::filesystem::is_regular_file(path, ignored))) {
-    print_message(fmt::format("there is no remedy to save, so {} was not written.", path.string()));
-    return true;
-  }
+  if (path.empty() || is_stream(path) || !std::filesystem::exists(path, ignored)) return {};
+  auto text = read_input(std::filesystem::absolute(path));
+  if (is_settings_file(text)) return text;
+  throw InputError(fmt::format(
+      "'{}' is not a file of settings from this version of gpulife, so it is not replaced. Remove "
+      "it, or give --save-env another name.",
+      path.string()));
+}
+
+// The file is read again, since the user or another doctor may have changed it meanwhile. Returns
+// false if remedies could not be saved.
+bool save_settings(const Path& path, const Record& record) {
   try {
-    write_atomically(path, remedies_script(record));
+    const auto earlier = earlier_settings(path);
+    const auto text = settings_file_text(record, earlier);
+    if (text == earlier || RemedyTrials(record).failure != nullptr) {
+      print_message(
+          fmt::format("there is no remedy to save, so {} was not written.", path.string()));
+      return true;
+    }
+    write_atomically(path, text);
     print_message("saved " + path.string());
     return true;
+  } catch (const InputError& error) {
+    print_message(error.what());
   } catch (const std::system_error& error) {
     print_message(fmt::format("cannot save {}. The report has its lines.", error.what()));
-    return false;
   }
+  return false;
 }
 
 // In a log, which has no progress line, each trial gets a line of its own.
@@ -68,6 +83,7 @@ ExitStatus diagnose_program(const Arguments& arguments) {
                                      environment_with({})};
   RecordSaver saver(arguments);
   const auto file = settings_file(arguments);
+  earlier_settings(file);
   print_message(fmt::format(
       "this runs {} many times, for up to {} (--budget). Ctrl-C keeps what is proven by then.",
       arguments.has("redact") ? "the program" : request.command[0],

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "compare/breaches.hpp"
+#include "compare/margin.hpp"
 #include "compare/summaries/run_facts.hpp"
 #include "stats/rates.hpp"
 
@@ -202,6 +203,58 @@ SeriesOutcome outcome_of_checks(const Side& old_side, const Side& new_side) {
   return repeated ? SeriesOutcome::now_works : SeriesOutcome::works;
 }
 
+void withdraw_verdicts(SeriesComparison& series) {
+  for (auto& judgement : series.judgements) {
+    judgement.verdict = Verdict::inconclusive;
+    judgement.cause = InconclusiveCause::other_work;
+    judgement.too_small_to_matter = false;
+  }
+}
+
+void check_work(const std::vector<GpuWork>& old_runs, const std::vector<GpuWork>& new_runs,
+                WorkKept kept, Comparison& comparison) {
+  comparison.work_difference = work_difference(old_runs, new_runs, kept);
+  if (!comparison.work_difference) return;
+  comparison.traced.clear();
+  for (auto& series : comparison.series) withdraw_verdicts(series);
+}
+
+// The traced runs in one side's records, if those are still in memory.
+std::vector<GpuWork> traced_work(const RecordSummaries& records, std::string_view side = {}) {
+  std::vector<GpuWork> runs;
+  for (const auto* record : records) {
+    if (record->whole == nullptr || record->kind != (side.empty() ? "trace" : "ab")) continue;
+    std::vector<const Series*> processes;
+    for (const auto& series : record->whole->series) {
+      if (series.side == side && series.shows_node() == side.empty()) processes.push_back(&series);
+    }
+    for (auto& run : work_of_runs(processes)) runs.push_back(std::move(run));
+  }
+  return runs;
+}
+
+// Each first run is set against what the other side's would make one expect.
+std::optional<FirstRuns> unlike_first_runs(const SeriesComparison& series) {
+  if (series.kind().condition.workload != timed_program || series.judgements.empty()) return {};
+  const auto first_of = [](const Runs& runs) {
+    const auto& sample = runs[0]->whole->samples[0];
+    return sample.warmup && sample.ok() ? sample.total_seconds : std::nullopt;
+  };
+  const auto old_first = first_of(series.match.old_runs);
+  const auto new_first = first_of(series.match.new_runs);
+  if (!old_first || !new_first) return {};
+  const auto& later = series.judgements[0];
+  const double change = later.new_seconds - later.old_seconds;
+  const bool is_new_slower =
+      first_run_margin.is_exceeded(std::max(*old_first + change, later.new_seconds), *new_first);
+  const bool is_old_slower =
+      first_run_margin.is_exceeded(std::max(*new_first - change, later.old_seconds), *old_first);
+  const bool both_are_long = first_run_margin.is_exceeded(later.old_seconds, *old_first) &&
+                             first_run_margin.is_exceeded(later.new_seconds, *new_first);
+  if (!is_new_slower && !is_old_slower && !both_are_long) return {};
+  return FirstRuns{*old_first, *new_first, is_new_slower};
+}
+
 }  // namespace
 
 std::string_view name_of(Answer answer) {
@@ -251,13 +304,15 @@ const SeriesKind& SeriesComparison::kind() const {
 }
 
 Answer Comparison::answer() const {
-  auto worst = std::max(answer_of(checks), series.empty() ? Answer::inconclusive : Answer::same);
+  const bool is_open = series.empty() || is_first_run_slower();
+  auto worst = std::max(answer_of(checks), is_open ? Answer::inconclusive : Answer::same);
   for (const auto& each : series) worst = std::max(worst, each.answer());
   return worst;
 }
 
 bool Comparison::is_settled() const {
-  return answer() != Answer::inconclusive && answer_of(checks) != Answer::inconclusive &&
+  return answer() != Answer::inconclusive && !is_first_run_slower() &&
+         answer_of(checks) != Answer::inconclusive &&
          std::ranges::all_of(series, &SeriesComparison::is_settled);
 }
 
@@ -273,6 +328,7 @@ SeriesComparison compare_match(Match match, const Criteria& criteria, std::size_
                           .new_failures = failures_of(match.new_runs)};
   if (!match.new_runs.empty())
     series.judgements = judge_match(match, criteria, series_compared, twins);
+  if (!match.same_work) withdraw_verdicts(series);
   series.match = std::move(match);
   series.outcome =
       outcome_of(series, criteria.false_alarm_rate / static_cast<double>(series_compared));
@@ -299,12 +355,16 @@ Comparison compare(const RecordSummaries& old_records, const RecordSummaries& ne
     const auto count = series_of_node[match.old_runs[0]->node()];
     comparison.series.push_back(compare_match(std::move(match), criteria, count, twins));
   }
+  check_work(traced_work(old_records), traced_work(new_records), WorkKept::some, comparison);
   return comparison;
 }
 
 Comparison compare_sides(const Record& record, const Criteria& criteria, SummaryStore& store) {
-  auto comparison = compare({store.add(record, {.side = "a", .point_back = true})},
-                            {store.add(record, {.side = "b", .point_back = true})}, criteria);
+  const RecordSummaries a{store.add(record, {.side = "a", .point_back = true})};
+  const RecordSummaries b{store.add(record, {.side = "b", .point_back = true})};
+  auto comparison = compare(a, b, criteria);
+  if (comparison.series.size() == 1)
+    comparison.first_runs = unlike_first_runs(comparison.series[0]);
   auto of_traced = criteria;
   of_traced.looks = traced_looks.size();
   for (const auto& series : record.series) {
@@ -316,6 +376,9 @@ Comparison compare_sides(const Record& record, const Criteria& criteria, Summary
       return !is_start_part(each.measure) || !each.changed();
     });
   }
+  // A changed program may do its work in another way, but it must still do some.
+  const auto kept = record.settings.contains(one_command_setting) ? WorkKept::all : WorkKept::some;
+  check_work(traced_work(a, "a"), traced_work(b, "b"), kept, comparison);
   return comparison;
 }
 

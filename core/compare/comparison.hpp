@@ -3,6 +3,7 @@
 #include <array>
 
 #include "compare/differences.hpp"
+#include "compare/gpu_work.hpp"
 #include "compare/judgement.hpp"
 
 // Two sides set against each other. `diff`, `ab`, each step of a history and each node of a rollout
@@ -43,6 +44,16 @@ inline constexpr const char* timed_program = "run";
 // The numbers of traced pairs at which `ab` looks for the part of a program that has changed.
 inline constexpr std::array<std::size_t, 2> traced_looks{3, 8};
 
+// The setting of an `ab` record whose sides differ only in their environments.
+inline constexpr const char* one_command_setting = "one_command";
+
+// The uncounted first runs of a program in `ab`, where they show what the later runs do not.
+struct FirstRuns {
+  double old_seconds = 0;
+  double new_seconds = 0;
+  bool is_new_slower = false;  // By much more than in the later runs.
+};
+
 // The result of comparing two sides. It points into the store that holds their summaries.
 struct Comparison {
   Criteria criteria;
@@ -56,8 +67,11 @@ struct Comparison {
   bool spans_nodes = false;                     // Its series are not all of one node.
   // Of a program's traced runs in `ab`. They say where a change is, and decide nothing.
   Judgements traced;
+  std::optional<WorkDifference> work_difference;  // Then no time has a verdict.
+  std::optional<FirstRuns> first_runs;
 
   Answer answer() const;
+  bool is_first_run_slower() const { return first_runs && first_runs->is_new_slower; }
   // These are as for one series. An improvement is not settled if another step may be slower.
   bool is_settled() const;
   double bound() const;

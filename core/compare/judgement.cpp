@@ -102,8 +102,7 @@ double Criteria::longest_tolerated(double seconds) const {
 }
 
 double Judgement::bound() const {
-  if (!ratio_high || cause == InconclusiveCause::other_process)
-    return std::numeric_limits<double>::infinity();
+  if (!ratio_high || !is_comparable()) return std::numeric_limits<double>::infinity();
   return std::max(0.0, std::max(old_seconds, 1e-7) * (*ratio_high - 1));
 }
 

@@ -39,7 +39,15 @@ struct Criteria {
 };
 
 // Why a verdict is inconclusive. The views choose their advice by it.
-enum class InconclusiveCause { none, single_sample, noise, drift, near_threshold, other_process };
+enum class InconclusiveCause {
+  none,
+  single_sample,
+  noise,
+  drift,
+  near_threshold,
+  other_process,
+  other_work
+};
 
 // One measure on both sides of a comparison. The caller gives the first five members, and judge()
 // fills in the rest.
@@ -61,6 +69,10 @@ struct Judgement {
   double evidence_factor = 1;        // How many times the present evidence would likely settle it.
 
   bool changed() const { return verdict == Verdict::slower || verdict == Verdict::faster; }
+  // False where something other than the change in question may have made the difference.
+  bool is_comparable() const {
+    return cause != InconclusiveCause::other_process && cause != InconclusiveCause::other_work;
+  }
   bool has_ratio() const { return old_seconds > 0 && new_seconds > 0; }
   double delta() const { return old_seconds > 0 ? old_seconds * (ratio - 1) : new_seconds; }
   // The seconds by which it is slower at most, from the top of its interval; infinite if unknown.

@@ -97,9 +97,8 @@ StepGrowth growth_of_step(const Match& match, Step step, const Judgement& judgem
 bool has_grown(const Judgement& judgement) {
   if (judgement.delta() <= 0) return false;
   return judgement.verdict == Verdict::slower ||
-         (judgement.verdict == Verdict::inconclusive &&
-          judgement.cause != InconclusiveCause::other_process && judgement.ratio >= 1.5 &&
-          judgement.delta() >= worth_a_trial);
+         (judgement.verdict == Verdict::inconclusive && judgement.is_comparable() &&
+          judgement.ratio >= 1.5 && judgement.delta() >= worth_a_trial);
 }
 
 }  // namespace

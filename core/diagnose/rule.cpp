@@ -32,14 +32,17 @@ std::string export_command(const std::string& variable, const std::string& value
   return "export " + shell_word(variable) + "=" + shell_word(value);
 }
 
-// A shell cannot unset a name such as "A;B", but `env` can start a new shell without it.
 // Some drivers turn the cache off if its directory is missing. It holds code that gets run, so it
-// must not be one that another user made first.
-Strings private_cache_commands(const std::string& name, const std::string& variable) {
-  return {fmt::format(R"sh(d="/var/tmp/{}-$(id -u)")sh", name),
-          fmt::format(R"(mkdir -m 700 -p "$d" && [ -O "$d" ] && export {}="$d")", variable)};
+// must allow that, and must not be one that another user made first.
+Strings private_cache_commands(std::string_view parent, const std::string& name,
+                               const std::string& variable) {
+  return {fmt::format(R"sh(d="{}/{}-$(id -u)")sh", parent, name),
+          fmt::format(R"(mkdir -m 700 -p "$d" && [ -O "$d" ] && cp /bin/true "$d" && "$d/true" && )"
+                      R"(export {}="$d")",
+                      variable)};
 }
 
+// A shell cannot unset a name such as "A;B", but `env` can start a new shell without it.
 std::string unset_command(const std::string& variable) {
   return is_shell_name(variable) ? "unset " + variable
                                  : "env -u " + shell_word(variable) + R"( "${SHELL:-sh}")";

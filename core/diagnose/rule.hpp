@@ -76,8 +76,14 @@ bool cause_is_known(const Evidence& evidence);
 
 std::string export_command(const std::string& variable, const std::string& value);
 std::string unset_command(const std::string& variable);
-// They make a directory of this name for the user on a local disk, and point the variable to it.
-Strings private_cache_commands(const std::string& name, const std::string& variable);
+// They make a directory of this name for the user, and point the variable to it.
+Strings private_cache_commands(std::string_view parent, const std::string& name,
+                               const std::string& variable);
+inline constexpr std::string_view in_home_directory = "$HOME/.cache";
+// The commands check this node's disk only, so the fix must say that each node needs them.
+inline constexpr std::string_view on_local_disk = "/var/tmp";
+inline constexpr const char* on_each_node =
+    " In a job of several nodes, run these lines in each task, and not before srun.";
 
 inline constexpr const char* report_command = "gpulife doctor --redact -o report.json";
 

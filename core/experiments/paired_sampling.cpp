@@ -57,7 +57,8 @@ std::string PairedSampling::reason_to_stop(const Series& baseline, const Series&
 }
 
 Round PairedSampling::next_round(Trials& trials, double /*now*/) {
-  const bool affordable = cost_of_round(trials) <= seconds_available(trials);
+  const bool affordable =
+      (1 + schedule_.rounds_kept) * cost_of_round(trials) <= seconds_available(trials);
   // Even a trial whose partner fails needs one sample, to show that it works.
   const auto is_open = [](const Trial& trial) {
     return !trial.finished() && counted_samples(trial.series) > 0;

@@ -9,6 +9,7 @@ namespace gpulife {
 struct PairSchedule {
   std::vector<std::size_t> looks;  // The numbers of pairs at which the answer is looked at.
   double budget = 0;
+  double rounds_kept = 0;  // So much of the budget is left for what follows.
 };
 
 PairSchedule ab_schedule(const SamplingLimits& limits);

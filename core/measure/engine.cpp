@@ -51,6 +51,7 @@ bool take_sample(Trial& trial, Executor& executor) {
   auto outcome = executor.run(trial.launch);
   for (auto& process : outcome.processes) add_process(trial.processes, std::move(process), round);
   for (const auto& note : outcome.notes) add_once(trial.notes, note);
+  if (outcome.results && outcome.sample.ok() && round > 0) trial.results.add(*outcome.results);
   const bool whole = outcome.sample.status != status::interrupted;
   if (whole || (trial.keeps_interrupted && outcome.sample.started)) {
     add_sample(trial.series, std::move(outcome.sample), round);

@@ -24,6 +24,7 @@ struct Trial {
   std::vector<double> sample_costs;  // Seconds that each sample took, its preparation included.
   std::vector<Series> processes;     // Of a traced command: a series for each of its processes.
   Notes notes;
+  CommonResults results;  // Of the runs that count, if the launch keeps them.
 
   bool finished() const { return !series.stopped.empty(); }
   double seconds_spent() const;

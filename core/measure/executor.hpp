@@ -7,6 +7,7 @@
 
 #include "measure/protocol.hpp"
 #include "measure/ready_condition.hpp"
+#include "measure/run_results.hpp"
 #include "model/note.hpp"
 #include "model/record.hpp"
 #include "plugin/installation.hpp"
@@ -38,7 +39,8 @@ struct Launch {
   // user.
   bool unattended = false;
   bool only_run = false;  // No other run needs the same input, or would be disturbed by a daemon.
-  std::string prepare;    // A shell command to run first, untimed and in gpulife's own environment.
+  bool keeps_results = false;  // What it prints and writes goes into the outcome.
+  std::string prepare;  // A shell command to run first, untimed and in gpulife's own environment.
 };
 
 // An executor returns this for each launch. Only a worker has a report, and only a command has
@@ -48,6 +50,7 @@ struct Outcome {
   Fields report;
   std::vector<Series> processes;  // One sample of each process that called a driver.
   Notes notes;
+  std::optional<RunResults> results;
 };
 
 // `check` sets this limit on all of an executor's work together. Its moments are on that clock.

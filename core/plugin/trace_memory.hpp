@@ -132,7 +132,10 @@ struct Process {
   bool forked_after_start;            // Its parent had already started the same driver.
   bool eager_loading;
   bool compiles;
-  bool keeps_pools;    // It has loaded a library that keeps its objects to the end on purpose.
+  bool keeps_pools;      // It has loaded a library that keeps its objects to the end on purpose.
+  bool can_span_ranks;   // It has loaded a library through which ranks exchange data.
+  bool several_streams;  // Its work on the GPU can overlap.
+  std::uintptr_t first_stream;
   bool unplaced_work;  // It did work, or allowed access, on a device that the tracer cannot name.
   std::array<std::array<char, 16>, most_apis> apis_used;  // The names; empty for an unused one.
 

@@ -166,11 +166,18 @@ ScratchDirectory::~ScratchDirectory() {
 }
 
 Path ScratchDirectory::new_subdirectory() {
-  // A stale TMPDIR is common in batch jobs.
-  for (const char* parent : std::array<const char*, 3>{std::getenv("TMPDIR"), "/tmp", "/dev/shm"}) {
-    if (!root_.empty() || parent == nullptr || *parent == '\0') continue;
+  const auto make_root_in = [&](const Path& parent) {
     auto name = (std::filesystem::absolute(parent) / "gpulife-XXXXXX").string();
     if (mkdtemp(name.data()) != nullptr) root_ = name;
+  };
+  if (root_.empty() && !parent_.empty()) {
+    std::filesystem::create_directories(parent_);
+    make_root_in(parent_);
+    if (root_.empty()) throw_errno("cannot make a directory in " + parent_.string());
+  }
+  // A stale TMPDIR is common in batch jobs.
+  for (const char* parent : std::array<const char*, 3>{std::getenv("TMPDIR"), "/tmp", "/dev/shm"}) {
+    if (root_.empty() && parent != nullptr && *parent != '\0') make_root_in(parent);
   }
   if (root_.empty())
     throw_errno("cannot make a temporary directory (set TMPDIR to a writable one)");

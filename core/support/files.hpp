@@ -61,7 +61,8 @@ std::string random_hex(std::size_t digits);
 // removed with its contents when this object ends.
 class ScratchDirectory {
  public:
-  ScratchDirectory() = default;
+  // Without a parent, it goes under TMPDIR.
+  explicit ScratchDirectory(Path parent = {}) : parent_(std::move(parent)) {}
   ScratchDirectory(const ScratchDirectory&) = delete;
   ScratchDirectory& operator=(const ScratchDirectory&) = delete;
   ~ScratchDirectory();
@@ -69,6 +70,7 @@ class ScratchDirectory {
   Path new_subdirectory();
 
  private:
+  Path parent_;
   Path root_;
   int subdirectories_ = 0;
 };

@@ -40,7 +40,8 @@ NOT_SANITIZED = (
     "test_the_near_miss_is_not",
     "test_the_ufo_framework",
     "test_a_slow_driver_that_the_program_does_not_use_is_left_out",
-    "test_bytecode_is_kept_in_a_directory_that_is_nobody_elses",
+    "test_bytecode_is_kept_beside_sources_that_can_be_written",
+    "test_saved_settings.py",
     "test_on_pocl_a_planted_cause_is_cured_by_the_saved_file",
     "test_a_fleets_history_is_one_screen",
 )

@@ -26,7 +26,9 @@ bool FakeNode::stop_requested() {
 }
 
 Record FakeNode::new_record(const std::string& kind) {
-  return {.kind = kind, .started = "2026-01-01T00:00:00Z", .node = {"fake-node", node_facts}};
+  return {.kind = kind,
+          .started = "2026-01-01T00:00:00Z",
+          .node = {"fake-node", node_facts, node_environment}};
 }
 
 std::optional<StuckWorker> FakeNode::await_earlier_workers(double moment) {
@@ -52,6 +54,10 @@ Outcome FakeNode::run_script(const Launch& launch) {
   Outcome outcome{.sample = script(launch)};
   for (const auto& entry : outcome.sample.seconds) clock += entry.second;
   if (launch.command.empty()) return outcome;
+  if (auto& output = outcome.sample.output; output && outcome.sample.ok()) {
+    if (launch.keeps_results) outcome.results = RunResults{.output = output->text};
+    output.reset();
+  }
   outcome.processes = {{.backend = "fake",
                         .condition = {.workload = "trace", .program = launch.command[0]},
                         .samples = {outcome.sample}}};

@@ -46,6 +46,7 @@ class FakeNode final : public Executor {
   std::vector<FakeFault> faults;
   std::map<int, Facts> monitor_facts;  // By GPU.
   Facts node_facts;
+  Facts node_environment;
   Facts caller;
   bool errors_name_their_gpu = true;  // Otherwise they come from a call about all of them.
   std::optional<StuckWorker> stuck_worker;

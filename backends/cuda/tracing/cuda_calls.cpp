@@ -191,11 +191,12 @@ constexpr std::array<std::string_view, 7> pools{"libc10_cuda",
                                                 "libonnxruntime_providers_cuda",
                                                 "libnccl",
                                                 "libcudnn"};
+constexpr std::array<std::string_view, 4> collectives{"libnccl", "libnvshmem", "libmpi", "libucp"};
 constexpr std::int32_t deinitialised = 4;
 
 }  // namespace
 }  // namespace gpulife::trace::cuda
 
 constinit decltype(gpulife::trace::cuda_api) gpulife::trace::cuda_api(
-    {"cuda", cuda::libraries, cuda::compilers, cuda::pools, cuda::calls, cuda::on_library,
-     cuda::deinitialised});
+    {"cuda", cuda::libraries, cuda::compilers, cuda::pools, cuda::collectives, cuda::calls,
+     cuda::on_library, cuda::deinitialised});

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cuda/tracing/cuda_hooks.hpp"
+#include "measure/tracer/quick_launch.hpp"
 
 namespace gpulife::trace::cuda {
 namespace {
@@ -62,6 +63,9 @@ DeviceUse& use_of(const Finished& call, Word ordinal) {
 // Launches are many, so nothing is looked up while only one device has had a context. The driver is
 // never asked about a stream, since that may break a capture.
 DeviceUse& stream_use(const Finished& call, Word stream) {
+  // A default stream may be the thread's own, so the thread stands for it.
+  note_stream(call.process,
+              stream <= per_thread_stream ? reinterpret_cast<Word>(&this_thread) : stream);
   auto& first = call.process.devices[0];
   if (std::atomic_ref(call.process.device_count).load(std::memory_order_acquire) == 1 &&
       first.api == call.api && std::atomic_ref(first.contexts).load(std::memory_order_relaxed) > 0)
@@ -114,6 +118,7 @@ void green_context_destroyed(const Finished& call) {
 }
 
 void green_stream_created(const Finished& call) {
+  note_stream(call.process, *call.pointer<const Word>(0));
   if (const auto* green = placement_of(call.arguments[1])) {
     place(call.process,
           {*call.pointer<const Word>(0), green->handle, green->device, 0, Object::queue});
@@ -121,6 +126,7 @@ void green_stream_created(const Finished& call) {
 }
 
 void place_in_context(const Finished& call, Object object, Word handle, Word pinned_bytes) {
+  if (object == Object::queue) note_stream(call.process, handle);
   Word context = 0;
   if (driver.current_context != nullptr) driver.current_context(&context);
   place(call.process,

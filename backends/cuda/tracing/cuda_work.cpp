@@ -3,8 +3,6 @@
 namespace gpulife::trace::cuda {
 namespace {
 
-constexpr Word per_thread_stream = 2;  // CU_STREAM_PER_THREAD
-
 // While this is above zero the driver is asked about each launch. A capture that ends with an error
 // leaves it too high, which costs only that question.
 std::atomic<int> captures_open;

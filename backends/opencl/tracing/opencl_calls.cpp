@@ -27,6 +27,7 @@ enum Query : unsigned {
   device_platform = 0x1031,
   context_devices = 0x1081,
   queue_device = 0x1091,
+  queue_properties = 0x1093,
   program_devices = 0x1163,
   program_binary_sizes = 0x1165,
   program_binaries = 0x1166,
@@ -92,7 +93,13 @@ void context_created(const Finished& call) {
   }
 }
 
-void queue_created(const Finished& /*call*/) { ++queues_created; }
+void queue_created(const Finished& call) {
+  constexpr std::uint64_t out_of_order = 1;
+  ++queues_created;
+  note_stream(call.process, call.result);
+  if ((asked<std::uint64_t>(queue_info, call.result, queue_properties) & out_of_order) != 0)
+    call.process.several_streams = true;
+}
 
 void program_created(const Finished& call) {
   sources[call.result % sources.size()] = {};
@@ -297,4 +304,4 @@ constexpr std::array<std::string_view, 1> libraries{"libOpenCL"};
 }  // namespace gpulife::trace::opencl
 
 constinit decltype(gpulife::trace::opencl_api) gpulife::trace::opencl_api(
-    {"opencl", opencl::libraries, {}, {}, opencl::calls, opencl::on_library});
+    {"opencl", opencl::libraries, {}, {}, {}, opencl::calls, opencl::on_library});

@@ -8,6 +8,11 @@
 
 namespace gpulife {
 
+Strings RemedyTrial::script() const {
+  const auto text = fact(series->facts, "script");
+  return text.empty() ? Strings() : split(text, '\n');
+}
+
 double RemedyTrial::before() const {
   return baseline == nullptr ? 0 : median_of(*baseline, Column::total).value_or(0);
 }
@@ -24,14 +29,16 @@ RemedyTrials::RemedyTrials(const Record& record) {
                                          ? &all[*series.baseline]
                                          : nullptr};
     if (series.trial == trial_kind::together) together = trial;
-    if (series.trial == trial_kind::remedy)
-      (trial["result"] == remedy_result::helps ? winners : others).push_back(trial);
+    if (series.trial != trial_kind::remedy) continue;
+    auto& helpful = trial["only_if"].empty() ? winners : conditional;
+    (trial["result"] == remedy_result::helps ? helpful : others).push_back(trial);
   }
   const auto result = together ? (*together)["result"] : "";
   winners_withdrawn = !contains(
       Strings{"", remedy_result::helps, remedy_result::unclear, remedy_result::no_time}, result);
   if (winners_withdrawn) others.insert(others.begin(), winners.begin(), winners.end());
   if (winners_withdrawn || failure != nullptr) winners.clear();
+  if (failure != nullptr) conditional.clear();
   if (winners.empty()) return;
   // The last winner was tried on top of all the others, so the chain has measured the whole too.
   before = (result == remedy_result::helps ? *together : winners.front()).before();

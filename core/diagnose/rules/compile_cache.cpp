@@ -48,8 +48,10 @@ std::optional<CacheState> worst_cache(const Evidence& evidence, const Test& is_a
 Fix local_cache_fix(const CacheState& cache) {
   Fix fix{.sentence = "Give the driver a writable compile cache on a local disk.",
           .cost = "Each node then compiles once for itself."};
-  if (const auto variable = cache["cache_variable"]; is_shell_name(variable))
-    fix.commands = private_cache_commands("gpu-cache", variable);
+  if (const auto variable = cache["cache_variable"]; is_shell_name(variable)) {
+    fix.commands = private_cache_commands(on_local_disk, "gpu-cache", variable);
+    fix.sentence += on_each_node;
+  }
   return fix;
 }
 

@@ -10,8 +10,12 @@ namespace gpulife {
 namespace {
 
 Conclusions environment_slow(const Evidence& evidence) {
-  const auto* trial = evidence.best_what_if(trial_kind::without_variables);
-  if (trial == nullptr || !trial->helps()) return {};
+  auto helpful = evidence.what_ifs(trial_kind::without_variables);
+  std::erase_if(helpful, [](const WhatIf* each) { return !each->helps(); });
+  if (helpful.empty()) return {};
+  const auto* trial = std::ranges::min(helpful, {}, [](const WhatIf* each) {
+    return std::pair(each->series->condition.environment.size(), -each->gain());
+  });
   const bool costly = trial->gain() >= std::max(0.05, 0.2 * trial->baseline_total());
   Fix fix{.sentence = "Run without it.", .cost = "Whatever it was set for."};
   Strings settings;
@@ -19,6 +23,9 @@ Conclusions environment_slow(const Evidence& evidence) {
     fix.commands.push_back(unset_command(change.first));
     settings.push_back(change.first + "=" + evidence.variable(change.first).value_or(""));
   }
+  constexpr std::size_t most_acting_together = 2;
+  if (settings.size() > most_acting_together)
+    fix = {"Raise --budget, so that the doctor can find out which of them it is."};
   return tested_by(trial,
                    {.severity = costly ? severity::warning : severity::info,
                     .summary = fmt::format("{} slows every start.", spoken_list(settings, "or")),

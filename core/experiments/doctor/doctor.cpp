@@ -12,6 +12,7 @@
 #include "experiments/probes/probing.hpp"
 #include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
+#include "support/bisection.hpp"
 
 namespace gpulife {
 namespace {
@@ -56,9 +57,10 @@ class DoctorRun {
     }
     const auto working = working_platforms();
     const auto sound = sound_targets();
-    auto what_ifs = choose_what_ifs(working, record_.node, request_.workload);
+    const auto what_ifs = choose_what_ifs(working, record_.node, request_.workload);
     attribute(working);
-    try_what_ifs(working, std::move(what_ifs));
+    try_what_ifs(working, what_ifs);
+    narrow_down_variables(working, what_ifs);
     if (deep)
       add_short_probes(executor_, sound, request_, given_budget_.value_or(usual_budget), record_);
     record_.interrupted = executor_.stop_requested();
@@ -262,6 +264,36 @@ class DoctorRun {
     PairedSampling rule(trials, paired_criteria(), {{first_look, 8, 12, 18}, seconds_left()});
     record_.settings.merge(settings_of(rule.criteria()));
     sample_into_record(std::move(trials), std::move(rule));
+  }
+
+  // Of several variables that were removed together, only the guilty ones are to be blamed.
+  void narrow_down_variables(const std::vector<WorkingPlatform>& working,
+                             const std::vector<WhatIfPlan>& plans) {
+    for (const auto& group : plans) {
+      if (group.trial.series.trial != trial_kind::without_variables) continue;
+      const auto helps = [&](const Strings& names) {
+        auto plan = group;
+        auto& removed = plan.trial.series.condition.environment;
+        for (const auto& change : group.trial.series.condition.environment) {
+          if (contains(names, change.first)) continue;
+          removed.erase(change.first);
+          plan.trial.launch.environment.erase(change.first);
+        }
+        const auto is_this = [&](const Series& series) {
+          return series.condition == plan.trial.series.condition &&
+                 same_platform(series, plan.trial.series);
+        };
+        if (std::ranges::none_of(record_.series, is_this)) try_what_ifs(working, {plan});
+        const Evidence evidence(record_);
+        return std::ranges::any_of(
+            evidence.what_ifs(trial_kind::without_variables),
+            [&](auto* each) { return is_this(*each->series) && each->helps(); });
+      };
+      Strings names;
+      for (const auto& change : group.trial.series.condition.environment)
+        names.push_back(change.first);
+      if (names.size() > 1 && helps(names)) helps(smallest_cause(names, helps));
+    }
   }
 
   Executor& executor_;

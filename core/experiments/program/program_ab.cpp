@@ -27,25 +27,39 @@ Trials timed_sides(const ProgramAbRequest& request) {
   return trials;
 }
 
-void trace_sides(Executor& executor, const Criteria& criteria, double budget, Plan& plan) {
+// One pair shows whether the sides do the same work. More are needed to name a part that changed,
+// or to learn how much the work varies by itself.
+void trace_sides(Executor& executor, const Criteria& criteria, double budget, bool has_changed,
+                 Plan& plan) {
   Trials traced;
   double round_cost = 0;
   for (const auto& timed : plan.trials) {
     traced.push_back(traced_trial(timed));
-    traced.back().activity = "Tracing " + capitalised(timed.series.side) + ", to see what changed";
+    traced.back().activity = "Tracing " + capitalised(timed.series.side);
     budget -= timed.seconds_spent();
     round_cost += timed.expected_cost();
   }
-  if (2 * round_cost > budget) {
-    plan.notes.push_back(sides_not_traced());
-    return;
-  }
   traced[1].series.baseline = 0;
-  run_experiment(
-      traced, executor,
-      PairedSampling(traced, criteria, {{traced_looks.begin(), traced_looks.end()}, budget}));
+  run_experiment(traced, executor, FixedRuns(1));
+  const bool may_differ =
+      work_difference(work_of(traced[0]), work_of(traced[1]), WorkKept::all).has_value();
+  if ((has_changed || may_differ) && 2 * round_cost <= budget) {
+    run_experiment(
+        traced, executor,
+        PairedSampling(traced, criteria, {{traced_looks.begin(), traced_looks.end()}, budget}));
+  } else if (has_changed) {
+    plan.notes.push_back(sides_not_traced());
+  }
   traced[1].series.baseline = plan.trials.size();
   plan.trials.insert(plan.trials.end(), traced.begin(), traced.end());
+  for (const auto& side : traced) {
+    for (auto process : side.processes) {
+      if (process.condition.program == side.processes[0].condition.program) continue;
+      process.side = side.series.side;
+      process.trial = side.series.trial;
+      plan.trials.push_back({.series = std::move(process)});
+    }
+  }
 }
 
 }  // namespace
@@ -63,7 +77,8 @@ ProgramSide shell_side(const std::string& line, EnvironmentChanges environment) 
 Record measure_program_ab(Executor& executor, ProgramAbRequest request) {
   auto& limits = request.limits;
   if (!limits.runs && !limits.budget) limits.budget = usual_program_budget;
-  const auto schedule = ab_schedule(limits);
+  auto schedule = ab_schedule(limits);
+  schedule.rounds_kept = 1;
   // A short budget must not make a slow side look like one that hangs.
   if (request.options.timeout == unlimited)
     request.options.timeout = std::max(schedule.budget, usual_program_budget);
@@ -72,10 +87,11 @@ Record measure_program_ab(Executor& executor, ProgramAbRequest request) {
   run_experiment(plan.trials, executor, sampling);
   const auto judgements =
       judge_pairs(plan.trials[0].series, plan.trials[1].series, sampling.criteria());
-  if (!executor.stop_requested() && std::ranges::any_of(judgements, &Judgement::changed))
-    trace_sides(executor, request.criteria, schedule.budget, plan);
-  for (auto& trial : plan.trials) {
-    trial.series = without_output(std::move(trial.series));
+  if (!executor.stop_requested() && !judgements.empty()) {
+    trace_sides(executor, request.criteria, schedule.budget,
+                std::ranges::any_of(judgements, &Judgement::changed), plan);
+  }
+  for (const auto& trial : plan.trials) {
     for (const auto& note : trial.notes) add_once(plan.notes, note);
   }
   Survey none;
@@ -84,6 +100,7 @@ Record measure_program_ab(Executor& executor, ProgramAbRequest request) {
   record.settings.merge(settings_of(request.options));
   record.settings["command_a"] = request.a.text;
   record.settings["command_b"] = request.b.text;
+  if (request.a.command == request.b.command) record.settings[one_command_setting] = "yes";
   return record;
 }
 

@@ -23,6 +23,7 @@ Trial traced_trial(Trial timed) {
               .launch = std::move(timed.launch),
               .warms_up = false};
   trial.launch.profiled = true;
+  trial.launch.keeps_results = false;
   if (trial.launch.until.event.empty()) trial.launch.until = {ready_event::exit};
   return trial;
 }
@@ -44,11 +45,10 @@ std::string command_text(const Strings& command) {
   return join(words, " ");
 }
 
-Series without_output(Series series) {
-  for (auto& sample : series.samples) {
-    if (sample.ok()) sample.output.reset();
-  }
-  return series;
+std::vector<GpuWork> work_of(const Trial& traced) {
+  std::vector<const Series*> processes;
+  for (const auto& process : traced.processes) processes.push_back(&process);
+  return work_of_runs(processes);
 }
 
 }  // namespace gpulife

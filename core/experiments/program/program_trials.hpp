@@ -1,5 +1,8 @@
 #pragma once
 
+#include <utility>
+
+#include "compare/gpu_work.hpp"
 #include "measure/engine.hpp"
 
 // What `ab` and the doctor share when they run the user's program.
@@ -14,7 +17,7 @@ struct RunOptions {
   double timeout = unlimited;
 };
 
-// Runs that are timed from outside, with no tracer in them. Their output is kept, and not shown.
+// Runs that are timed from outside, with no tracer in them. Their output is not shown.
 Trial timed_trial(const Strings& command, const RunOptions& options);
 
 // The same runs under the tracer, whose account then covers all the time that the others measure.
@@ -24,7 +27,18 @@ Trial traced_trial(Trial timed);
 Facts settings_of(const RunOptions& options);
 std::string command_text(const Strings& command);
 
-// For the record: what a run that ended well has printed is the user's, and is not kept.
-Series without_output(Series series);
+// What each good run of a traced trial did on the GPU.
+std::vector<GpuWork> work_of(const Trial& traced);
+
+// This rule takes one more sample of each trial, however many it has.
+class OneMoreRun final : public StoppingRule {
+ public:
+  Round next_round(Trials& trials, double /*now*/) override {
+    return std::exchange(is_done_, true) ? Round() : unfinished(trials);
+  }
+
+ private:
+  bool is_done_ = false;
+};
 
 }  // namespace gpulife

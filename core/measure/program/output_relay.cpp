@@ -97,6 +97,10 @@ void OutputRelay::finish() {
   threads_.clear();
 }
 
+std::string OutputRelay::whole(int stream) const {
+  return channels_.at(stream == STDOUT_FILENO ? 0 : 1).whole.text();
+}
+
 std::string OutputRelay::kept(int stream) const {
   const auto& text = channels_.at(stream == STDOUT_FILENO ? 0 : 1).kept;
   return text.substr(text.size() - std::min(text.size(), most_kept));
@@ -119,6 +123,7 @@ void OutputRelay::relay(Channel& channel) {
     const std::string_view bytes(buffer.data(), static_cast<std::size_t>(got));
     if (matcher) matcher->feed(bytes, monotonic_ns());
     if (keeps_) channel.kept += bytes;
+    if (keeps_) channel.whole.append(bytes);
     if (channel.kept.size() > 2 * most_kept) channel.kept.erase(0, channel.kept.size() - most_kept);
     if (!keeps_ && !write_or_wait(channel.destination.get(), bytes)) break;
   }

@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "measure/program/kept_results.hpp"
 #include "measure/spawning.hpp"
 
 namespace gpulife {
@@ -32,6 +33,8 @@ class OutputRelay {
   std::int64_t matched_ns() const { return matched_ns_; }
   // The end of one stream, after `finish`.
   std::string kept(int stream) const;
+  // All of it, in a form that is only for comparing.
+  std::string whole(int stream) const;
 
  private:
   // One stream, or both if they go to the same place, which keeps their order.
@@ -41,6 +44,7 @@ class OutputRelay {
     Descriptor writing;
     Descriptor destination;
     std::string kept;
+    KeptStream whole;
   };
 
   void add_channel(std::vector<int> streams);

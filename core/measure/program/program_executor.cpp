@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "measure/program/kept_results.hpp"
 #include "measure/program/listening_port.hpp"
 #include "measure/program/trace_series.hpp"
 #include "measure/startup/observer.hpp"
@@ -81,8 +82,8 @@ void add_output(const ProgramRun& run, Sample& sample) {
   } else if (sample.status == status::error) {
     sample.failure->described = sample.failure->error;
   }
-  auto text = sample.ok() ? run.output : trim(run.errors.empty() ? run.output : run.errors);
-  if (!sample.ok() && text.size() > most_bytes) {
+  auto text = sample.ok() ? "" : trim(run.errors.empty() ? run.output : run.errors);
+  if (text.size() > most_bytes) {
     text.erase(0, text.size() - most_bytes);
     text.erase(0, text.find('\n') + 1);
   }
@@ -115,9 +116,14 @@ Outcome ProgramExecutor::run(const Launch& launch) {
   // A single run to the program's own end leaves what it would leave without gpulife.
   const bool leaves_daemons = launch.only_run && launch.until.event.empty();
   ProcessKeeper keeper(leaves_daemons);
+  std::optional<WrittenFiles> files;
+  // A run that is stopped leaves its files in any state.
+  if (launch.keeps_results && launch.until.event.empty()) files.emplace(".");
   auto outcome = run_command(launch, keeper, launch.only_run ? nullptr : &input_);
   has_run_ = true;
   if (!leaves_daemons) stop_processes(keeper);
+  outcome.results = last_run_.results;
+  if (files && outcome.results) outcome.results->files = files->fingerprints();
   input_.end_run();
   require_same_input();
   // A trace's own notes say what it has missed, and those processes are among them.

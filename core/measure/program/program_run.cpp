@@ -280,6 +280,10 @@ void RunningProgram::collect_output() {
   relay_->finish();
   run.output = relay_->kept(STDOUT_FILENO);
   run.errors = relay_->kept(STDERR_FILENO);
+  if (!launch_.keeps_results) return;
+  run.results = {.output = relay_->whole(STDOUT_FILENO),
+                 .errors = relay_->whole(STDERR_FILENO),
+                 .was_stopped = run.stopped != StopCause::none};
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ struct ProgramRun {
   ProcessSightings seen;
   std::string output;  // The ends of its two streams, if it ran unattended.
   std::string errors;
+  std::optional<RunResults> results;  // Without its files.
 
   bool missed_ready() const { return !ready_event.empty() && ready_ns == 0; }
   bool ended_well() const {

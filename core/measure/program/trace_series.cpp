@@ -149,6 +149,8 @@ void add_observations(const Process& process, std::int64_t begin_ns, Sample& sam
   note("pinned_bytes", static_cast<double>(process.pinned_bytes), "B");
   note("destructor_time", to_seconds(process.destructor_ns), "s");
   note("keeps_pools", process.keeps_pools ? 1 : 0, "flag");
+  note("can_span_ranks", process.can_span_ranks ? 1 : 0, "flag");
+  note("several_streams", process.several_streams ? 1 : 0, "flag");
   note("unplaced_work", process.unplaced_work ? 1 : 0, "flag");
   note("eager_loading", process.eager_loading ? 1 : 0, "flag");
   note("compiles", process.compiles ? 1 : 0, "flag");

@@ -78,10 +78,14 @@ CacheUse bytecode_cache(const ObservedProcess& process, double started) {
   const auto prefix = fact(process.environment, "PYTHONPYCACHEPREFIX");
   const auto refusal = fact(process.environment, no_bytecode_variable);
   if (!refusal.empty() && refusal != "0") cache.cause = no_bytecode_variable;
-  const bool is_writable =
-      can_write_in(prefix.empty() ? Path(cache.directory) / "__pycache__" : Path(prefix));
-  cache.problem =
-      cache.cause.empty() && !is_writable ? cache_problem::unwritable : cache_problem::off;
+  // A few sources in a read-only place, such as the standard library's, are not worth a prefix.
+  constexpr std::size_t least_share = 10;
+  std::size_t unwritable = 0;
+  for (const auto& [directory, sources] : lost_in) {
+    if (!can_write_in(prefix.empty() ? Path(directory) / "__pycache__" : Path(prefix)))
+      unwritable += sources;
+  }
+  cache.problem = least_share * unwritable > lost ? cache_problem::unwritable : cache_problem::off;
   return cache;
 }
 
@@ -102,18 +106,16 @@ CacheUse framework_cache(const PythonFramework& framework, const Facts& environm
   const auto value_of = [&](std::string_view name) { return fact(environment, std::string(name)); };
   CacheUse cache{.owner = std::string(framework.title),
                  .directory = value_of(framework.cache_variable)};
-  if (const auto base = value_of(framework.default_base); cache.directory.empty() && !base.empty())
-    cache.directory = Path(base) / framework.default_path;
-  for (const auto& [variable, value] : framework.switches) {
-    if (environment.contains(std::string(variable)) &&
-        (value.empty() || lower(value_of(variable)) == value))
-      cache.cause = variable;
+  for (const auto& base : framework.default_bases) {
+    if (cache.directory.empty() && !value_of(base).empty())
+      cache.directory = Path(value_of(base)) / framework.default_path;
   }
+  if (const auto off = framework.switched_off_by(environment); !off.empty()) cache.cause = off[0];
   const bool is_local = cache.directory.starts_with('/');
   if (is_local) cache.file_system = file_system_of(root, cache.directory);
-  if (!cache.cause.empty() || (cache.directory.empty() && framework.default_base.empty())) {
+  if (!cache.cause.empty() || (cache.directory.empty() && framework.default_bases.empty())) {
     cache.problem = cache_problem::off;
-  } else if (is_network_file_system(cache.file_system)) {
+  } else if (is_network_file_system(cache.file_system) && !framework.needs_shared_cache) {
     cache.problem = cache_problem::network;
   } else if (is_local && !can_write_in(cache.directory)) {
     cache.problem = cache_problem::unwritable;
@@ -127,7 +129,7 @@ CacheUse framework_cache(const PythonFramework& framework, const Facts& environm
 
 bool matters_to_start(std::string_view variable) {
   const auto reads_it = [&](const PythonFramework& framework) {
-    return variable == framework.cache_variable || variable == framework.default_base ||
+    return variable == framework.cache_variable || contains(framework.default_bases, variable) ||
            std::ranges::count(framework.switches, variable, &PythonFramework::Switch::variable) > 0;
   };
   // The tracer's own variable is always there, so an empty list means one that was never read.

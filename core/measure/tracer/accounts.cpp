@@ -36,6 +36,7 @@ pid_t loaded_pid = 0;
 std::array<pid_t, most_apis> driver_started_by{};
 bool compiler_loaded = false;
 bool pools_loaded = false;
+bool collectives_loaded = false;
 
 void name_process(Process& process) {
   const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
@@ -65,6 +66,7 @@ Process* own_process() {
     process->started_ns = process->pid == loaded_pid ? loaded_ns : monotonic_ns();
     process->compiles = compiler_loaded;
     process->keeps_pools = pools_loaded;
+    process->can_span_ranks = collectives_loaded;
     name_process(*process);
   }
 
@@ -160,9 +162,12 @@ const TracedApi* api_of(std::string_view file, std::span<const std::string_view>
 
 void note_library(std::string_view file) {
   if (api_of(file, &TracedApi::compilers) != nullptr) note_compiler();
-  if (api_of(file, &TracedApi::pools) == nullptr) return;
-  pools_loaded = true;
-  if (auto* process = existing_process()) process->keeps_pools = true;
+  pools_loaded |= api_of(file, &TracedApi::pools) != nullptr;
+  collectives_loaded |= api_of(file, &TracedApi::collectives) != nullptr;
+  if (auto* process = existing_process()) {
+    process->keeps_pools = pools_loaded;
+    process->can_span_ranks = collectives_loaded;
+  }
 }
 
 void note_compiler() {
@@ -264,6 +269,7 @@ void note_launch(const Finished& call, DeviceUse& device) {
 
 void note_graph_launch(const Finished& call, DeviceUse& device) {
   add(device.graph_launches, 1);
+  call.process.several_streams = true;  // A graph's branches run side by side.
   note_first_launch(call);
 }
 

@@ -81,10 +81,11 @@ constexpr TracedCall does(std::string_view name, Activity activity,
 
 // All that the tracer knows of one GPU API. Each backend's tracing/ folder defines one.
 struct TracedApi {
-  std::string_view name;                        // The backend's.
-  std::span<const std::string_view> libraries;  // How their file names start.
-  std::span<const std::string_view> compilers;  // Libraries that are loaded only to compile.
-  std::span<const std::string_view> pools;      // Those that keep their objects to the end.
+  std::string_view name;                          // The backend's.
+  std::span<const std::string_view> libraries;    // How their file names start.
+  std::span<const std::string_view> compilers;    // Libraries that are loaded only to compile.
+  std::span<const std::string_view> pools;        // Those that keep their objects to the end.
+  std::span<const std::string_view> collectives;  // Those through which ranks exchange data.
   std::span<const TracedCall> calls;
   void (*on_library)(const link_map* library);
   // The status of a release that comes after the driver has shut down. Its object is no leak.
@@ -132,6 +133,15 @@ inline std::uint64_t hashed(std::string_view text, std::uint64_t hash = 0xcbf29c
 // Count a launch that ran, of a kernel or of a recorded graph, and note the process's first.
 void note_launch(const Finished& call, DeviceUse& device);
 void note_graph_launch(const Finished& call, DeviceUse& device);
+
+// For a stream or queue that is made or given work. After the first, a launch only reads here.
+inline void note_stream(Process& process, Word stream) {
+  if (process.first_stream == stream || process.several_streams) return;
+  Word first = 0;
+  if (!std::atomic_ref(process.first_stream).compare_exchange_strong(first, stream) &&
+      first != stream)
+    process.several_streams = true;
+}
 
 // Counts the call as a repeat if the process has built the same thing before.
 void note_build(const Finished& call, std::uint64_t what);

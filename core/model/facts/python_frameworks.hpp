@@ -3,6 +3,9 @@
 #include <string_view>
 #include <vector>
 
+#include "model/inventory.hpp"
+#include "support/text.hpp"
+
 namespace gpulife {
 
 // A Python framework that compiles kernels as a program runs, as plain data. The account names its
@@ -13,20 +16,25 @@ struct PythonFramework {
     std::string_view file;  // How the path ends.
     std::string_view name;
   };
-  // A variable that turns the cache off. An empty value stands for any.
+  // A variable that turns the cache off with one of these values, in either case.
   struct Switch {
     std::string_view variable;
-    std::string_view value;
+    Strings values;
   };
 
   std::string_view title;
   std::vector<Function> compiles_in;
   std::string_view cache_variable;  // Empty if it keeps no cache.
-  // Where the cache is without that variable, as a variable and a path under it; empty for nowhere.
-  std::string_view default_base;
+  // Where the cache is without that variable: under the first of these variables that is set.
+  Strings default_bases;
   std::string_view default_path;
   std::vector<Switch> switches;
-  std::string_view also_set;  // An assignment without which short compilations are not kept.
+  std::string_view also_set;        // An assignment without which short compilations are not kept.
+  bool needs_shared_cache = false;  // Only a job's first process writes it, and all read it.
+  bool variable_moves_other_caches = false;
+
+  // The variables in this environment that turn its cache off.
+  Strings switched_off_by(const Facts& environment) const;
 };
 
 const std::vector<PythonFramework>& python_frameworks();

@@ -1,6 +1,9 @@
 #include "model/facts/vendor_names.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
 
 namespace gpulife {
 namespace {
@@ -39,7 +42,13 @@ VariableRole role_of_variable(std::string_view name) {
   // Vendors that are not in the list follow this convention too.
   if (name.ends_with("_VISIBLE_DEVICES")) return VariableRole::hides_devices;
   const auto role = role_for(reader_of_variable(name), name);
-  return role == VariableRole::tunes && name.ends_with("_VERSION") ? VariableRole::describes : role;
+  if (role != VariableRole::tunes) return role;
+  if (name.ends_with("_VERSION")) return VariableRole::describes;
+  // Schedulers and their plug-ins keep inventing limits, so those are known by their words.
+  constexpr std::array limit_words{"LIMIT", "MAX", "MASK", "QUOTA", "PERCENT"};
+  return std::ranges::any_of(limit_words, [&](const char* word) { return contains(name, word); })
+             ? VariableRole::limits
+             : role;
 }
 
 bool is_visibility_variable(std::string_view name) {

@@ -11,6 +11,7 @@ namespace gpulife {
 enum class VariableRole {
   none,            // No driver reads it.
   tunes,           // It may change the speed, so the doctor tries without it.
+  limits,          // It bounds what a job may use, so the doctor never removes it.
   describes,       // It describes the installation, or has a rule of its own.
   hides_devices,   // It narrows the devices that a process sees.
   makes_devices,   // It tells a software driver which devices to offer.

@@ -3,17 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "compare/margin.hpp"
+#include "compare/summaries/summary.hpp"
 #include "diagnose/evidence.hpp"
+#include "diagnose/remedies/remedy_script.hpp"
 #include "diagnose/remedies/remedy_trials.hpp"
-#include "diagnose/remedies/start_remedy.hpp"
 #include "io/record_json.hpp"
 #include "model/text/failure_text.hpp"
 #include "report/views/doctor_view.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 #include "report/views/startup_view.hpp"
 #include "support/shell.hpp"
-#include "support/unicode.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -39,6 +41,7 @@ std::string loss_of_remedy(const RemedyTrial& trial, const Record& record) {
   if (const auto* failed = first_failure(*trial.series))
     return "a run with it went wrong: " + failure_text(*failed);
   if (result == remedy_result::changes_output) return "the output changed: " + trial["detail"];
+  if (result == remedy_result::changes_work) return "the work changed: " + trial["detail"];
   if (result == remedy_result::no_gain) return fmt::format("no gain ({})", times);
   if (result == remedy_result::slower) return fmt::format("slower ({})", times);
   if (result == remedy_result::helps) return fmt::format("it helped at first ({})", times);
@@ -67,8 +70,7 @@ Paragraph failure_headline(const Record& record, const Sample& failure) {
           Tone::bad};
 }
 
-Paragraph remedies_headline(const Record& record, const RemedyTrials& trials) {
-  if (trials.failure != nullptr) return failure_headline(record, *trials.failure);
+Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
   const auto program = doctored_program(record);
   const auto open = static_cast<std::size_t>(std::ranges::count_if(trials.others, is_unsettled));
   if (!trials.winners.empty()) {
@@ -90,6 +92,12 @@ Paragraph remedies_headline(const Record& record, const RemedyTrials& trials) {
                         program, loss_of_remedy(*trials.together, record)),
             Tone::warning};
   }
+  if (!trials.conditional.empty()) {
+    return {fmt::format("No gain for {} is safe for every job, but {} helped on this input.{}",
+                        program, counted(trials.conditional.size(), "setting"),
+                        open > 0 ? " Not every remedy was settled." : ""),
+            Tone::strong};
+  }
   if (record.interrupted) return {"Interrupted before any remedy was proven.", Tone::warning};
   if (open > 0) {
     return {
@@ -109,6 +117,27 @@ Paragraph remedies_headline(const Record& record, const RemedyTrials& trials) {
           Tone::strong};
 }
 
+// A program that skips work which is already done shows that work only in its first run.
+std::string first_run_text(const Record& record) {
+  const auto first = parse_number(fact(record.settings, first_run_setting));
+  if (!first || record.series.empty()) return {};
+  const auto baseline = std::ranges::find(record.series, trial_kind::baseline, &Series::trial);
+  const auto later =
+      median_of(baseline == record.series.end() ? record.series[0] : *baseline, Column::total);
+  if (!later || !first_run_margin.is_exceeded(*later, *first)) return {};
+  return fmt::format(
+      " That holds for repeated runs: the first took {}, and later ones {}. To time first runs, "
+      "undo their work with --prepare.",
+      format_duration(*first), format_duration(*later));
+}
+
+Paragraph remedies_headline(const Record& record, const RemedyTrials& trials) {
+  if (trials.failure != nullptr) return failure_headline(record, *trials.failure);
+  auto headline = gain_headline(record, trials);
+  headline.text += first_run_text(record);
+  return headline;
+}
+
 Table winners_table(const RemedyTrials& trials) {
   auto table = table_of("", {"Remedy"}, {"Before", "After", "Saves", "Pairs"});
   const auto add = [&](const std::string& title, const RemedyTrial& trial, Tone tone) {
@@ -126,23 +155,11 @@ Table winners_table(const RemedyTrials& trials) {
   return table;
 }
 
-std::string cost_of_remedy(const RemedyTrial& trial, const Record& record) {
-  auto text = trial["cost"];
-  const auto& samples = trial.series->samples;
-  if (!trial["is_cache"].empty() && !samples.empty()) {
-    text += fmt::format(" The first run, which fills the cache, took {}.",
-                        format_duration(samples[0].total_seconds.value_or(0)));
-  }
-  if (!trial["may_slow_later_work"].empty() && record.settings.contains("until"))
-    text += " It is unproven after the program is ready, and can slow that work.";
-  return text;
-}
-
-List winner_details(const RemedyTrial& trial, const Record& record) {
+List winner_details(const RemedyTrial& trial) {
   List list{capitalised(trial["title"])};
   list.add({"Evidence: " + trial["evidence"]});
   if (!trial["settings"].empty()) list.add({"Setting: " + trial["settings"] + "."});
-  list.add({"Cost: " + cost_of_remedy(trial, record)});
+  list.add({"Cost: " + cost_of_remedy(trial)});
   if (!trial["lasting_fix"].empty()) {
     list.items.push_back(
         {"Lasting fix: " + trial["lasting_fix"], "", split_list(trial["lasting_command"], '\n')});
@@ -158,22 +175,32 @@ std::string wrapped_command(const RemedyTrials& trials) {
   return words.empty() ? "" : words + "./your-job.sh";
 }
 
-Strings lines_of_remedy(const RemedyTrial& trial) {
-  return trial["script"].empty() ? Strings() : split(trial["script"], '\n');
+// These gains are real on this input, but could turn into losses on another.
+List conditional_list(const RemedyTrials& trials, const std::string& saved_file) {
+  List list{saved_file.empty() ? "Not safe for every job, and so not counted"
+                               : "Not safe for every job, and so saved as comments"};
+  for (const auto& trial : trials.conditional) {
+    const auto setting = trial["wrapper"].empty() ? trial["settings"] : trial["wrapper"];
+    list.add(
+        {fmt::format("{} ({}): {} instead of {}. Turn it on only if {}. {}",
+                     capitalised(trial["title"]), setting, format_duration(trial.after()),
+                     format_duration(trial.before()), trial["only_if"], cost_of_remedy(trial))});
+  }
+  return list;
 }
 
 List usage_list(const RemedyTrials& trials, const std::string& saved_file) {
   Strings lines;
   for (const auto& trial : trials.winners) {
-    for (auto& line : lines_of_remedy(trial)) lines.push_back(std::move(line));
+    for (auto& line : trial.script()) lines.push_back(std::move(line));
   }
   const auto preamble = script_preamble(lines);
   lines.insert(lines.begin(), preamble.begin(), preamble.end());
   List list{"To use this"};
-  if (!lines.empty() && saved_file.empty())
+  if (!lines.empty() && saved_file.empty()) {
     list.items.push_back(
         {"Put these lines before the program. --save-env FILE saves them.", "", lines});
-  if (!lines.empty() && !saved_file.empty()) {
+  } else if (!lines.empty()) {
     list.items.push_back(
         {"Read the saved settings before the program:",
          "",
@@ -204,8 +231,9 @@ Document remedies_view(const Record& record, const std::string& saved_file) {
     return document;
   }
   document.emplace_back(winners_table(trials));
-  for (const auto& trial : trials.winners) document.emplace_back(winner_details(trial, record));
+  for (const auto& trial : trials.winners) document.emplace_back(winner_details(trial));
   document.emplace_back(usage_list(trials, saved_file));
+  document.emplace_back(conditional_list(trials, saved_file));
   append(document, what_is_left(record, trials));
   append(document, findings_view(record));
   List tried{"Tried, and not advised"};
@@ -220,16 +248,17 @@ Document remedies_view(const Record& record, const std::string& saved_file) {
 
 Rows remedy_rows(const Record& record) {
   Rows rows{{"machine", "remedy", "title", "result", "advised", "before_s", "after_s", "pairs",
-             "settings", "wrapper", "cost"}};
+             "settings", "wrapper", "cost", "only_if"}};
   const RemedyTrials trials(record);
-  for (const auto* some : {&trials.winners, &trials.others}) {
+  for (const auto* some : {&trials.winners, &trials.conditional, &trials.others}) {
     for (const auto& trial : *some) {
       const auto pairs = counted_samples(*trial.series);
       rows.cells.push_back({record.node.name, trial["remedy"], trial["title"], trial["result"],
                             some == &trials.winners ? "true" : "false",
                             pairs == 0 ? "" : number_cell(trial.before()),
                             pairs == 0 ? "" : number_cell(trial.after()), std::to_string(pairs),
-                            trial["settings"], trial["wrapper"], cost_of_remedy(trial, record)});
+                            trial["settings"], trial["wrapper"], cost_of_remedy(trial),
+                            trial["only_if"]});
     }
   }
   return rows;
@@ -244,39 +273,16 @@ Report remedies_report(const Record& record, const std::string& saved_file) {
           .answer = [&] { return Document{remedies_headline(record, RemedyTrials(record))}; }};
 }
 
-std::string remedies_script(const Record& record) {
-  const RemedyTrials trials(record);
-  // A line break in a name must not end its comment.
-  const auto comment = [](const std::string& text) { return "# " + printable(text); };
-  Strings head{comment("From 'gpulife doctor': " + record_title(record)),
-               comment("For: " + fact(record.settings, "command")),
-               comment(remedies_headline(record, trials).text),
-               "# Read this file into your shell or job script with the command '.'"};
-  Strings body;
-  for (const auto& trial : trials.winners) {
-    body.insert(
-        body.end(),
-        {"",
-         comment(fmt::format("{}: {} instead of {}.", capitalised(trial["title"]),
-                             format_duration(trial.after()), format_duration(trial.before()))),
-         comment("Cost: " + cost_of_remedy(trial, record))});
-    if (!trial["lasting_fix"].empty())
-      body.push_back(comment("Lasting fix: " + trial["lasting_fix"]));
-    if (!trial["lasting_command"].empty()) body.push_back(comment("  " + trial["lasting_command"]));
-    if (!trial["wrapper"].empty())
-      body.push_back(
-          comment("This file cannot do that. Start the job with: " + wrapped_command(trials)));
-    for (auto& line : lines_of_remedy(trial)) body.push_back(std::move(line));
-  }
-  if (const auto preamble = script_preamble(body); !preamble.empty()) {
-    head.insert(
-        head.end(),
-        {"", "# Makes a directory that only you can use. To put it on another local disk, set",
-         "# GPULIFE_CACHE_PARENT."});
-    head.insert(head.end(), preamble.begin(), preamble.end());
-  }
-  head.insert(head.end(), body.begin(), body.end());
-  return join(head, "\n") + "\n";
+std::string cost_of_remedy(const RemedyTrial& trial) {
+  auto text = trial["cost"];
+  const auto& samples = trial.series->samples;
+  if (trial["is_cache"].empty() || samples.empty()) return text;
+  const double first = samples[0].total_seconds.value_or(0);
+  text += fmt::format(" The first start, which fills the cache, took {}.", format_duration(first));
+  const double gain = trial.before() - trial.after();
+  if (first <= trial.before() || gain <= 0) return text;
+  return text + fmt::format(" It pays after {} starts that find the same cache.",
+                            1 + std::ceil((first - trial.before()) / gain));
 }
 
 }  // namespace gpulife

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/record.hpp"
+#include "diagnose/remedies/remedy_trials.hpp"
 #include "report/report.hpp"
 
 namespace gpulife {
@@ -9,7 +9,7 @@ namespace gpulife {
 // With the name of the file that holds the settings, the report points to it and omits its lines.
 Report remedies_report(const Record& record, const std::string& saved_file = {});
 
-// The remedies that helped, as a commented file for `sh` to source.
-std::string remedies_script(const Record& record);
+// What a remedy costs. For a cache, that includes when it begins to pay.
+std::string cost_of_remedy(const RemedyTrial& trial);
 
 }  // namespace gpulife

@@ -179,14 +179,13 @@ def test_history_marks_where_a_step_changed(node):
 
 
 @pytest.mark.parametrize("unlike", [{"gpus": 2}, {"backend": "opencl"}])
-def test_another_api_or_count_is_compared_only_across_machines_and_with_a_warning(node, unlike):
+def test_another_api_or_count_is_compared_only_across_machines_and_gets_no_verdict(node, unlike):
     save(node, "a.json", series(1))
     save(node, "b.json", series(2, drift=2, **unlike))
     assert "no series in common" in node.run("diff", "a.json", "b.json", status=2).err
     save(node, "b.json", series(2, drift=2, **unlike), name="n02")
-    assert (
-        "did not do the same work" in node.record("diff", "a.json", "b.json", status=1)["summary"]
-    )
+    result = node.record("diff", "a.json", "b.json")
+    assert result["answer"] == "inconclusive" and "did not do the same work" in result["summary"]
 
 
 def test_a_step_that_took_no_time_has_no_ratio(node):

@@ -3,15 +3,12 @@
 import importlib.util
 import json
 import signal
-import subprocess
 import sys
-from pathlib import Path
 
-import jsonschema
 import pytest
-from sandbox import POCL, need, wait_for
-from schema import SCHEMA, closed
-from tracing import LARGE_SOURCE, PROGRAMS, PYOPENCL, recent_cuda
+from remedies import results, saved, source
+from sandbox import need, wait_for
+from tracing import LARGE_SOURCE, PROGRAMS, PYOPENCL, WORK, recent_cuda, script
 
 DOZE = (sys.executable, "-S", "-c", "import os, time; time.sleep(float(os.getenv('DOZE', 0)))")
 LAUNCHER = (PROGRAMS / "launcher-now", 1, "fake")
@@ -31,25 +28,6 @@ for platform in map(c_void_p, filter(None, platforms)):
         cl.clGetDeviceIDs(platform, c_size_t(2), 1, byref(device), None)
 assert cl.clCreateContext(None, 1, byref(device), None, None, byref(c_int()))
 """
-
-
-def saved(node, name):
-    record = json.loads((node.directory / name).read_text())
-    jsonschema.validate(record, closed(SCHEMA))
-    return record
-
-
-def results(record):
-    facts = [series["facts"] for series in record["series"] if series.get("trial") == "remedy"]
-    return {each["remedy"]: each["result"] for each in facts}
-
-
-def source(node, script):
-    node.env["GPULIFE_CACHE_PARENT"] = str(node.directory)
-    command = ["sh", "-euc", ". ./fast.sh; " + script]
-    done = subprocess.run(command, env=node.env, cwd=node.directory, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done
 
 
 def test_ab_finds_a_slower_program_and_names_the_part(node):
@@ -121,10 +99,46 @@ def test_the_drivers_remedies_are_proven_and_never_reach_outside_a_later_job(nod
     assert results(saved(node, "d.json")) == helped, result.out
     assert "many times" in result.err and "gpulife hold -- " in result.out
     assert "all together" in node.run("show", "d.json").out
-    show = "echo $CUDA_VISIBLE_DEVICES $CUDA_DEVICE_MAX_CONNECTIONS"
-    assert source(node, show).stdout == "0 1\n"
-    node.env["CUDA_VISIBLE_DEVICES"] = "5,6"
-    assert source(node, show).stdout == "5 1\n"
+    show = "echo ${CUDA_VISIBLE_DEVICES-all} $CUDA_DEVICE_MAX_CONNECTIONS"
+    assert source(node, show).stdout == "all 1\n"
+    file = node.directory / "fast.sh"
+    file.write_text(file.read_text().replace("#export", "export"))
+    node.env |= {"CUDA_VISIBLE_DEVICES": "5,6", "CUDA_DEVICE_MAX_CONNECTIONS": "4"}
+    assert source(node, show).stdout == "5 4\n"
+
+
+@pytest.mark.parametrize(
+    "work, several",
+    [
+        ("launch(3)", False),
+        ("launch_on(made('cuStreamCreate', 0), 3)", False),
+        ("launch(); made('cuStreamCreate', 0)", True),
+        ("[launch_on(made('cuStreamCreate', 0)) for _ in range(4)]", True),
+    ],
+)
+def test_the_trace_sees_whether_streams_can_overlap(node, work, several):
+    recent_cuda(node)
+    node.run("trace", "-o", "t.json", "--", *script("context(); " + work))
+    metrics = saved(node, "t.json")["series"][0]["samples"][0]["metrics"]
+    assert ("several_streams" in metrics) == several
+
+
+def test_of_a_group_of_variables_only_the_guilty_one_goes_and_never_one_that_does_work(node):
+    recent_cuda(node, "on cuInit sleep 0.3 if=CUDA_C")
+    node.env |= {"CUDA_A": "1", "CUDA_B": "1", "CUDA_C": "1", "CUDA_DEVICE_MAX_CONNECTIONS": "1"}
+    job = "open('result', 'w').write(os.getenv('CUDA_A', 'wrong')); " + WORK
+    result = node.run("doctor", "--save-env", "fast.sh", "--budget", "40s", "--", *script(job))
+    assert "Without CUDA_A: the output changed: it wrote something else to result" in result.words
+    done = source(node, "echo $CUDA_A $CUDA_B ${CUDA_C-gone}")
+    assert (done.stdout, done.stderr) == ("1 1 gone\n", "gpulife: your CUDA_C is unset.\n")
+    assert (node.directory / "result").read_text() == "1"
+
+
+def test_a_file_that_gpulife_did_not_write_is_refused_before_any_run(node):
+    (node.directory / "env.sh").write_text("export MINE=1\n")
+    result = node.run("doctor", "--save-env", "env.sh", "--", "touch", "ran", status=2)
+    assert "is not replaced" in result.words and not (node.directory / "ran").exists()
+    assert (node.directory / "env.sh").read_text() == "export MINE=1\n"
 
 
 def test_ctrl_c_keeps_what_was_proven(node):
@@ -150,7 +164,7 @@ def test_on_pocl_a_planted_cause_is_cured_by_the_saved_file(node):
     assert results(saved(node, "d.json"))["driver-cache"] == "helps", result.out
     assert list((node.directory / "tmp").iterdir()) == []
     assert source(node, run_job).stdout == f"{sum(range(7, 1007))}\n"
-    (cache,) = node.directory.glob("gpulife-pocl-*")
+    (cache,) = node.directory.glob("home/.cache/gpulife-*")
     assert cache.stat().st_mode & 0o777 == 0o700 and list(cache.rglob("program.bc"))
 
 
@@ -160,10 +174,11 @@ def test_a_slow_driver_that_the_program_does_not_use_is_left_out(node, any_loade
     program = (sys.executable, "-S", "-c", USES_ONE_PLATFORM)
     result = node.run("doctor", "--save-env", "fast.sh", "--format", "csv", "--", *program)
     assert [row["remedy"] for row in result.rows if row["advised"] == "true"] == ["own-driver"]
-    assert source(node, 'cat "$OCL_ICD_VENDORS"*.icd').stdout.split() == POCL.read_text().split()
+    listed = source(node, f"{node.program} list").stdout
+    assert "Portable" in listed and "Slow" not in listed
 
 
-def test_bytecode_is_kept_in_a_directory_that_is_nobody_elses(node):
+def test_bytecode_is_kept_beside_sources_that_can_be_written(node):
     node.env["PYTHONDONTWRITEBYTECODE"] = "1"
     (node.directory / "large.py").write_text(LARGE_SOURCE[: LARGE_SOURCE.index("def f4000")])
     result = node.run(
@@ -172,12 +187,7 @@ def test_bytecode_is_kept_in_a_directory_that_is_nobody_elses(node):
     assert "Python's bytecode kept" in result.out and "-m compileall" in result.out
     assert not (node.directory / "__pycache__").exists()
     show = "echo ${PYTHONPYCACHEPREFIX-none} ${PYTHONDONTWRITEBYTECODE-none}"
-    cache, refusal = source(node, show).stdout.split()
-    assert refusal == "none"
-    Path(cache).rmdir()
-    Path(cache).symlink_to(node.directory / "home")
-    done = source(node, show)
-    assert done.stdout == "none 1\n" and "not a directory of yours" in done.stderr
+    assert source(node, show).stdout == "none none\n"
 
     before = (node.directory / "fast.sh").read_text()
     assert "Nothing to gain" in node.run("doctor", "--save-env", "fast.sh", "--", "true").out

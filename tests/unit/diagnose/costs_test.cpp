@@ -61,7 +61,7 @@ Cases setting_cases() {
          return with_variable(slow_with_trial(Step::context, 0.3, "usual-connections", faulty),
                               "CUDA_DEVICE_MAX_CONNECTIONS", "32");
        }},
-      {"fewer-connections", "info", "export CUDA_DEVICE_MAX_CONNECTIONS=1",
+      {"fewer-connections", "info", "Put CUDA_DEVICE_MAX_CONNECTIONS=1",
        [](bool faulty) { return slow_with_trial(Step::context, 0.3, "one-connection", faulty); }},
       {"environment-slow", "warning", "unset CUDA_X",
        [](bool faulty) {

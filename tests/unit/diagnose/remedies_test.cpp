@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "diagnose/remedies/start_remedy.hpp"
+#include "diagnose/remedies/remedy_script.hpp"
+#include "model/facts/python_frameworks.hpp"
 
 namespace gpulife::testing {
 namespace {
@@ -39,7 +40,7 @@ struct TracedProgram {
 TEST_CASE("a remedy needs its evidence") {
   Strings ids;
   for (const auto& remedy : suggest_remedies(TracedProgram().evidence)) ids.push_back(remedy.id);
-  CHECK(ids == Strings{"own-gpus", "hold"});
+  CHECK(ids == Strings{"hold", "own-gpus"});
 }
 
 TEST_CASE("hiding GPUs keeps the numbers of those in use, and stays within the job's") {
@@ -48,8 +49,7 @@ TEST_CASE("hiding GPUs keeps the numbers of those in use, and stays within the j
   program.trace.series[0].devices[0].index = 1;
   CHECK(program.remedy("own-gpus").environment.at("CUDA_VISIBLE_DEVICES") == "4,5");
   CHECK_FALSE(contains(program.lines("own-gpus"), "4"));
-  program.evidence.ran_to_exit = false;
-  CHECK_FALSE(program.remedy("own-gpus").obstacle.empty());
+  CHECK(contains(program.remedy("own-gpus").only_if, "only 2 GPUs"));
   program.trace.series.push_back(program.trace.series[0]);
   CHECK(program.remedy("own-gpus").id.empty());
 }
@@ -57,25 +57,78 @@ TEST_CASE("hiding GPUs keeps the numbers of those in use, and stays within the j
 TEST_CASE("a framework's cache gets a directory, and what else it needs to keep anything") {
   TracedProgram program;
   program.run().startup_evidence->caches = {{"JAX", cache_problem::off}};
-  CHECK(program.lines("framework-cache") ==
-        "if gpulife_directory jax-compilation-cache-dir; then\n"
-        "  export JAX_COMPILATION_CACHE_DIR=\"$gpulife_path\"\n"
-        "  export JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0\nfi");
+  program.evidence.home = HomeDirectory::on_network;
+  CHECK(program.lines("framework-cache")
+            .starts_with("if gpulife_directory jax-compilation-cache-dir shared;"));
+  CHECK(contains(program.lines("framework-cache"), "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0"));
+  program.evidence.environment["JAX_COMPILATION_CACHE_DIR"] = "/lustre/jax";
+  program.run().startup_evidence->caches = {{"JAX", cache_problem::unwritable}};
+  CHECK_FALSE(program.remedy("framework-cache").obstacle.empty());
   program.run().startup_evidence->caches = {{"Inductor", cache_problem::temporary}};
   CHECK(program.remedy("framework-cache").obstacle.empty());
+  CHECK(program.remedy("framework-cache").place == DirectoryPlace::node);
   program.evidence.caches_were_warm = false;
   CHECK(contains(program.remedy("framework-cache").obstacle, "--prepare"));
 }
 
-TEST_CASE("only variables that tune the program's own driver are removed") {
+TEST_CASE("a cache that is only switched off stays where it is") {
   TracedProgram program;
-  program.trace.node.environment = {{"CUDA_FORCE_PTX_JIT", "1"},
-                                    {"CUDA_VISIBLE_DEVICES", "0"},
-                                    {"CUDA_HOME", "/cuda"},
-                                    {"POCL_DEBUG", "1"}};
-  CHECK(program.lines("without-variables") == "unset CUDA_FORCE_PTX_JIT");
+  program.evidence.environment["PYOPENCL_NO_CACHE"] = "Yes";
+  program.run().startup_evidence->caches = {
+      {"PyOpenCL", cache_problem::off, "PYOPENCL_NO_CACHE"},
+      {"Python", cache_problem::off, "PYTHONDONTWRITEBYTECODE"}};
+  CHECK(program.lines("framework-cache").ends_with("\nunset PYOPENCL_NO_CACHE"));
+  CHECK_FALSE(program.remedy("framework-cache").environment.contains("XDG_CACHE_HOME"));
+  CHECK_FALSE(contains(program.lines("bytecode"), "PYTHONPYCACHEPREFIX"));
+  program.run().startup_evidence->caches[1].problem = cache_problem::unwritable;
+  CHECK(contains(program.lines("bytecode"), "PYTHONPYCACHEPREFIX"));
+}
+
+TEST_CASE("a framework's switch is read as the framework reads it") {
+  const auto is_off = [](const std::string& variable, const std::string& value) {
+    return std::ranges::any_of(python_frameworks(), [&](const PythonFramework& framework) {
+      return !framework.switched_off_by({{variable, value}}).empty();
+    });
+  };
+  CHECK(is_off("PYOPENCL_NO_CACHE", "1"));
+  CHECK_FALSE(is_off("PYOPENCL_NO_CACHE", "0"));
+  CHECK(is_off("JAX_ENABLE_COMPILATION_CACHE", "Off"));
+  CHECK_FALSE(is_off("JAX_ENABLE_COMPILATION_CACHE", "true"));
+}
+
+TEST_CASE("only variables that tune the program's own driver are removed, and never a limit") {
+  TracedProgram program;
+  program.evidence.environment = {{"CUDA_FORCE_PTX_JIT", "1"},
+                                  {"CUDA_VISIBLE_DEVICES", "0"},
+                                  {"CUDA_DEVICE_MEMORY_LIMIT_0", "8g"},
+                                  {"CUDA_CACHE_MAXSIZE", "1000000"},
+                                  {"CUDA_HOME", "/cuda"},
+                                  {"POCL_DEBUG", "1"}};
+  CHECK(program.remedy("without-variables").title == "without CUDA_FORCE_PTX_JIT");
+}
+
+TEST_CASE("one connection and lazy loading are safe only where the trace shows no concurrency") {
+  TracedProgram program;
+  program.evidence.environment.clear();
   program.run().metrics["eager_loading"] = {1, "flag"};
-  CHECK(program.lines("lazy-loading") == "export CUDA_MODULE_LOADING=LAZY");
+  CHECK(program.remedy("connections").only_if.empty());
+  CHECK(program.remedy("lazy-loading").only_if.empty());
+  auto& process = program.trace.series[0];
+  SUBCASE("streams") { program.run().metrics["several_streams"] = {1, "flag"}; }
+  SUBCASE("NCCL") { program.run().metrics["can_span_ranks"] = {1, "flag"}; }
+  SUBCASE("GPUs") { process.devices.emplace_back(); }
+  SUBCASE("processes") { program.trace.series.push_back(Series(process)); }
+  SUBCASE("ranks") { program.evidence.is_one_rank_of_many = true; }
+  SUBCASE("--until") { program.evidence.ran_to_exit = false; }
+  SUBCASE("an untraced process") { program.evidence.has_unseen_calls = true; }
+  CHECK_FALSE(program.remedy("connections").only_if.empty());
+  CHECK_FALSE(program.remedy("lazy-loading").only_if.empty());
+}
+
+TEST_CASE("the user's own number of connections is not replaced") {
+  TracedProgram program;
+  program.evidence.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "4";
+  CHECK(contains(program.remedy("connections").only_if, "you have set another value"));
 }
 
 TEST_CASE("a program is bound to its GPU's NUMA node only if the job may use several") {

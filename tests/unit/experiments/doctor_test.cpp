@@ -42,6 +42,24 @@ TEST_CASE("the doctor profiles a slow start and proves its cause, within its bud
   CHECK(node.clock < 30);
 }
 
+TEST_CASE("of many variables, the doctor blames only the guilty one, and never a limit") {
+  FakeNode node;
+  node.single_platform = false;
+  for (const char* name : {"POCL_A", "POCL_B", "POCL_C", "POCL_D", "POCL_E", "POCL_MEMORY_LIMIT"})
+    node.node_environment[name] = "1";
+  node.call_seconds = [&](const Launch& launch, Step step, int) {
+    const double noise = static_cast<double>(node.random() % 100) * 1e-6;
+    return noise + (step == Step::context && !launch.environment.contains("POCL_D") ? 0.2 : 0.001);
+  };
+  const auto record = run_doctor(node, {}, {}, false);
+  const auto found = std::ranges::find(record.findings, "environment-slow", &Finding::id);
+  REQUIRE(found != record.findings.end());
+  CHECK(found->summary == "POCL_D=1 slows every start.");
+  CHECK(std::ranges::none_of(node.launches, [](const Launch& launch) {
+    return launch.environment.contains("POCL_MEMORY_LIMIT");
+  }));
+}
+
 TEST_CASE("the doctor finds the GPU that hangs, and --deep leaves it out") {
   FakeNode node(3);
   node.faults = {{.status = status::timeout, .gpu = 1}};

@@ -7,13 +7,13 @@
 #include "compare/comparison.hpp"
 #include "diagnose/remedies/remedy_trials.hpp"
 #include "diagnose/remedies/start_remedy.hpp"
-#include "experiments/program/output_check.hpp"
 #include "experiments/program/program_ab.hpp"
 #include "experiments/program/program_doctor.hpp"
 #include "fake_node.hpp"
 #include "report/formats/formats.hpp"
 #include "report/views/comparison/comparison_text.hpp"
 #include "report/views/remedies_view.hpp"
+#include "report/views/settings_file.hpp"
 
 namespace gpulife::testing {
 namespace {
@@ -47,6 +47,7 @@ struct CompilingJob {
       sample.ready_seconds = seconds;
       sample.ready_event = ready_event::exit;
       sample.startup = parts;
+      sample.metrics["launches.0"] = {100, "count"};
       sample.startup_evidence = {
           .caches = {{"Python", cache_problem::off, "PYTHONDONTWRITEBYTECODE",
                       "/lib/site-packages/torch", "", parts[0].seconds}}};
@@ -67,6 +68,11 @@ struct CompilingJob {
     return join(ids, " ");
   }
 
+  std::string conditional() const {
+    const RemedyTrials trials(record);
+    return trials.conditional.empty() ? "" : trials.conditional[0]["remedy"];
+  }
+
   FakeNode node;
   std::mt19937_64 noise;
   double scale = 1;
@@ -78,33 +84,67 @@ struct CompilingJob {
   Record record;
 };
 
-Sample printing(const std::string& text) { return {.output = DriverOutput{.text = text}}; }
-
 }  // namespace
 
-TEST_CASE("the doctor proves large gains in few pairs, and then all of them together") {
+TEST_CASE("the doctor proves large gains in few pairs, and counts only the safe ones") {
   CompilingJob job;
   const auto report = job.doctor();
   INFO(report);
   CHECK(report.starts_with(
-      "python starts and ends in 7.00 s instead of 29.0 s: 4.1 times as fast. R"));
+      "python starts and ends in 11.0 s instead of 29.0 s: 2.6 times as fast. R"));
   CHECK(contains(report, "Python's bytecode kept 29.0 s 11.0 s 18.0 s 2"));
-  CHECK(contains(report, "all together 29.0 s 7.00 s 22.0 s 2"));
-  CHECK(contains(report, "The first run, which fills the cache, took 29.0 s."));
+  CHECK(contains(report, "THREADS=1): 7.00 s instead of 11.0 s. Turn it on only if the job"));
   CHECK(contains(report, "python -m compileall -q -j 0 /lib/site-packages"));
   CHECK(contains(report, "Python imports 5.00 s the packages' torch"));
-  CHECK_FALSE(contains(report, "unproven"));
-  CHECK(job.node.clock < 360);
-  CHECK(contains(remedies_script(job.record), "\nexport TORCHINDUCTOR_COMPILE_THREADS=1\n"));
-  for (const auto& series : job.record.series)
-    CHECK(std::ranges::none_of(series.samples, [](auto& each) { return each.output.has_value(); }));
+  CHECK(job.node.clock < 300);
+  const auto file = settings_file_text(job.record);
+  CHECK(contains(file, "\nunset PYTHONDONTWRITEBYTECODE\n"));
+  CHECK(contains(file, "\n#export TORCHINDUCTOR_COMPILE_THREADS="));
+  CHECK_FALSE(contains(file, "job.py"));
 }
 
-TEST_CASE("a remedy that can slow later work is marked if the runs stop when they are ready") {
+TEST_CASE("a cache whose first start is slower says after how many starts it pays") {
   CompilingJob job;
-  CHECK(contains(job.doctor(600, {ready_event::first_kernel}),
-                 "unproven after the program is ready"));
-  CHECK(contains(remedies_script(job.record), "unproven"));
+  job.change = [is_filled = false](const Launch& launch, Sample& sample) mutable {
+    if (sample.startup_evidence)
+      sample.startup_evidence->caches[0].problem = cache_problem::unwritable;
+    if (launch.environment.contains(bytecode_prefix) && !std::exchange(is_filled, true))
+      sample.total_seconds = 29 + 40;
+  };
+  job.doctor();
+  CHECK(contains(settings_file_text(job.record), "took 69.0 s. It pays after 4 starts"));
+}
+
+TEST_CASE("the saved file keeps earlier remedies and the user's edits, and drops what did harm") {
+  CompilingJob both;
+  both.doctor();
+  const auto first = settings_file_text(both.record) + "export MINE=1\n";
+  CHECK(is_settings_file(first));
+  CHECK_FALSE(is_settings_file("export MINE=1\n"));
+
+  CompilingJob neither;
+  neither.bytecode_gain = neither.workers_gain = 0;
+  neither.doctor(3000);
+  CHECK(settings_file_text(neither.record, first) == first);
+
+  const auto edited = replace_all(first, "#export TORCH", "export TORCH");
+  const auto again = settings_file_text(both.record, edited);
+  CHECK(again.size() == edited.size());
+  CHECK(contains(again, "\nexport TORCH"));
+  CHECK(contains(again, "\nexport MINE=1\n"));
+
+  CompilingJob slowed;
+  slowed.bytecode_gain = -30;
+  slowed.doctor(3000);
+  CHECK_FALSE(contains(settings_file_text(slowed.record, first), "BYTECODE"));
+}
+
+TEST_CASE("a first run that is much longer than the later ones is part of the doctor's answer") {
+  CompilingJob job;
+  job.change = [&](const Launch&, Sample& sample) {
+    if (job.node.launches.size() == 1) sample.total_seconds = 90;
+  };
+  CHECK(contains(job.doctor(), "the first took 90.0 s, and later ones 29.0 s"));
 }
 
 TEST_CASE("the doctor keeps to any budget, and never calls a cut-off search complete") {
@@ -115,7 +155,7 @@ TEST_CASE("the doctor keeps to any budget, and never calls a cut-off search comp
     CHECK(job.node.clock <= budget);
     CHECK(RemedyTrials(job.record).failure == nullptr);
     CHECK(contains(report, "not every remedy was settled") ==
-          (job.winners() != "bytecode compile-workers"));
+          (job.winners() != "bytecode" || job.conditional().empty()));
   }
 }
 
@@ -144,7 +184,6 @@ TEST_CASE("the cleanup after a program's exit is not put down to the program") {
   INFO(report);
   CHECK(contains(report, "ending the process 2.00 s Linux's and the driver's"));
   CHECK(contains(report, "waiting 1.00 s the program's sleep"));
-  CHECK(contains(remedies_script(job.record), "\n#   python -m compileall"));
 }
 
 TEST_CASE("a signal keeps what the doctor has proven") {
@@ -172,13 +211,37 @@ TEST_CASE("a remedy that breaks the program, changes its output or slows it is n
     with_one_worker([](Sample& sample) { sample.output->text = "sum 4\n"; });
     says = R"(it printed "sum 4" instead of "sum 3")";
   }
+  SUBCASE("launches") {
+    with_one_worker([](Sample& sample) { sample.metrics["launches.0"].value = 99; });
+    says = "the work changed: it launched 99 kernels instead of 100";
+  }
+  SUBCASE("a call that fails") {
+    with_one_worker([](Sample& sample) {
+      sample.profile = {{.step = "build", .kind = "failed", .name = "load"}};
+    });
+    says = "the work changed: it got an error from load";
+  }
   SUBCASE("time") {
     job.workers_gain = -30;
     says = "No compile workers: slower";
   }
   CHECK(contains(job.doctor(), says));
   CHECK(job.winners() == "bytecode");
-  CHECK_FALSE(contains(remedies_script(job.record), compile_threads));
+  CHECK_FALSE(contains(settings_file_text(job.record), compile_threads));
+  CHECK((says.starts_with("No compile") ||
+         !job.node.launches.back().environment.contains(compile_threads)));
+}
+
+TEST_CASE("launches that vary without a remedy, or that a warm cache spares, are no other work") {
+  CompilingJob job;
+  job.change = [runs = 0](const Launch& launch, Sample& sample) mutable {
+    if (!launch.profiled || !launch.environment.contains(bytecode_prefix)) return;
+    sample.metrics["launches.0"].value =
+        launch.environment.contains(compile_threads) ? 15 : 20 + ++runs;
+  };
+  job.doctor();
+  CHECK(job.winners() == "bytecode");
+  CHECK(job.conditional() == "compile-workers");
 }
 
 TEST_CASE("a program that fails, at once or later, gets no advice") {
@@ -226,22 +289,8 @@ TEST_CASE("what only a first run pays for is not shown as left, unless the repor
   }
 }
 
-TEST_CASE("only the lines that are stable between baseline runs are compared") {
-  OutputCheck check(false);
-  check.learn(printing("took 1.1 s\nsum 3\n"));
-  check.learn(printing("took 1.2 s\nsum 3\n"));
-  CHECK(check.difference(printing("took 0.5 s\nsum 3\n")).empty());
-  CHECK_FALSE(check.difference(printing("took 0.5 s\nsum 4\n")).empty());
-  CHECK(check.difference(printing("took 0.5 s\n")) == "it printed 1 line instead of 2");
-  CHECK_FALSE(check.is_all_stable());
-
-  OutputCheck stopped(true);
-  stopped.learn(printing("up\nwork 1\nwo"));
-  CHECK(stopped.difference(printing("up\nw")).empty());
-  CHECK_FALSE(stopped.difference(printing("down\n")).empty());
-}
-
-TEST_CASE("ab times a program without the tracer, and traces it only to name a change") {
+TEST_CASE(
+    "ab times a program without the tracer, and traces more than a pair only to name a change") {
   for (const bool differs : {false, true}) {
     CompilingJob job;
     job.scale = 0.01;
@@ -256,10 +305,58 @@ TEST_CASE("ab times a program without the tracer, and traces it only to name a c
     INFO(headline(comparison));
     CHECK(comparison.answer() == (differs ? Answer::regression : Answer::same));
     CHECK(contains(headline(comparison), "changed most: child python is new") == differs);
-    CHECK(std::ranges::any_of(job.node.launches, &Launch::profiled) == differs);
+    CHECK((std::ranges::count(job.node.launches, true, &Launch::profiled) > 2) == differs);
     CHECK(std::ranges::none_of(record.series[0].samples,
                                [](auto& each) { return !each.startup.empty(); }));
   }
+}
+
+TEST_CASE("ab gives no verdict on different work, and no all-clear over a slow first run") {
+  CompilingJob job;
+  job.scale = 0.01;
+  Strings command_b{"python"};
+  auto expected = Answer::inconclusive;
+  std::string says;
+  const auto with_b = [&](const std::function<void(Sample&)>& change) {
+    job.change = [=](const Launch& launch, Sample& sample) {
+      if (launch.environment.contains("B")) change(sample);
+    };
+  };
+  const auto launching = [&](double launches) {
+    with_b([=](Sample& sample) {
+      *sample.total_seconds *= 0.1 + launches / 100;
+      sample.metrics["launches.0"].value = launches;
+    });
+  };
+  SUBCASE("fewer launches in another environment") {
+    launching(10);
+    says = "No verdict, since the two sides did not do the same work: B launched 10 kernels";
+  }
+  SUBCASE("no launches in another build") {
+    command_b = {"new"};
+    launching(0);
+    says = "B launched 0 kernels instead of 100";
+  }
+  SUBCASE("more launches in another build") {
+    command_b = {"new"};
+    launching(300);
+    expected = Answer::regression;
+    says = "B is slower";
+  }
+  SUBCASE("first run") {
+    with_b([is_first = true](Sample& sample) mutable {
+      if (std::exchange(is_first, false)) sample.total_seconds = 3;
+    });
+    says = "took 290 ms with A and 3.00 s with B";
+  }
+  const auto record = measure_program_ab(
+      job.node,
+      {{{"python"}, "python"}, {command_b, command_b[0], {{"B", "1"}}}, {}, paired_criteria()});
+  SummaryStore store;
+  const auto comparison = compare_sides(record, paired_criteria(record.settings), store);
+  INFO(headline(comparison));
+  CHECK(comparison.answer() == expected);
+  CHECK(contains(headline(comparison), says));
 }
 
 }  // namespace gpulife::testing

@@ -53,7 +53,7 @@ std::string verdict_text(const Judgement& judgement) {
   if (judgement.too_small_to_matter) return "too small to matter";
   if (judgement.verdict != Verdict::inconclusive) return std::string(name_of(judgement.verdict));
   if (judgement.cause == InconclusiveCause::single_sample) return "no verdict";
-  if (judgement.cause == InconclusiveCause::other_process) return "not comparable";
+  if (!judgement.is_comparable()) return "not comparable";
   if (!has_useful_interval(judgement)) return "too noisy to tell";
   if (!judgement.may_be_slower)
     return fmt::format("may be {} faster", format_percent(1 - judgement.ratio_low.value_or(1)));
@@ -79,6 +79,7 @@ std::string advice_for(const Judgement& judgement, const SeriesComparison& serie
   if (judgement.cause == none) return {};
   if (judgement.cause == other_process)
     return "another process was on the GPU on one side only; measure again with both idle";
+  if (judgement.cause == other_work) return "the two sides did different work";
   if (judgement.cause == near_threshold)
     return "the change is close to the threshold; a larger or smaller --threshold decides it";
   if (judgement.cause == drift)

@@ -81,7 +81,33 @@ std::string single_sample_headline(const Comparison& comparison, std::vector<Cha
                      on_series(*series, comparison));
 }
 
+std::string other_work_headline(const Comparison& comparison) {
+  const auto& difference = comparison.work_difference;
+  if (!difference) {
+    const auto& match = comparison.series[0].match;
+    return fmt::format("No verdict, since the two sides did not do the same work: {} against {}.",
+                       series_name(*match.old_runs[0]->kind),
+                       series_name(*match.new_runs[0]->kind));
+  }
+  const Strings sides =
+      comparison.criteria.paired ? Strings{"A", "B"} : Strings{"the old run", "the new run"};
+  return fmt::format("No verdict, since the two sides did not do the same work: {} {}.",
+                     sides[difference->new_side_lacks_it ? 1 : 0],
+                     missing_work_text(difference->missing));
+}
+
+std::string first_runs_text(const Comparison& comparison) {
+  const auto& first = comparison.first_runs;
+  if (!first) return {};
+  return fmt::format(
+      " The first run, which is not counted, took {} with A and {} with B. To compare first runs, "
+      "undo their work with --prepare.",
+      format_duration(first->old_seconds), format_duration(first->new_seconds));
+}
+
 std::string inconclusive_headline(const Comparison& comparison) {
+  if (!open_because(comparison, InconclusiveCause::other_work).empty())
+    return other_work_headline(comparison);
   for (const auto& series : comparison.series) {
     if (series.outcome == SeriesOutcome::may_fail_more) {
       return fmt::format(
@@ -102,6 +128,9 @@ std::string inconclusive_headline(const Comparison& comparison) {
   }
   if (const auto open = open_because(comparison, InconclusiveCause::single_sample); !open.empty())
     return single_sample_headline(comparison, open);
+  if (comparison.is_first_run_slower())
+    return "Inconclusive: B is much slower in its first run, and no change was found in later "
+           "ones.";
   for (const bool only_slower : {true, false}) {
     if (const auto doubt = largest_doubt(comparison, only_slower); !doubt.empty())
       return fmt::format("Inconclusive: no change was found, but {}.", doubt);
@@ -295,12 +324,10 @@ std::string change_text(const Judgement& judgement) {
 
 std::string headline(const Comparison& comparison) {
   auto sentence = plain_headline(comparison);
-  if (comparison.series.size() == 1 && !comparison.series[0].match.same_work) {
-    sentence.insert(sentence.size() - 1, ", but the two sides did not do the same work");
-  }
   const auto answer = comparison.answer();
   if (answer == Answer::improvement && !comparison.is_settled()) {
-    const auto doubt = largest_doubt(comparison, true);
+    auto doubt = largest_doubt(comparison, true);
+    if (comparison.is_first_run_slower()) doubt = "its first run is slower";
     sentence += fmt::format(" But {}.", doubt.empty() ? "not everything could be judged" : doubt);
   }
   if (answer == Answer::same && !comparison.only_old.empty())
@@ -308,6 +335,7 @@ std::string headline(const Comparison& comparison) {
         fmt::format(" That leaves out {} series with no partner.", comparison.only_old.size());
   sentence += ready_change_text(comparison, sentence);
   sentence += changed_part_text(comparison);
+  sentence += first_runs_text(comparison);
   sentence += passing_failures_text(comparison);
   const auto warnings = std::ranges::find(comparison.differences, findings_fact, &Difference::key);
   if (warnings != comparison.differences.end())

@@ -24,7 +24,7 @@ TEST_CASE("a framework's cache is judged by the process's own variables") {
   const auto fresh = (root / "gone").string();
   CHECK(problem("JAX", {{"HOME", "/remote/a"}}) == "off");
   CHECK(problem("Triton", {{"HOME", "/remote/a"}}) == "network");
-  CHECK(problem("PyOpenCL", {{"PYOPENCL_NO_CACHE", ""}}) == "off PYOPENCL_NO_CACHE");
+  CHECK(problem("PyOpenCL", {{"PYOPENCL_NO_CACHE", "1"}}) == "off PYOPENCL_NO_CACHE");
   CHECK(problem("Inductor", {{"TMPDIR", root}, {"TORCHINDUCTOR_CACHE_DIR", fresh}}) == "temporary");
   CHECK(problem("Inductor", {{"TMPDIR", root}, {"TORCHINDUCTOR_CACHE_DIR", root / "proc"}},
                 unix_seconds() + 60)

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "compare/gpu_work.hpp"
+#include "diagnose/remedies/start_remedy.hpp"
+#include "experiments/program/remedy_sampling.hpp"
+#include "support/files.hpp"
+
+namespace gpulife {
+
+// One way to start the program, with what the doctor has learnt of it.
+struct KnownStart {
+  Trial timed;                 // Ready to be sampled.
+  double run_seconds = 0;      // What one run costs, with its preparation.
+  double program_seconds = 0;  // What a warm run takes at least.
+  std::vector<GpuWork> work;
+  bool work_is_of_first_run = false;
+};
+
+// Tries remedies in pairs of runs, each on top of the safe ones that have helped so far, and adds
+// the trials to the record. A remedy helps only if the program still does the same work.
+class RemedySearch {
+ public:
+  RemedySearch(Executor& executor, Record& record, Facts environment, double ends,
+               KnownStart start);
+
+  std::size_t count_to_try(std::span<const StartRemedy> remedies) const;
+  void try_all(std::span<const StartRemedy> remedies);
+
+  // A traced run with all the winners; none without any.
+  const std::optional<Trial>& trace_of_winners() const { return trace_of_winners_; }
+
+ private:
+  // One remedy's pairs of runs.
+  struct Attempt {
+    StartRemedy remedy;
+    Trial changed;  // Never sampled.
+    Trials pairs;   // Empty if it got no trial.
+    Facts outcome;  // The facts "result" and "detail".
+
+    std::string result() const { return fact(outcome, "result"); }
+  };
+
+  double seconds_left() const { return ends_ - executor_.now(); }
+  bool can_go_on() const;
+  bool is_worth_trying(const StartRemedy& remedy) const;
+  Facts reason_to_skip(const StartRemedy& remedy) const;
+  Trial with_remedy_applied(Trial trial, const StartRemedy& remedy);
+
+  void try_group(const StartRemedy& group, double later);
+  void try_together();
+  Attempt attempt(const StartRemedy& remedy, double later);
+  Facts compare(Trials& pairs, const std::string& activity, RemedyTime time);
+  void see_if_it_still_works(Trial& baseline);
+  void learn_more_results(const Trial& baseline);
+  std::optional<Trial> trace_once(const Trial& trial);
+  std::optional<Trial> confirm_work(Attempt& attempt);
+  void conclude(Attempt attempt);
+  void add_to_record(Trials pairs);
+
+  Executor& executor_;
+  Record& record_;
+  Facts environment_;
+  double ends_;
+  std::map<Path, ScratchDirectory> scratch_;  // By parent.
+  Trial untouched_;
+  double untouched_seconds_;
+  KnownStart best_;  // With every safe remedy that has helped so far.
+  CommonResults usual_results_;
+  std::optional<Trial> trace_of_winners_;
+};
+
+}  // namespace gpulife
