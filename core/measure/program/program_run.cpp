@@ -130,7 +130,8 @@ void RunningProgram::start() {
   const auto become_program = [&] {
     for (const auto& [name, value] : launch_.environment)
       value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
-    if (input >= 0) dup2(input, STDIN_FILENO);
+    // It has that number already if gpulife's own input was closed, and must then survive the exec.
+    if (input >= 0) fcntl(dup2(input, STDIN_FILENO), F_SETFD, 0);
     if (relay_) relay_->become_streams();
     const int error = exec_with(inherited, words);
     write_all(errors.writing.get(), {reinterpret_cast<const char*>(&error), sizeof error});

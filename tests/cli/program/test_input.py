@@ -55,6 +55,12 @@ def test_an_open_pipe_that_no_run_reads_keeps_its_bytes(node):
     os.close(reading)
 
 
+def test_a_closed_input_is_an_empty_one(node):
+    with node.start(*AB, *SUM, preexec_fn=lambda: os.close(0)) as process:
+        process.communicate(timeout=60)
+    assert each_run_got(node, "")
+
+
 def test_a_terminal_is_not_read(node):
     ours, theirs = pty.openpty()
     run_with(node, theirs, *AB, *SUM)
