@@ -92,6 +92,14 @@ void refuse_history_flags(const Arguments& arguments) {
   }
 }
 
+// A watch that was killed, or is still going, has not written its findings.
+void diagnose_unfinished_watches(Records& records) {
+  for (auto& record : records) {
+    if (record.kind == "probe" && record.interrupted && record.findings.empty())
+      record.findings = diagnose(record);
+  }
+}
+
 ExitStatus show_records(const Arguments& arguments) {
   if (arguments.operands.empty()) {
     throw InputError("'show' needs a file or directory. Save a record with 'gpulife -o FILE'.");
@@ -107,11 +115,7 @@ ExitStatus show_records(const Arguments& arguments) {
   Records held;
   auto input = wants_rows ? read_and_stream(arguments, store, output, held)
                           : read_chosen(arguments.operands, store, arguments);
-  for (auto& record : input.records) {
-    // A watch that was killed, or is still going, has not written its findings.
-    if (record.kind == "probe" && record.interrupted && record.findings.empty())
-      record.findings = diagnose(record);
-  }
+  diagnose_unfinished_watches(input.records);
   policy.judge(input);
   const auto fleet =
       survey_fleet(input.summaries, still_expected(expected, input, arguments), input.damage);

@@ -35,7 +35,7 @@ RunAnswer gpus_answer(const PolicyRule& rule, const RecordSummaries& records,
   std::optional<RunAnswer> newest;
   for (const auto* record : newest_first(records)) {
     if (record->gpus == 0 && state.last_with_gpus != nullptr) continue;  // It asked another API.
-    const auto answer = gpus_answer(rule, *record);
+    auto answer = gpus_answer(rule, *record);
     if (answer.is_certain) return answer;
     if (!newest) newest = answer;
   }
