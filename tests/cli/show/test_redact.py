@@ -47,7 +47,7 @@ COMMANDS = {
     "list": ["list"],
     "doctor": ["doctor", "--budget", "1s"],
     "check": ["check", "--policy", f"{MARK}.toml"],
-    "probe": ["probe", "jitter", "--duration", "0.2s"],
+    "probe": ["probe", "transfer", "--runs", 1, "--buffer-size", "1MiB"],
     "ab": ["ab", "--runs", 2, "--b", f"{MARK}_A={MARK}-b", "--b", f"CUDA_X=/scratch/{MARK}"],
     "ab of a program that fails": [
         *("ab", "--runs", 2, "--b", "X=1", "--prepare", f"true {MARK}-prepare", *PROGRAM),
@@ -86,6 +86,12 @@ def test_no_command_prints_or_saves_what_the_user_or_a_program_supplied(node, na
     for form in ("markdown", "csv", "json", "html"):
         shown = node.run("diff", *sides, "--redact", "--format", form, status="any")
         assert_clean(shown.out, shown.err)
+
+
+def test_a_watch_saves_no_private_name(node):
+    mark_node(node)
+    result = node.run("probe", "jitter", "--duration", "0.2s", "--redact", "-o", "watch.json")
+    assert_clean(result.out, result.err, (node.directory / "watch.json").read_text())
 
 
 @pytest.mark.parametrize(
