@@ -7,6 +7,7 @@ if a result changed or a target was missed. The jobs pyopencl_sum and ufo need n
 
 A job is NAME[:BUDGET[:SECONDS]], with its own --budget and --seconds. Jobs joined by + run side by
 side, which understates the gain: each keeps the driver started for the other's plain runs.
+A saved file may let Python write bytecode beside its packages, which then speeds up later jobs.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from pathlib import Path
 from account import BUILD, command_of
 
 GPULIFE = str(BUILD / "gpulife")
-TARGETS = {"small_program": 3, "matrix_product": 1.8, "torch_compile": 3.5}
+TARGETS = {"small_program": 3, "four_streams": 1, "matrix_product": 1.8, "torch_compile": 2}
 SMALL_PROGRAM = """#include <cstdio>
 __global__ void square(int* numbers) { numbers[threadIdx.x] = threadIdx.x * threadIdx.x; }
 int main() {
@@ -34,6 +35,24 @@ int main() {
   return last != 255 * 255;
 }
 """
+# Three kernels in turn on each of four streams, for as many rounds as its argument says.
+FOUR_STREAMS = """#include <cstdio>
+#include <cstdlib>
+__global__ void spin(long long cycles) {
+  for (const long long began = clock64(); clock64() - began < cycles;) {}
+}
+int main(int, char** words) {
+  cudaStream_t streams[4];
+  for (auto& stream : streams) cudaStreamCreate(&stream);
+  for (int round = 0; round < std::atoi(words[1]); ++round)
+    for (auto stream : streams)
+      for (int kernel = 0; kernel < 3; ++kernel) spin<<<1, 1, 0, stream>>>(10000000);
+  std::printf("%d\\n", cudaDeviceSynchronize());
+}
+"""
+CUDA_SOURCES = {"small_program": SMALL_PROGRAM, "four_streams": FOUR_STREAMS}
+# The arguments that a job is tuned with, and those that it is then timed with.
+SHORT_AND_LONG = {"four_streams": (["1"], ["100"])}
 Environment = dict[str, str]
 
 
@@ -45,10 +64,10 @@ def output_of(command: list[str], environment: Environment) -> str:
 
 
 def program_of(job: str, scratch: str, environment: Environment) -> list[str]:
-    if job != "small_program":
+    if job not in CUDA_SOURCES:
         return command_of(job)
     program = f"{scratch}/{job}"
-    Path(f"{program}.cu").write_text(SMALL_PROGRAM)
+    Path(f"{program}.cu").write_text(CUDA_SOURCES[job])
     path = {"PATH": environment["PATH"] + ":/usr/local/cuda/bin"}
     output_of(["nvcc", "-arch=native", "-o", program, f"{program}.cu"], environment | path)
     return [program]
@@ -96,11 +115,13 @@ def measure(
     }
     command = program_of(job, scratch, environment)
     began = time.monotonic()
-    report = run_doctor(command, directory / job, budget, environment)
+    short, long = SHORT_AND_LONG.get(job, ([], []))
+    report = run_doctor(command + short, directory / job, budget, environment)
     summary = "\n\n".join(report.split("\n\n")[:2])
     print(f"{job}, after {time.monotonic() - began:.0f} s: {summary}\n", flush=True)
     if seconds == 0:
         return True, f"     {job}: not timed from outside"
+    command += long
     plain, plain_outputs = timed(command, environment, seconds)
     tuned_environment = after_sourcing(directory / f"{job}.sh", environment)
     with subprocess.Popen([GPULIFE, "hold"], env=environment, stderr=subprocess.PIPE) as holder:

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "cuda/tracing/cuda_hooks.hpp"
-#include "measure/tracer/quick_launch.hpp"
 
 namespace gpulife::trace::cuda {
 namespace {
@@ -63,9 +62,6 @@ DeviceUse& use_of(const Finished& call, Word ordinal) {
 // Launches are many, so nothing is looked up while only one device has had a context. The driver is
 // never asked about a stream, since that may break a capture.
 DeviceUse& stream_use(const Finished& call, Word stream) {
-  // A default stream may be the thread's own, so the thread stands for it.
-  note_stream(call.process,
-              stream <= per_thread_stream ? reinterpret_cast<Word>(&this_thread) : stream);
   auto& first = call.process.devices[0];
   if (std::atomic_ref(call.process.device_count).load(std::memory_order_acquire) == 1 &&
       first.api == call.api && std::atomic_ref(first.contexts).load(std::memory_order_relaxed) > 0)

@@ -72,8 +72,7 @@ void worked_anywhere(const Finished& call);
 // Zero for memory that the driver has never been told of: pageable host memory.
 unsigned memory_type(Word address);
 
-inline constexpr Word per_thread_stream = 2;  // CU_STREAM_PER_THREAD
-inline constexpr unsigned host_memory = 1;    // CU_MEMORYTYPE_HOST
+inline constexpr unsigned host_memory = 1;  // CU_MEMORYTYPE_HOST
 inline constexpr std::size_t no_stream = std::tuple_size_v<Arguments>;
 
 inline Word stream_at(const Finished& call, std::size_t position) {

@@ -1,7 +1,17 @@
 #include "cuda/tracing/cuda_hooks.hpp"
+#include "measure/tracer/quick_launch.hpp"
 
 namespace gpulife::trace::cuda {
 namespace {
+
+constexpr Word per_thread_stream = 2;  // CU_STREAM_PER_THREAD
+
+// A default stream may be the thread's own, so the thread stands for it.
+DeviceUse& device_given_work(const Finished& call, Word stream) {
+  note_stream(call.process,
+              stream <= per_thread_stream ? reinterpret_cast<Word>(&this_thread) : stream);
+  return stream_use(call, stream);
+}
 
 // While this is above zero the driver is asked about each launch. A capture that ends with an error
 // leaves it too high, which costs only that question.
@@ -46,7 +56,7 @@ void count_launch(const Finished& call, Word stream) {
   if (is_captured(stream)) {
     add(call.process.captured_launches, 1);
   } else {
-    note_launch(call, stream_use(call, stream));
+    note_launch(call, device_given_work(call, stream));
   }
 }
 
@@ -63,7 +73,7 @@ void launched_on_several(const Finished& call) {
 }
 
 void graph_launched(const Finished& call) {
-  note_graph_launch(call, stream_use(call, call.arguments[1]));
+  note_graph_launch(call, device_given_work(call, call.arguments[1]));
 }
 
 unsigned memory_type(Word address) {
@@ -77,7 +87,7 @@ void count_copy(const Finished& call, Word stream, bool from_host, bool to_host,
                 Word host_address) {
   constexpr std::size_t large_copy_bytes = 1U << 20U;
   if (from_host && to_host) return;
-  auto& use = stream_use(call, stream);
+  auto& use = device_given_work(call, stream);
   auto& counter =
       from_host ? use.bytes_to_device : (to_host ? use.bytes_from_device : use.bytes_on_device);
   add(counter, static_cast<std::int64_t>(bytes));
@@ -127,7 +137,9 @@ void access_granted(const Finished& call) {
   }
 }
 
-void worked_on_current(const Finished& call) { stream_use(call, 0).copied_to_or_from = true; }
+void worked_on_current(const Finished& call) {
+  device_given_work(call, 0).copied_to_or_from = true;
+}
 
 void worked_anywhere(const Finished& call) { call.process.unplaced_work = true; }
 

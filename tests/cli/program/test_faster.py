@@ -111,7 +111,7 @@ def test_the_drivers_remedies_are_proven_and_never_reach_outside_a_later_job(nod
     "work, several",
     [
         ("launch(3)", False),
-        ("launch_on(made('cuStreamCreate', 0), 3)", False),
+        ("build(); launch_on(made('cuStreamCreate', 0), 3)", False),
         ("launch(); made('cuStreamCreate', 0)", True),
         ("[launch_on(made('cuStreamCreate', 0)) for _ in range(4)]", True),
     ],
