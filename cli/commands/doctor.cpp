@@ -11,6 +11,7 @@
 #include "node/environment.hpp"
 #include "program_flags.hpp"
 #include "record_output.hpp"
+#include "redacting.hpp"
 #include "report/views/doctor_view.hpp"
 #include "report/views/remedies_view.hpp"
 #include "report/views/settings_file.hpp"
@@ -94,7 +95,8 @@ ExitStatus diagnose_program(const Arguments& arguments) {
   const auto record = redacted_if_asked(whole, arguments);
 
   saver.save(record);
-  Output(arguments).print(remedies_report(record, saved ? file.string() : ""));
+  const auto saved_as = saved ? redacted_if_asked(Privacy::path, file.string()) : "";
+  Output(arguments).print(remedies_report(record, saved_as));
   if (!file.empty() && !saved) return ExitStatus::wrong_usage;
   const bool is_whole = !record.interrupted && RemedyTrials(record).failure == nullptr;
   return saver.unless_lost(is_whole ? ExitStatus::fine : ExitStatus::not_measured);

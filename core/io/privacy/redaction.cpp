@@ -26,10 +26,24 @@ void Redactor::keep_public_functions(const Sample& sample) {
   }
 }
 
+// A child's name is a program's, even if it is an everyday word. Python's has its script after it.
+void Redactor::name_children(const Sample& sample) {
+  for (const auto* parts : {&sample.startup, &sample.after_ready}) {
+    for (const auto& part : *parts) {
+      if (part.kind == startup_kind::child && part.name != smaller_parts)
+        stand_ins_.redacted(Privacy::program, part.name.substr(0, part.name.find(' ')));
+    }
+  }
+}
+
 Record Redactor::redacted(Record record) {
   const std::scoped_lock lock(mutex_);
   for (const auto& series : record.series) {
-    for (const auto& sample : series.samples) keep_public_functions(sample);
+    stand_ins_.redacted(Privacy::program, series.condition.program);
+    for (const auto& sample : series.samples) {
+      keep_public_functions(sample);
+      name_children(sample);
+    }
   }
   // A note is worded anew from its arguments. One that is only a sentence could say anything.
   for (auto& note : record.notes)

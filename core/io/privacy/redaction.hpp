@@ -28,6 +28,7 @@ class Redactor {
  private:
   void redact_fields(auto& value);
   void keep_public_functions(const Sample& sample);
+  void name_children(const Sample& sample);
 
   std::mutex mutex_;
   StandIns stand_ins_;

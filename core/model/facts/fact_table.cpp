@@ -47,7 +47,7 @@ const std::vector<FactClass>& neutral_fact_classes() {
       {run, Privacy::harmless,
        "threshold min_delta_seconds looks probe interval_seconds duration_seconds stopped "
        "cpu_wanted remedy_budget_seconds caller_low_limit caller_memory_limit caller_home "
-       "caller_path caller_repaired"},
+       "caller_path caller_repaired one_command first_run_seconds"},
       {run, Privacy::command, "command command_a command_b command_prepare"},
       {run, Privacy::ready_condition, "until"},
       {node, Privacy::harmless,
@@ -63,7 +63,7 @@ const std::vector<FactClass>& neutral_fact_classes() {
       // The series of a remedy for a program has these.
       {api, Privacy::harmless, "remedy result is_cache may_slow_later_work"},
       {api, Privacy::own_words,
-       "title evidence settings script wrapper cost lasting_fix lasting_command"},
+       "title evidence settings script wrapper cost only_if lasting_fix lasting_command"},
       {api, Privacy::withheld, "detail"},
       {device, Privacy::harmless,
        "memory_bytes numa_node board_name partition only_alone persistence compute_mode vbios "

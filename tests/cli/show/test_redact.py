@@ -10,8 +10,13 @@ import sys
 import pytest
 from records import save, series
 from sandbox import DATA, SOURCE
+from tracing import PROGRAMS, recent_cuda
 
 MARK = "".join(random.Random(19).choices(string.ascii_lowercase, k=9))
+
+
+# Each fact of gpulife's own needs a class in the table of facts, or a redacted report loses it.
+UNCLASSED_FACT = re.compile(r'"\(withheld[^"]*":')
 
 
 def assert_clean(*texts):
@@ -75,8 +80,7 @@ def test_no_command_prints_or_saves_what_the_user_or_a_program_supplied(node, na
     files = list((node.directory / f"{MARK}-out").iterdir())
     (record,) = (file for file in files if file.name.startswith("HOST-"))
     assert_clean(result.out, result.err, *(file.name + file.read_text() for file in files))
-    # Each fact of gpulife's own needs a class in the table of facts, or the report loses it.
-    assert not re.findall(r'"\(withheld[^"]*":', record.read_text())
+    assert not UNCLASSED_FACT.findall(record.read_text())
 
     node.env = {}
     for form in ("table", "classic", "markdown", "csv", "json", "prometheus", "html", "policy"):
@@ -86,6 +90,16 @@ def test_no_command_prints_or_saves_what_the_user_or_a_program_supplied(node, na
     for form in ("markdown", "csv", "json", "html"):
         shown = node.run("diff", *sides, "--redact", "--format", form, status="any")
         assert_clean(shown.out, shown.err)
+
+
+def test_the_doctor_of_a_program_saves_a_remedy_and_no_private_name(node):
+    recent_cuda(node, "on cuDevicePrimaryCtxRetain sleep 0.1 unless=CUDA_DEVICE_MAX_CONNECTIONS=1")
+    program = shutil.copy(PROGRAMS / "launcher-now", node.directory / f"{MARK}-app")
+    flags = ["--redact", "--budget", "20s", "--save-env", f"{MARK}.sh", "-o", "r.json"]
+    result = node.run("doctor", *flags, "--", program, 1, f"{MARK}-argument")
+    record, script = ((node.directory / name).read_text() for name in ("r.json", f"{MARK}.sh"))
+    assert "CUDA_DEVICE_MAX_CONNECTIONS=1" in result.out and not UNCLASSED_FACT.findall(record)
+    assert_clean(result.out, result.err, record, script)
 
 
 def test_a_watch_saves_no_private_name(node):

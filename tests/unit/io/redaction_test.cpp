@@ -139,6 +139,13 @@ TEST_CASE("a name has one stand-in, also where a sentence quotes it") {
   CHECK(redactor.redacted(whole) == record);
 }
 
+TEST_CASE("a child with an everyday name is a program like any other") {
+  const Sample sample{.startup = {{startup_kind::child, "model"}}};
+  const auto record = Redactor().redacted(
+      Record{.series = {{.condition = {.program = "app"}, .samples = {sample}}}});
+  CHECK(record.series[0].samples[0].startup[0].name == "PROGRAM2");
+}
+
 TEST_CASE("a policy allows the stand-in of what it allowed") {
   const auto policy_allowing = [](const std::string& value) {
     const PolicyRule rule{.subject = RuleSubject::fact,
