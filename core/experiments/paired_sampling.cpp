@@ -24,6 +24,12 @@ bool answer_is_clear(const Judgements& judgements) {
          (total != nullptr && total->changed());
 }
 
+bool names_part(const Judgements& judgements) {
+  return std::ranges::any_of(judgements, [](const Judgement& each) {
+    return is_start_part(each.measure) && each.changed();
+  });
+}
+
 }  // namespace
 
 PairSchedule ab_schedule(const SamplingLimits& limits) {
@@ -51,7 +57,8 @@ double PairedSampling::seconds_available(const Trials& trials) const {
 std::string PairedSampling::reason_to_stop(const Series& baseline, const Series& series) const {
   const auto rounds = static_cast<std::size_t>(series.samples.back().round);
   if (std::ranges::count(schedule_.looks, rounds) > 0) {
-    if (answer_is_clear(judge_pairs(baseline, series, criteria_, pairs_))) return "clear";
+    const auto judgements = judge_pairs(baseline, series, criteria_, pairs_);
+    if (schedule_.seeks_part ? names_part(judgements) : answer_is_clear(judgements)) return "clear";
   }
   return rounds >= schedule_.looks.back() ? "runs" : "";
 }

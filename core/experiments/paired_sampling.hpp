@@ -9,7 +9,8 @@ namespace gpulife {
 struct PairSchedule {
   std::vector<std::size_t> looks;  // The numbers of pairs at which the answer is looked at.
   double budget = 0;
-  double rounds_kept = 0;  // So much of the budget is left for what follows.
+  bool seeks_part = false;  // The answer is clear only when a part of the start has changed.
+  double rounds_kept = 0;   // So much of the budget is left for what follows.
 };
 
 PairSchedule ab_schedule(const SamplingLimits& limits);

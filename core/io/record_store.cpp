@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "io/privacy/stand_ins.hpp"
 #include "io/record_json.hpp"
 #include "io/record_loader.hpp"
 #include "support/error.hpp"
@@ -39,9 +40,16 @@ bool create_whole(const Path& path, std::string_view text) {
   return created;
 }
 
+// --redact gives every node the same name.
+const std::string& name_to_tell_apart(const Record& record) {
+  return record.node.name == own_host_stand_in ? record.run_id : record.node.name;
+}
+
 bool holds_other_node(const Path& path, const Record& own) {
   try {
-    const auto is_other = [&](const Record& saved) { return saved.node.name != own.node.name; };
+    const auto is_other = [&](const Record& saved) {
+      return name_to_tell_apart(saved) != name_to_tell_apart(own);
+    };
     return std::ranges::any_of(load_all({path}).records, is_other);
   } catch (const InputError&) {
     return false;  // It is no record.
@@ -88,7 +96,7 @@ Path Destination::save(const Record& record) const {
   const auto text = to_json(record);
   if (may_be_shared_ && !is_directory_ && !is_stream(path)) {
     if (create_whole(path, text)) return path;
-    if (holds_other_node(path, record)) path = with_node_name(path, record.node.name);
+    if (holds_other_node(path, record)) path = with_node_name(path, name_to_tell_apart(record));
   }
   write_atomically(path, text);
   return path;

@@ -46,7 +46,8 @@ void trace_sides(Executor& executor, const Criteria& criteria, double budget, bo
   if ((has_changed || may_differ) && 2 * round_cost <= budget) {
     run_experiment(
         traced, executor,
-        PairedSampling(traced, criteria, {{traced_looks.begin(), traced_looks.end()}, budget}));
+        PairedSampling(traced, criteria,
+                       {{traced_looks.begin(), traced_looks.end()}, budget, has_changed}));
   } else if (has_changed) {
     plan.notes.push_back(sides_not_traced());
   }

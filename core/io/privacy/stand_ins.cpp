@@ -70,7 +70,7 @@ StandIns::StandIns(const PrivateNames& names) : kept_{"USER", "HOST"} {
   }
   for (const auto& user : names.users) by_name_[user] = "USER";
   for (const auto& name : names.hosts)
-    by_name_[name] = by_name_[name.substr(0, name.find('.'))] = "HOST";
+    by_name_[name] = by_name_[name.substr(0, name.find('.'))] = own_host_stand_in;
   by_name_.erase("");
 }
 

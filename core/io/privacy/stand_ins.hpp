@@ -12,6 +12,8 @@
 
 namespace gpulife {
 
+inline constexpr const char* own_host_stand_in = "HOST";
+
 // The names of this machine and of the user who runs gpulife. They get HOST, USER and ~.
 struct PrivateNames {
   Strings hosts;

@@ -126,9 +126,9 @@ std::string first_run_text(const Record& record) {
       median_of(baseline == record.series.end() ? record.series[0] : *baseline, Column::total);
   if (!later || !first_run_margin.is_exceeded(*later, *first)) return {};
   return fmt::format(
-      " That holds for repeated runs: the first took {}, and later ones {}. To time first runs, "
-      "undo their work with --prepare.",
-      format_duration(*first), format_duration(*later));
+      " That holds for repeated runs. The very first run took {}; to time such runs, undo their "
+      "work with --prepare.",
+      format_duration(*first));
 }
 
 Paragraph remedies_headline(const Record& record, const RemedyTrials& trials) {

@@ -109,3 +109,11 @@ def test_nodes_of_a_parallel_shell_keep_their_records_apart(node):
             process.communicate()
         files = list(node.directory.glob("out*.json"))
         assert sorted(json.loads(file.read_text())["node"]["name"] for file in files) == list("abc")
+
+
+def test_redacted_records_of_a_parallel_shell_are_kept_apart_too(node):
+    node.cuda()
+    node.env["SSH_CONNECTION"] = "x"
+    for _ in range(2):
+        node.run("check", "--redact", "-o", "out.json")
+    assert len(list(node.directory.glob("out*.json"))) == 2

@@ -144,7 +144,7 @@ TEST_CASE("a first run that is much longer than the later ones is part of the do
   job.change = [&](const Launch&, Sample& sample) {
     if (job.node.launches.size() == 1) sample.total_seconds = 90;
   };
-  CHECK(contains(job.doctor(), "the first took 90.0 s, and later ones 29.0 s"));
+  CHECK(contains(job.doctor(), "The very first run took 90.0 s"));
 }
 
 TEST_CASE("the doctor keeps to any budget, and never calls a cut-off search complete") {
