@@ -23,7 +23,8 @@ constexpr std::string_view directory_function = R"sh(gpulife_directory() {
   esac
   gpulife_path="$gpulife_parent/gpulife-$1-$(id -u)"
   if [ "$gpulife_parent" != "$gpulife_home" ] && gpulife_may_start_other_nodes; then
-    gpulife_problem="is on this node only. Read this file in each task: srun sh -c '. FILE; exec PROGRAM'"
+    gpulife_problem="is on this node only.
+  Read this file in each task: srun sh -c '. FILE; exec PROGRAM'"
   elif [ -n "${SLURM_JOB_ID-}" ] &&
     grep -qs "[/.]${SLURM_JOB_ID}[/.][^ ]* $gpulife_parent " /proc/self/mountinfo; then
     gpulife_problem="ends with this job. Set GPULIFE_CACHE_PARENT to a lasting disk"
@@ -32,7 +33,8 @@ constexpr std::string_view directory_function = R"sh(gpulife_directory() {
     gpulife_problem="is not a directory of yours"
   elif ! (file=$(mktemp "$gpulife_path/test.XXXXXX") && trap 'rm -f "$file"' EXIT &&
     echo '#!/bin/sh' > "$file" && chmod 700 "$file" && "$file") 2>/dev/null; then
-    gpulife_problem="is full, or cannot hold programs (noexec). Set GPULIFE_CACHE_PARENT to another disk"
+    gpulife_problem="is full, or cannot hold programs (noexec).
+  Set GPULIFE_CACHE_PARENT to another disk"
   else
     return 0
   fi
@@ -44,7 +46,8 @@ gpulife_may_start_other_nodes() {
   [ "${SLURM_STEP_ID:-4294967290}" -gt 4000000000 ] || return 1
   [ -z "${OMPI_COMM_WORLD_RANK-}${PMI_RANK-}" ] || return 1
   [ "${SLURM_JOB_NUM_NODES:-${PBS_NUM_NODES:-1}}" -le 1 ] || return 0
-  [ -z "${SLURM_JOB_ID-}" ] && { [ -e "${SLURM_CONF:-/etc/slurm/slurm.conf}" ] || [ -e /run/slurm/conf ]; }
+  [ -z "${SLURM_JOB_ID-}" ] || return 1
+  [ -e "${SLURM_CONF:-/etc/slurm/slurm.conf}" ] || [ -e /run/slurm/conf ]
 })sh";
 
 constexpr std::array place_words{"home", "shared", "node"};
@@ -52,8 +55,8 @@ constexpr std::array place_words{"home", "shared", "node"};
 Strings variable_lines(const StartRemedy& remedy, const std::string& name,
                        const std::optional<std::string>& value) {
   if (!value) {
-    return {fmt::format(R"([ -z "${{{0}+set}}" ] || echo "gpulife: your {0} is unset." >&2)", name),
-            "unset " + name};
+    return {fmt::format(R"([ -z "${{{}+set}}" ] ||)", name),
+            fmt::format(R"(  echo "gpulife: your {} is unset." >&2)", name), "unset " + name};
   }
   const bool is_directory = value->starts_with(own_directory);
   if (is_directory && remedy.place == DirectoryPlace::nowhere) return {};
@@ -63,11 +66,9 @@ Strings variable_lines(const StartRemedy& remedy, const std::string& name,
     return {
         fmt::format(R"(export {0}="${{{0}={1}}}")", name, is_directory ? "$gpulife_path" : *value)};
   const auto word = is_directory ? R"("$gpulife_path")" : shell_word(*value);
-  return {
-      fmt::format(
-          R"([ -z "${{{0}+set}}" ] || [ "${0}" = {1} ] || echo "gpulife: your {0} is replaced." >&2)",
-          name, word),
-      fmt::format("export {}={}", name, word)};
+  return {fmt::format(R"([ -z "${{{0}+set}}" ] || [ "${0}" = {1} ] ||)", name, word),
+          fmt::format(R"(  echo "gpulife: your {} is replaced." >&2)", name),
+          fmt::format("export {}={}", name, word)};
 }
 
 Strings only_when(const std::string& condition, Strings lines) {

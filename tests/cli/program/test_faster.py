@@ -8,7 +8,7 @@ import sys
 import pytest
 from remedies import results, saved, source
 from sandbox import need, wait_for
-from tracing import LARGE_SOURCE, PROGRAMS, PYOPENCL, WORK, recent_cuda, script
+from tracing import LARGE_SOURCE, PROGRAMS, PYOPENCL, recent_cuda, script
 
 DOZE = (sys.executable, "-S", "-c", "import os, time; time.sleep(float(os.getenv('DOZE', 0)))")
 LAUNCHER = (PROGRAMS / "launcher-now", 1, "fake")
@@ -124,14 +124,14 @@ def test_the_trace_sees_whether_streams_can_overlap(node, work, several):
 
 
 def test_of_a_group_of_variables_only_the_guilty_one_goes_and_never_one_that_does_work(node):
-    recent_cuda(node, "on cuInit sleep 0.3 if=CUDA_C")
+    recent_cuda(node, "on cuInit sleep 0.1 if=CUDA_C")
     node.env |= {"CUDA_A": "1", "CUDA_B": "1", "CUDA_C": "1", "CUDA_DEVICE_MAX_CONNECTIONS": "1"}
-    job = "open('result', 'w').write(os.getenv('CUDA_A', 'wrong')); " + WORK
-    result = node.run("doctor", "--save-env", "fast.sh", "--budget", "40s", "--", *script(job))
+    job = f"echo ${{CUDA_A-wrong}} > result; exec {LAUNCHER[0]} 1 fake > /dev/null"
+    result = node.run("doctor", "--save-env", "fast.sh", "--budget", "40s", "--", "sh", "-c", job)
     assert "Without CUDA_A: the output changed: it wrote something else to result" in result.words
     done = source(node, "echo $CUDA_A $CUDA_B ${CUDA_C-gone}")
     assert (done.stdout, done.stderr) == ("1 1 gone\n", "gpulife: your CUDA_C is unset.\n")
-    assert (node.directory / "result").read_text() == "1"
+    assert (node.directory / "result").read_text() == "1\n"
 
 
 def test_a_file_that_gpulife_did_not_write_is_refused_before_any_run(node):
