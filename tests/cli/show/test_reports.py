@@ -1,4 +1,5 @@
 import json
+import re
 import os
 import pty
 
@@ -98,7 +99,9 @@ def test_real_records_fit_the_schema_and_open_whole(node, path):
     saved = json.loads(path.read_text())
     jsonschema.validate(saved, closed(SCHEMA))
     assert node.record("show", path) == saved
-    assert max(map(len, node.run("show", path, "--steps").out.splitlines())) <= 100
+    lines = node.run("show", path, "--steps").out.splitlines()
+    is_command_to_paste = re.compile(r" {4}\S").match
+    assert max(len(line) for line in lines if not is_command_to_paste(line)) <= 100
 
 
 def test_hostile_names_stay_text_in_every_format(node):
