@@ -48,7 +48,8 @@ void SitePolicy::judge(FleetInput& input) {
   for (auto& record : input.records) {
     const auto node = fleet.nodes.find(record.node.name);
     const auto models = node == fleet.nodes.end() ? "" : models_in(node->second.runs);
-    if (record.kind != "check") mute_findings(record, policy_->rules_for(record.node.name, models));
+    if (record.kind != record_kind::check)
+      mute_findings(record, policy_->rules_for(record.node.name, models));
   }
 }
 

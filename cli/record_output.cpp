@@ -86,7 +86,7 @@ Record redacted_if_asked(Record record, const Arguments& arguments) {
 ExitStatus diagnosis_status(const Record& record) {
   if (std::ranges::count(record.findings, severity::critical, &Finding::severity) > 0)
     return ExitStatus::bad_news;
-  return measuring_status(record.kind == "probe" ? record : without_trials(record));
+  return measuring_status(record.kind == record_kind::probe ? record : without_trials(record));
 }
 
 ExitStatus measuring_status(const Record& record) {
@@ -118,7 +118,7 @@ bool WatchFile::begin(const Record& record) {
   });
 }
 
-bool WatchFile::append(const Interval& interval) {
+bool WatchFile::append(const WatchInterval& interval) {
   return attempt([&] {
     const auto line = to_json(redactor() != nullptr ? redactor()->redacted(interval) : interval);
     if (is_stream_) {

@@ -71,7 +71,7 @@ class WatchFile final : public WatchLog {
         is_stream_(place && is_stream(path_)) {}
 
   bool begin(const Record& record) override;
-  bool append(const Interval& interval) override;
+  bool append(const WatchInterval& interval) override;
   // Puts the record, as one line, in the place of all that was written. A stream stays as it is.
   void replace_with(const Record& record);
 

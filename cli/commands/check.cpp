@@ -48,7 +48,7 @@ HealthCriteria health_criteria_from(const Arguments& arguments) {
 
 // Yesterday's metrics must not go on saying that all is well.
 Record unchecked_record(const Arguments& arguments) {
-  return {.kind = "check",
+  return {.kind = record_kind::check,
           .started = utc_timestamp(unix_seconds()),
           .label = arguments.text("label"),
           .node = {arguments.get<std::string>("name").value_or(node_name())},

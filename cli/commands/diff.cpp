@@ -100,7 +100,7 @@ ExitStatus diff_records(const Arguments& arguments) {
     return std::max(reading, diff_sides(before, after, damage, policy, arguments));
   }
   auto records = operands.size() == 1 ? load_records(operands[0]) : Records();
-  if (records.size() != 1 || records[0].kind != "ab") {
+  if (records.size() != 1 || records[0].kind != record_kind::ab) {
     throw InputError("'diff' takes two results, OLD and NEW, or one record saved by 'gpulife ab'.");
   }
   if (arguments.has("policy"))

@@ -47,7 +47,8 @@ ExitStatus hold_until_signal(double timeout) {
   }
   print_message(fmt::format(
       "holding the driver on {}, until Ctrl-C or SIGTERM.",
-      counted(static_cast<std::size_t>(std::max(0, started.visible_devices.value_or(0))), "GPU")));
+      counted(static_cast<std::size_t>(std::max(0, started.worker.visible_devices.value_or(0))),
+              "GPU")));
   while (!signals.stop_requested() && !holder->has_ended()) signals.wait(3600);
   // A scheduler may reach the worker a moment before it reaches gpulife.
   if (!signals.stop_requested()) signals.wait(0.2);

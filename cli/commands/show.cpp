@@ -95,7 +95,7 @@ void refuse_history_flags(const Arguments& arguments) {
 // A watch that was killed, or is still going, has not written its findings.
 void diagnose_unfinished_watches(Records& records) {
   for (auto& record : records) {
-    if (record.kind == "probe" && record.interrupted && record.findings.empty())
+    if (record.kind == record_kind::probe && record.interrupted && record.findings.empty())
       record.findings = diagnose(record);
   }
 }

@@ -223,7 +223,9 @@ void check_work(const std::vector<GpuWork>& old_runs, const std::vector<GpuWork>
 std::vector<GpuWork> traced_work(const RecordSummaries& records, std::string_view side = {}) {
   std::vector<GpuWork> runs;
   for (const auto* record : records) {
-    if (record->whole == nullptr || record->kind != (side.empty() ? "trace" : "ab")) continue;
+    if (record->whole == nullptr ||
+        record->kind != (side.empty() ? record_kind::trace : record_kind::ab))
+      continue;
     std::vector<const Series*> processes;
     for (const auto& series : record->whole->series) {
       if (series.side == side && series.shows_node() == side.empty()) processes.push_back(&series);
@@ -369,9 +371,9 @@ Comparison compare_sides(const Record& record, const Criteria& criteria, Summary
   of_traced.looks = traced_looks.size();
   for (const auto& series : record.series) {
     if (series.shows_node() ||
-        series.baseline.value_or(record.series.size()) >= record.series.size())
+        series.paired_with.value_or(record.series.size()) >= record.series.size())
       continue;
-    comparison.traced = judge_pairs(record.series[*series.baseline], series, of_traced);
+    comparison.traced = judge_pairs(record.series[*series.paired_with], series, of_traced);
     std::erase_if(comparison.traced, [](const Judgement& each) {
       return !is_start_part(each.measure) || !each.changed();
     });

@@ -14,16 +14,17 @@ namespace {
 void add_work(const Sample& run, GpuWork& work) {
   for (const auto& [name, metric] : run.metrics) {
     const auto counter = name.substr(0, name.find('.'));
-    if (counter == "launches" || counter == "graph_launches") work.launches += metric.value;
-    if (counter == "bytes_to_device") work.bytes_to_device += metric.value;
-    if (counter == "bytes_from_device") work.bytes_from_device += metric.value;
+    if (counter == "launches" || counter == metric_key::graph_launches)
+      work.launches += metric.value;
+    if (counter == metric_key::bytes_to_device) work.bytes_to_device += metric.value;
+    if (counter == metric_key::bytes_from_device) work.bytes_from_device += metric.value;
   }
   for (const auto& entry : run.profile) {
     // A release fails harmlessly if it comes after the driver has shut down, which is a race.
     if (entry.kind == "failed" && entry.step != name_of(Step::release))
       work.failed_calls.insert(entry.name);
   }
-  work.was_stopped |= run.metrics.contains("stopped_when_ready");
+  work.was_stopped |= run.metrics.contains(metric_key::stopped_when_ready);
 }
 
 std::optional<MissingWork> missing_amount(MissingWork::Kind kind, double GpuWork::*amount,

@@ -85,7 +85,9 @@ std::vector<const Period*> History::since_baseline() const {
 }
 
 std::string special_kind(const RecordSummary& record) {
-  return record.kind == "check" || record.kind == "doctor" ? record.kind : "";
+  return record.kind == record_kind::check || record.kind == record_kind::doctor
+             ? record.kind.text()
+             : "";
 }
 
 std::vector<History> histories_of(RecordSummaries records, const PeriodChoice& choice) {

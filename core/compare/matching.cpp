@@ -88,8 +88,8 @@ std::optional<Loss> loss_in(const RecordSummary& later, const Run& earlier, int 
   const bool was_given_them =
       (later.missing_gpus && later.missing_gpus->backend == kind.backend) ||
       std::ranges::includes(earlier.record->device_choice, later.device_choice);
-  if (later.node != earlier.node() || backend == later.backends.end() || later.kind == "ab" ||
-      later.interrupted || kind.on_cpu || !was_given_them) {
+  if (later.node != earlier.node() || backend == later.backends.end() ||
+      later.kind == record_kind::ab || later.interrupted || kind.on_cpu || !was_given_them) {
     return std::nullopt;
   }
   const auto platform = backend->second.devices.find(kind.platform);

@@ -51,7 +51,8 @@ bool is_shortened_by_other_process(const Measure& measure) {
 
 void add_time(Sample& sample, const Measure& measure, double seconds) {
   if (const auto* step = std::get_if<Step>(&measure)) sample.seconds[*step] = seconds;
-  if (const auto* column = std::get_if<Column>(&measure)) sample.column_seconds[*column] = seconds;
+  if (const auto* column = std::get_if<Column>(&measure))
+    sample.table.column_seconds[*column] = seconds;
 }
 
 }  // namespace gpulife

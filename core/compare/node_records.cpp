@@ -9,9 +9,9 @@ namespace {
 
 // The doctor and a check sample in other ways than a run, so their times are not pooled with its.
 int preference(const RecordSummary* record) {
-  if (!record->times_node() || record->kind == "list") return 0;
-  if (record->kind == "check") return 1;
-  return record->kind == "doctor" ? 2 : 3;
+  if (!record->times_node() || record->kind == record_kind::list) return 0;
+  if (record->kind == record_kind::check) return 1;
+  return record->kind == record_kind::doctor ? 2 : 3;
 }
 
 bool same_kinds(const RecordSummary& one, const RecordSummary& other) {
@@ -125,8 +125,8 @@ const RecordSummary* failure_beside_runs(const NodeState& state) {
   if (!first->failed())
     failed = state.lost_gpus == nullptr ? state.standing_fault : state.lost_gpus;
   for (const auto* record : state.latest) {
-    const bool later_doctor =
-        record->kind == "doctor" && record != first && record->recency() >= first->recency();
+    const bool later_doctor = record->kind == record_kind::doctor && record != first &&
+                              record->recency() >= first->recency();
     const auto keeps_failing = [](const Run& run) { return run.failures.lasting; };
     if (record->critical || (later_doctor && std::ranges::any_of(record->runs, keeps_failing)))
       failed = record;

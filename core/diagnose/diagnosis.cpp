@@ -19,8 +19,8 @@ const Rule& rule_with(std::string_view id) {
 
 Conclusions apply_rule(const Rule& rule, const Evidence& evidence) {
   const auto& kind = evidence.record().kind;
-  unsigned own = kind == "trace" ? scope::trace : scope::doctor;
-  if (kind == "probe") own = scope::probe;
+  unsigned own = kind == record_kind::trace ? scope::trace : scope::doctor;
+  if (kind == record_kind::probe) own = scope::probe;
   if (evidence.is_check()) own = scope::check;
   return (rule.scope & own) != 0 ? rule.conclude(evidence) : Conclusions();
 }

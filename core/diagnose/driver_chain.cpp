@@ -183,7 +183,8 @@ bool has_other_cause(const Evidence& evidence) {
 
 std::vector<BrokenLink> all_broken_links(const Evidence& evidence) {
   const auto& record = evidence.record();
-  if (record.settings.contains("cpu_wanted") || record.interrupted || has_other_cause(evidence))
+  if (record.settings.contains(setting_key::cpu_wanted) || record.interrupted ||
+      has_other_cause(evidence))
     return {};
   std::vector<BrokenLink> links;
   for (const auto& [vendor, chain] : chains_in(evidence)) {
@@ -270,7 +271,7 @@ std::optional<BrokenLink> module_link(const Evidence& evidence, const DriverChai
                  {},
                  as_root};
   } else if (on_bus > 0 && !is_loaded) {
-    const bool secure = evidence.node_fact("secure_boot") == "on";
+    const bool secure = evidence.node_fact(fact_key::secure_boot) == "on";
     found.summary = fmt::format("The node has an {} GPU, but the {} kernel module is not loaded.",
                                 chain.maker, module);
     found.evidence = {

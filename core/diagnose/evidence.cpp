@@ -34,8 +34,9 @@ std::string WhatIf::outcome_text() const {
       fmt::format("{} with {}", backend_title(series->backend), what_if_title(*series));
   if (const auto* failed = first_failure(*series))
     return fmt::format("{}: {}.", lead, failure_text(*failed));
-  const auto* undecided = series->stopped == "budget" && !proves_no_gain() ? "cut short by --budget"
-                                                                           : "no clear change";
+  const auto* undecided = series->stopped == stop_reason::budget && !proves_no_gain()
+                              ? "cut short by --budget"
+                              : "no clear change";
   Strings changes;
   for (const auto& judgement : judgements) {
     const bool minor = std::abs(judgement.delta()) < 0.1 * std::abs(gain());
@@ -53,7 +54,7 @@ std::string what_if_title(const Series& series) {
   if (series.trial == trial_kind::attribution) return "the profiler";
   if (series.trial == trial_kind::one_visible) return "one GPU visible";
   if (series.trial == trial_kind::held_open) return "the GPU held open by another process";
-  if (series.trial == trial_kind::healthy_twin && !series.devices.empty())
+  if (series.trial == trial_kind::healthy_peer && !series.devices.empty())
     return device_title(series.devices[0]) + " instead";
   auto condition = series.condition;
   condition.hide = true;
@@ -65,13 +66,13 @@ Evidence::Evidence(const Record& record, const HealthCriteria* criteria)
     : record_(record), criteria_(criteria), faults_(faults_in(record)) {
   const auto paired = paired_criteria(record.settings);
   const auto has_baseline = [&](const Series& series) {
-    return series.baseline.value_or(record.series.size()) < record.series.size();
+    return series.paired_with.value_or(record.series.size()) < record.series.size();
   };
   const auto compared =
       static_cast<std::size_t>(std::ranges::count_if(record.series, has_baseline));
   for (const auto& series : record.series) {
     if (!has_baseline(series)) continue;
-    const auto& baseline = record.series[*series.baseline];
+    const auto& baseline = record.series[*series.paired_with];
     what_ifs_.push_back({&series, &baseline, judge_pairs(baseline, series, paired, compared)});
   }
 }
@@ -87,7 +88,7 @@ const Backend& Evidence::backend(const std::string& name) const {
   return found == record_.backends.end() ? none : *found;
 }
 
-std::vector<const Series*> Evidence::measured(std::string_view kind) const {
+std::vector<const Series*> Evidence::measured(TrialKind kind) const {
   std::vector<const Series*> found;
   for (const auto& series : record_.series) {
     if (series.trial == kind && counted_samples(series) > 0) found.push_back(&series);
@@ -95,7 +96,7 @@ std::vector<const Series*> Evidence::measured(std::string_view kind) const {
   return found;
 }
 
-std::vector<const WhatIf*> Evidence::what_ifs(std::string_view kind) const {
+std::vector<const WhatIf*> Evidence::what_ifs(TrialKind kind) const {
   std::vector<const WhatIf*> found;
   for (const auto& what_if : what_ifs_) {
     if (what_if.series->trial == kind) found.push_back(&what_if);
@@ -103,7 +104,7 @@ std::vector<const WhatIf*> Evidence::what_ifs(std::string_view kind) const {
   return found;
 }
 
-const WhatIf* Evidence::best_what_if(std::string_view kind) const {
+const WhatIf* Evidence::best_what_if(TrialKind kind) const {
   const auto tried = what_ifs(kind);
   return tried.empty() ? nullptr : *std::ranges::max_element(tried, {}, &WhatIf::gain);
 }

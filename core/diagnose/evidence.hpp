@@ -11,26 +11,6 @@
 
 namespace gpulife {
 
-// Why the doctor took a series.
-namespace trial_kind {
-inline constexpr const char* overview = "overview";
-inline constexpr const char* attribution = "attribution";
-inline constexpr const char* gpu_alone = "gpu-alone";
-inline constexpr const char* baseline = "baseline";
-inline constexpr const char* probe = "probe";
-// A check tries these, and gpu_alone, after a failure.
-inline constexpr const char* some_gpus = "some-gpus";
-inline constexpr const char* listing = "listing";
-// The what-ifs, each sampled in pairs with a baseline. Vendors add their own.
-inline constexpr const char* private_cache = "private-cache";
-inline constexpr const char* without_variables = "without-variables";
-inline constexpr const char* without_preload = "without-preload";
-inline constexpr const char* one_visible = "one-visible";
-inline constexpr const char* healthy_twin = "healthy-twin";
-inline constexpr const char* held_open = "held-open";
-inline constexpr const char* processes = "processes";
-}  // namespace trial_kind
-
 // A step that takes fewer seconds than this is not worth a what-if.
 inline constexpr double worth_a_trial = 0.02;
 
@@ -69,11 +49,11 @@ class Evidence {
   const Backend& backend(const std::string& name) const;
 
   // Of one kind of trial, and with times.
-  std::vector<const Series*> measured(std::string_view kind = trial_kind::overview) const;
+  std::vector<const Series*> measured(TrialKind kind = trial_kind::overview) const;
   const std::vector<WhatIf>& what_ifs() const { return what_ifs_; }
-  std::vector<const WhatIf*> what_ifs(std::string_view kind) const;
+  std::vector<const WhatIf*> what_ifs(TrialKind kind) const;
   // The one that gains most; null if none was tried.
-  const WhatIf* best_what_if(std::string_view kind) const;
+  const WhatIf* best_what_if(TrialKind kind) const;
 
   const Faults& faults() const { return faults_; }
   Faults faults(FaultKind kind) const;

@@ -13,7 +13,7 @@ namespace {
 
 // A GPU's healthy twin is sampled in pairs too, but with nothing changed.
 bool has_changed_setting(const Series& series) {
-  return (series.baseline && series.trial != trial_kind::healthy_twin) ||
+  return (series.paired_with && series.trial != trial_kind::healthy_peer) ||
          series.trial == trial_kind::attribution;
 }
 
@@ -103,13 +103,13 @@ bool means_busy(const Fault& fault) {
   if (device == nullptr && fault.series != nullptr && !fault.series->devices.empty())
     device = fault.series->devices.data();
   const auto known = device == nullptr ? Facts() : device->facts;
-  const auto mode = fact(known, "compute_mode");
+  const auto mode = fact(known, fact_key::compute_mode);
   if (fault.sample->status != status::error || mode == "prohibited") return false;
 
   const bool shared = had_other_process({.devices = {{.facts = known}}});
   if (shared && mode == "exclusive" && failure.step == name_of(Step::context)) return true;
   if (meaning_of(fault.backend, failure).busy_only_if_shared) {
-    const bool seen_idle = mode == "default" && known.contains("other_processes");
+    const bool seen_idle = mode == "default" && known.contains(fact_key::other_processes);
     return shared || (failure.error_class == error_class::busy && !seen_idle);
   }
   // This needs no sight of the other process, which a container hides. Listing the devices takes
@@ -136,7 +136,7 @@ Faults faults_in(const Record& record) {
     if (!callers_cause(record, lack).empty()) faults.push_back(lack);
   }
   // A check tries again after a failure, so the GPUs' states say what each one means.
-  if (record.kind == "check") {
+  if (record.kind == record_kind::check) {
     for (const auto& platform : judge_platforms(record))
       faults.insert(faults.end(), platform.faults.begin(), platform.faults.end());
     return faults;

@@ -21,9 +21,9 @@ Strings file_names_in(const std::string& preloaded) {
 }
 
 // The doctor's trial of a failure without the layer, or with it as a control. Null if not made.
-const Series* second_try(const Evidence& evidence, const Fault& fault, std::string_view kind) {
+const Series* second_try(const Evidence& evidence, const Fault& fault, TrialKind kind) {
   for (const auto& series : evidence.record().series) {
-    if (series.trial == kind && !series.baseline && series.backend == fault.backend &&
+    if (series.trial == kind && !series.paired_with && series.backend == fault.backend &&
         !series.samples.empty() &&
         (fault.series == nullptr || series.devices.empty() || same_platform(series, *fault.series)))
       return &series;
@@ -70,7 +70,7 @@ std::vector<Layer> layers_before(const Node& node, const Series& series) {
                               "Whatever it is there for. If your site set it, ask first."},
                       .libraries = file_names_in(own)});
   }
-  if (const auto all = unless_none(fact(node.facts, "system_preload")); !all.empty()) {
+  if (const auto all = unless_none(fact(node.facts, fact_key::system_preload)); !all.empty()) {
     layers.push_back({.name = "a library that every program here loads",
                       .evidence = "/etc/ld.so.preload names " + all + ".",
                       .trial = trial_kind::without_preload,
@@ -112,7 +112,7 @@ std::optional<Conclusion> layer_behind(const Evidence& evidence, const Fault& fa
   return suspect;
 }
 
-Conclusions slowed_by_layer(const Evidence& evidence, std::string_view trial) {
+Conclusions slowed_by_layer(const Evidence& evidence, TrialKind trial) {
   const auto* best = evidence.best_what_if(trial);
   for (const auto* overview : evidence.measured()) {
     for (const auto& layer : layers_before(evidence.record().node, *overview)) {
@@ -135,7 +135,7 @@ Conclusions slowed_by_layer(const Evidence& evidence, std::string_view trial) {
 
 std::string pollers_text(const Evidence& evidence) {
   return said_if_known("These programs poll the driver, and a start may have to wait for them: {}.",
-                       unless_none(evidence.node_fact("gpu_pollers")));
+                       unless_none(evidence.node_fact(fact_key::gpu_pollers)));
 }
 
 }  // namespace gpulife

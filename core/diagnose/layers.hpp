@@ -14,7 +14,7 @@ namespace gpulife {
 struct Layer {
   std::string name;           // "a preloaded library"
   std::string evidence;       // What shows that it is there, as a sentence.
-  const char* trial;          // The kind of trial that goes without it.
+  TrialKind trial;            // The kind of trial that goes without it.
   EnvironmentChanges bypass;  // Empty if a user cannot, or should not, go without it.
   Fix fix;
   bool suspect_untried = false;  // It often makes programs wait, so a hang points to it.
@@ -28,7 +28,7 @@ std::vector<Layer> layers_before(const Node& node, const Series& series);
 std::optional<Conclusion> layer_behind(const Evidence& evidence, const Fault& fault);
 
 // For a rule: the time that the layer with this kind of trial costs, or is seen to take.
-Conclusions slowed_by_layer(const Evidence& evidence, std::string_view trial);
+Conclusions slowed_by_layer(const Evidence& evidence, TrialKind trial);
 
 // A line of evidence on the programs that poll the driver; empty if there are none.
 std::string pollers_text(const Evidence& evidence);

@@ -76,7 +76,7 @@ void add_missing_backends(const std::string& side, const Survey& survey, Plan& b
 
 // By the rule that the report will match them by.
 void pair_sides(Trials& trials) {
-  Record both{.kind = "ab"};
+  Record both{.kind = record_kind::ab};
   for (const auto& trial : trials) both.series.push_back(trial.series);
   SummaryStore store;
   const auto side = [&](const char* name) {
@@ -86,7 +86,7 @@ void pair_sides(Trials& trials) {
     return static_cast<std::size_t>(runs.at(0)->whole - both.series.data());
   };
   for (const auto& match : match_series(side("a"), side("b")).matches)
-    trials[position(match.new_runs)].series.baseline = position(match.old_runs);
+    trials[position(match.new_runs)].series.paired_with = position(match.old_runs);
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ Record measure_ab(Executor& executor, const AbRequest& request) {
   PairedSampling sampling(plan.trials, request.criteria, ab_schedule(request.limits));
   run_experiment(plan.trials, executor, sampling);
   note_skipped(plan.trials, plan.notes);
-  auto record = record_of(executor, "ab", survey, plan, request.table.workload.timeout);
+  auto record = record_of(executor, record_kind::ab, survey, plan, request.table.workload.timeout);
   record.settings = settings_of(sampling.criteria());
   return record;
 }

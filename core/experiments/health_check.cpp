@@ -43,10 +43,11 @@ void try_target(Executor& executor, const Target& target, const HealthCriteria& 
                    HealthSampling(record, target, criteria, began, executor.deadline->stop_at));
   }
   const auto& last = trials.back().series;
-  record.interrupted |= last.stopped == "interrupted" || status_of(last) == status::interrupted;
+  record.interrupted |=
+      last.stopped == stop_reason::interrupted || status_of(last) == status::interrupted;
   if (trials.size() > 1 && last.samples.empty()) trials.pop_back();
   for (auto& trial : trials) {
-    trial.series.stopped.clear();  // The GPUs' states say how each try ended.
+    trial.series.stopped = {};  // The GPUs' states say how each try ended.
     record.series.push_back(std::move(trial.series));
   }
 }
@@ -73,7 +74,7 @@ void add_failed_listings(const Survey& survey, std::vector<Series> failed, Recor
 
 Record check_health(Executor& executor, Selection selection, const HealthCriteria& criteria,
                     double began) {
-  auto record = executor.new_record("check");
+  auto record = executor.new_record(record_kind::check);
   record.settings = executor.caller_problems();
   const auto deadline = executor.deadline.emplace(deadline_within(criteria.deadline, began));
   const auto backends = chosen_backends(executor.installation, selection.backends);
@@ -105,7 +106,8 @@ Record check_health(Executor& executor, Selection selection, const HealthCriteri
   });
   if (hung) record.interrupted = false;  // The rest was left out on purpose.
   if (record.interrupted)
-    record.settings["stopped"] = executor.now() >= deadline.stop_at ? "deadline" : "signal";
+    record.settings[setting_key::stopped] =
+        executor.now() >= deadline.stop_at ? "deadline" : "signal";
   // The monitors may know why a GPU is missing, and have most facts that a policy can require.
   const bool wants_facts = gpus_shown(record) < gpus_expected(record, criteria) ||
                            (!hung && lacks_policy_facts(record, criteria));

@@ -74,7 +74,7 @@ Round HealthSampling::try_gpus(Trials& trials, const Gpus& gpus, bool alone) con
   for (const auto* gpu : gpus) some.devices.push_back(*gpu->device);
   auto& latest = trials.back().series;
   if (latest.devices == some.devices && (latest.trial == trial_kind::gpu_alone) == alone) {
-    latest.stopped.clear();  // The engine gives up after two failures, and a check after three.
+    latest.stopped = {};  // The engine gives up after two failures, and a check after three.
   } else {
     trials.push_back(health_trial(some, criteria_, alone));
     trials.back().series.trial = alone ? trial_kind::gpu_alone : trial_kind::some_gpus;

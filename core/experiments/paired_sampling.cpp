@@ -7,7 +7,7 @@ namespace gpulife {
 namespace {
 
 bool gave_up(const Series& series) {
-  return series.stopped == "failure" || series.stopped == "skipped";
+  return series.stopped == stop_reason::failure || series.stopped == stop_reason::skipped;
 }
 
 double cost_of_round(const Trials& trials) {
@@ -43,7 +43,7 @@ PairedSampling::PairedSampling(const Trials& trials, Criteria criteria, PairSche
     : criteria_(criteria),
       schedule_(std::move(schedule)),
       pairs_(static_cast<std::size_t>(std::ranges::count_if(
-          trials, [](const Trial& trial) { return trial.series.baseline.has_value(); }))) {
+          trials, [](const Trial& trial) { return trial.series.paired_with.has_value(); }))) {
   // When the budget ends the sampling, that look takes the place of the next one.
   criteria_.looks = static_cast<int>(schedule_.looks.size());
 }
@@ -54,13 +54,14 @@ double PairedSampling::seconds_available(const Trials& trials) const {
   return available;
 }
 
-std::string PairedSampling::reason_to_stop(const Series& baseline, const Series& series) const {
+StopReason PairedSampling::reason_to_stop(const Series& baseline, const Series& series) const {
   const auto rounds = static_cast<std::size_t>(series.samples.back().round);
   if (std::ranges::count(schedule_.looks, rounds) > 0) {
     const auto judgements = judge_pairs(baseline, series, criteria_, pairs_);
-    if (schedule_.seeks_part ? names_part(judgements) : answer_is_clear(judgements)) return "clear";
+    if (schedule_.seeks_part ? names_part(judgements) : answer_is_clear(judgements))
+      return stop_reason::clear;
   }
-  return rounds >= schedule_.looks.back() ? "runs" : "";
+  return rounds >= schedule_.looks.back() ? stop_reason::runs : StopReason();
 }
 
 Round PairedSampling::next_round(Trials& trials, double /*now*/) {
@@ -71,21 +72,21 @@ Round PairedSampling::next_round(Trials& trials, double /*now*/) {
     return !trial.finished() && counted_samples(trial.series) > 0;
   };
   // A baseline goes on while any trial that names it does.
-  Strings baseline_reasons(trials.size(), "unpaired");
+  std::vector baseline_reasons(trials.size(), stop_reason::unpaired);
   for (auto& trial : trials) {
     auto& series = trial.series;
-    if (!series.baseline) continue;
-    const auto& baseline = trials.at(*series.baseline);
-    if (is_open(trial) && gave_up(baseline.series)) series.stopped = "unpaired";
+    if (!series.paired_with) continue;
+    const auto& baseline = trials.at(*series.paired_with);
+    if (is_open(trial) && gave_up(baseline.series)) series.stopped = stop_reason::unpaired;
     if (is_open(trial) && is_open(baseline)) {
       series.stopped = reason_to_stop(baseline.series, series);
-      if (!trial.finished() && !affordable) series.stopped = "budget";
+      if (!trial.finished() && !affordable) series.stopped = stop_reason::budget;
     }
-    auto& reason = baseline_reasons[*series.baseline];
+    auto& reason = baseline_reasons[*series.paired_with];
     if (!reason.empty() && !gave_up(series)) reason = series.stopped;
   }
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    if (is_open(trials[i]) && !trials[i].series.baseline)
+    if (is_open(trials[i]) && !trials[i].series.paired_with)
       trials[i].series.stopped = baseline_reasons[i];
   }
   return unfinished(trials);

@@ -29,7 +29,7 @@ class PairedSampling final : public StoppingRule {
   const Criteria& criteria() const { return criteria_; }
 
  private:
-  std::string reason_to_stop(const Series& baseline, const Series& series) const;
+  StopReason reason_to_stop(const Series& baseline, const Series& series) const;
   double seconds_available(const Trials& trials) const;
 
   Criteria criteria_;

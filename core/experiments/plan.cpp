@@ -221,13 +221,13 @@ void note_skipped(const Trials& trials, Notes& notes) {
   Strings names;
   for (const auto& trial : trials) {
     const auto& series = trial.series;
-    if (series.stopped != "skipped") continue;
+    if (series.stopped != stop_reason::skipped) continue;
     const bool one_of_many = series.gpus == 1 && series.hiding != hiding::not_needed;
     add_once(names, one_of_many
                         ? backend_title(series.backend) + " " + device_title(series.devices.at(0))
-                    : fact(series.facts, "visible_alone_by").empty()
+                    : fact(series.facts, fact_key::visible_alone_by).empty()
                         ? series_name(series)
-                        : series.facts.at("visible_alone_by"));
+                        : series.facts.at(fact_key::visible_alone_by));
   }
   if (names.empty()) return;
   if (const auto count = names.size(); count > most_named) {
@@ -240,11 +240,12 @@ void note_skipped(const Trials& trials, Notes& notes) {
 void drop_skipped(Trials& trials, Notes& notes) {
   note_skipped(trials, notes);
   std::erase_if(trials, [](const Trial& trial) {
-    return trial.series.stopped == "skipped" && status_of(trial.series) == status::interrupted;
+    return trial.series.stopped == stop_reason::skipped &&
+           status_of(trial.series) == status::interrupted;
   });
 }
 
-Record record_of(Executor& executor, const std::string& kind, Survey& survey, const Plan& plan,
+Record record_of(Executor& executor, RecordKind kind, Survey& survey, const Plan& plan,
                  double timeout) {
   auto record = executor.new_record(kind);
   record.interrupted = executor.stop_requested();

@@ -45,7 +45,7 @@ void drop_skipped(Trials& trials, Notes& notes);
 
 // A record of the survey and the plan's series, with the monitors' facts, which the survey gets
 // too. Targets that were selected from the survey before are no longer valid.
-Record record_of(Executor& executor, const std::string& kind, Survey& survey, const Plan& plan,
+Record record_of(Executor& executor, RecordKind kind, Survey& survey, const Plan& plan,
                  double timeout);
 
 // The lifecycle table's conditions: each platform at each device count. Throws InputError.

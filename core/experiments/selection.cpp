@@ -73,7 +73,7 @@ void report_backend_problems(const Backend& backend, const Selection& selection,
 }
 
 void add_platform(const SurveyedBackend& surveyed, const Platform& platform, Targets& targets) {
-  if (const auto reason = fact(platform.facts, "devices_unlisted"); !reason.empty())
+  if (const auto reason = fact(platform.facts, fact_key::devices_unlisted); !reason.empty())
     targets.notes.push_back(devices_unlisted(platform.name, reason));
   if (platform.failure) {
     targets.failed.push_back(failed_series(surveyed.inventory, platform.name,
@@ -198,7 +198,7 @@ std::vector<Target> split_by_process(const Target& target) {
 Series failed_series(const Backend& backend, const std::string& platform, Sample sample) {
   return {.backend = backend.name,
           .platform = platform,
-          .stopped = "failure",
+          .stopped = stop_reason::failure,
           .facts = backend.facts,
           .samples = {std::move(sample)}};
 }

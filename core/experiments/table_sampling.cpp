@@ -21,15 +21,15 @@ double TableSampling::share_of_budget(const Trials& trials) const {
   return limits_.budget.value_or(default_budget) / static_cast<double>(sampled);
 }
 
-std::string TableSampling::reason_to_stop(const Trial& trial, double allowed) const {
+StopReason TableSampling::reason_to_stop(const Trial& trial, double allowed) const {
   const auto count = counted_samples(trial.series);
   if (count == 0) return {};
-  if (limits_.runs && count >= static_cast<std::size_t>(*limits_.runs)) return "runs";
+  if (limits_.runs && count >= static_cast<std::size_t>(*limits_.runs)) return stop_reason::runs;
   const bool has_enough = !limits_.runs && count >= least_samples;
-  if (has_enough && medians_are_stable(trial.series)) return "stable";
+  if (has_enough && medians_are_stable(trial.series)) return stop_reason::stable;
   if (has_enough && !limits_.budget) allowed = std::min(allowed, steadying_seconds);
   const bool over_budget = trial.seconds_spent() + trial.expected_cost() > allowed;
-  return over_budget || (has_enough && count >= most_samples) ? "budget" : "";
+  return over_budget || (has_enough && count >= most_samples) ? stop_reason::budget : StopReason();
 }
 
 Round TableSampling::next_round(Trials& trials, double /*now*/) {
@@ -62,12 +62,12 @@ Record measure_table(Executor& executor, const TableRequest& request,
   auto plan = plan_table(survey, request);
   run_experiment(plan.trials, executor, TableSampling(limits));
   drop_skipped(plan.trials, plan.notes);
-  return record_of(executor, "run", survey, plan, request.workload.timeout);
+  return record_of(executor, record_kind::run, survey, plan, request.workload.timeout);
 }
 
 Record list_node(Executor& executor, const TableRequest& request) {
   auto survey = survey_for(executor, request);
-  return record_of(executor, "list", survey, {}, request.workload.timeout);
+  return record_of(executor, record_kind::list, survey, {}, request.workload.timeout);
 }
 
 }  // namespace gpulife

@@ -19,7 +19,7 @@ class TableSampling final : public StoppingRule {
   std::optional<double> seconds_left(const Trials& trials, double now) override;
 
  private:
-  std::string reason_to_stop(const Trial& trial, double allowed) const;
+  StopReason reason_to_stop(const Trial& trial, double allowed) const;
   double share_of_budget(const Trials& trials) const;
 
   SamplingLimits limits_;

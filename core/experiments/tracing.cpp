@@ -6,9 +6,9 @@
 namespace gpulife {
 
 Record trace_program(Executor& executor, const TraceRequest& request) {
-  auto record = executor.new_record("trace");
+  auto record = executor.new_record(record_kind::trace);
   record.settings = settings_of(RunOptions{request.until});
-  record.settings["command"] = command_text(request.command);
+  record.settings[setting_key::command] = command_text(request.command);
   Trials trials{{.launch = {.command = request.command,
                             .timeout = request.timeout,
                             .profiled = true,

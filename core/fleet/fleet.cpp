@@ -17,10 +17,11 @@ FleetNode node_from(const RecordSummaries& records) {
   for (const auto* record : latest) {
     // Checks are twins of each other, so a run does not displace one, as it does the doctor's.
     const bool is_displaced =
-        (record->kind == "doctor" || record->kind == "list") && record != latest[0];
+        (record->kind == record_kind::doctor || record->kind == record_kind::list) &&
+        record != latest[0];
     if (!record->times_node() || is_displaced) continue;
     if (record->missing_gpus && node.failed == nullptr) node.failed = record;
-    if (record->failed() && record->kind != "check") node.failed = record;
+    if (record->failed() && record->kind != record_kind::check) node.failed = record;
     for (const auto& run : record->runs) {
       if (run.kind->condition.workload == Condition().workload) node.runs.push_back(&run);
     }
@@ -200,8 +201,7 @@ Fleet survey_fleet(RecordSummaries records, const Strings& expected, Strings dam
   Fleet fleet{.damage = std::move(damage)};
   fleet.other_records = records.size() - static_cast<std::size_t>(std::ranges::count_if(
                                              records, &RecordSummary::times_node));
-  std::erase_if(records,
-                [](auto* record) { return record->kind == "trace" || record->kind == "ab"; });
+  std::erase_if(records, [](auto* record) { return !traits_of(record->kind).describes_node; });
   const auto nodes = by_node(records);
   fleet.contents = contents_of(nodes);
   for (const auto& [name, own] : nodes) {

@@ -137,6 +137,8 @@ class FieldReader {
   static void decode(Json json, const JsonPlace& place, Value& value) {
     if constexpr (std::is_same_v<Value, std::string>) {
       value = as<std::string_view>(json, place, "text");
+    } else if constexpr (requires { &Value::from_record; }) {
+      value = Value::from_record(as<std::string_view>(json, place, "text"));
     } else if constexpr (std::is_same_v<Value, bool>) {
       value = as<bool>(json, place, "true or false");
     } else if constexpr (std::is_integral_v<Value>) {

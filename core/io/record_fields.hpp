@@ -134,25 +134,25 @@ void fields(IO& io, Sample& sample) {
   io.always("round", sample.round);
   io("started", sample.started);
   io.always("seconds", sample.seconds);
-  io("check_seconds", sample.check_seconds);
+  io("check_seconds", sample.worker.check_seconds);
   io("total_seconds", sample.total_seconds);
-  io("user_seconds", sample.user_seconds);
-  io("system_seconds", sample.system_seconds);
-  io("device_seconds", sample.device_seconds);
-  io("column_seconds", sample.column_seconds);
-  io("median_of", sample.median_of);
-  io("process_seconds", sample.process_seconds);
-  io("visible_devices", sample.visible_devices);
+  io("user_seconds", sample.worker.user_seconds);
+  io("system_seconds", sample.worker.system_seconds);
+  io("device_seconds", sample.worker.device_seconds);
+  io("column_seconds", sample.table.column_seconds);
+  io("median_of", sample.table.median_of);
+  io("process_seconds", sample.worker.process_seconds);
+  io("visible_devices", sample.worker.visible_devices);
   io("metrics", sample.metrics, Privacy::harmless);
   io("profile", sample.profile);
-  io("observations", sample.observations);
-  io("readings", sample.readings);
-  io("stretches", sample.periods);
-  io("ready_seconds", sample.ready_seconds);
-  io("ready_event", sample.ready_event, Privacy::harmless);
-  io("startup", sample.startup);
-  io("after_ready", sample.after_ready);
-  io("startup_evidence", sample.startup_evidence);
+  io("observations", sample.probe.observations);
+  io("readings", sample.probe.readings);
+  io("stretches", sample.probe.periods);
+  io("ready_seconds", sample.start.ready_seconds);
+  io("ready_event", sample.start.ready_event, Privacy::harmless);
+  io("startup", sample.start.parts);
+  io("after_ready", sample.start.after_ready);
+  io("startup_evidence", sample.start.evidence);
   io("failure", sample.failure);
   io("output", sample.output);
 }
@@ -231,7 +231,7 @@ void fields(IO& io, Series& series) {
   io.always("condition", series.condition);
   io("side", series.side, Privacy::harmless);
   io("trial", series.trial, Privacy::harmless);
-  io("baseline", series.baseline);
+  io("baseline", series.paired_with);
   io("hiding", series.hiding, Privacy::harmless);
   io("stopped", series.stopped, Privacy::harmless);
   io("facts", series.facts, FactScope::api);
@@ -266,7 +266,7 @@ void fields(IO& io, Node& node) {
 }
 
 template <class IO>
-void fields(IO& io, Interval& interval) {
+void fields(IO& io, WatchInterval& interval) {
   io.required("run_id", interval.run_id, Privacy::harmless);
   io("series", interval.series);
   io("sample", interval.sample);

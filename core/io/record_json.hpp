@@ -9,7 +9,7 @@ namespace gpulife {
 
 // One line, with its line end.
 std::string to_json(const Record& record);
-std::string to_json(Interval interval);
+std::string to_json(WatchInterval interval);
 
 inline constexpr const char* interval_format = "gpulife-interval/1";
 

@@ -73,18 +73,18 @@ std::string identity_of(const Record& record) {
     for (const auto& sample : series.samples) {
       if (!sample.counts()) continue;
       for (const auto& step : sample.seconds) seconds += step.second;
-      for (const auto& column : sample.column_seconds) seconds += column.second;
+      for (const auto& column : sample.table.column_seconds) seconds += column.second;
     }
   }
   return fingerprint(fmt::format("{}{}", identity, seconds));
 }
 
 Records pick_machine(Records records, const std::string& wanted, const std::string& file) {
-  if (records.size() == 1 && records[0].kind == "ab" &&
+  if (records.size() == 1 && records[0].kind == record_kind::ab &&
       contains(Strings{"a", "b"}, lower(wanted))) {
     std::erase_if(records[0].series,
                   [&](const Series& series) { return series.side != lower(wanted); });
-    for (auto& series : records[0].series) series.baseline.reset();
+    for (auto& series : records[0].series) series.paired_with.reset();
     return records;
   }
   Strings machines;

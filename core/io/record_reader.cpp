@@ -62,7 +62,7 @@ Record record_from(Json json) {
 }
 
 void add_interval(Json json, Records& records) {
-  Interval interval;
+  WatchInterval interval;
   FieldReader::read(json.get_object(), nullptr, interval);
   if (records.empty() || records.back().run_id != interval.run_id ||
       interval.series >= records.back().series.size()) {
@@ -95,7 +95,7 @@ void add_value(Json json, Records& records) {
 // starts a value that was spread over several.
 bool is_cut_interval(std::string_view line, const Records& records) {
   const bool watching = !records.empty() && records.back().interrupted &&
-                        records.back().settings.contains("interval_seconds");
+                        records.back().settings.contains(setting_key::interval_seconds);
   return watching && trim(line) != "{" && parse_json(line).error() != simdjson::SUCCESS;
 }
 

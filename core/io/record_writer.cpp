@@ -37,6 +37,8 @@ struct FieldWriter {
     FieldWriter writer;
     if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
       writer.json = value;
+    } else if constexpr (requires { &Value::from_record; }) {
+      writer.json = value.name();
     } else if constexpr (requires { value.has_value(); }) {
       writer.json = value ? encode(*value) : OrderedJson();
     } else if constexpr (requires { typename Value::key_type; }) {
@@ -65,6 +67,8 @@ std::string line_of(const char* format, auto value) {
 
 std::string to_json(const Record& record) { return line_of("gpulife/1", record); }
 
-std::string to_json(Interval interval) { return line_of(interval_format, std::move(interval)); }
+std::string to_json(WatchInterval interval) {
+  return line_of(interval_format, std::move(interval));
+}
 
 }  // namespace gpulife

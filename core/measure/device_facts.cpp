@@ -42,9 +42,9 @@ DeviceCopies identifiable_devices(Record& record) {
 void add_device_facts(Record& record, Executor& executor, double timeout) {
   executor.announce({"Reading device facts"});
   for (auto& series : record.series) {
-    const auto cache = fact(series.facts, "cache_directory");
+    const auto cache = fact(series.facts, fact_key::cache_directory);
     const auto type = cache.empty() ? "" : file_system_of(executor.root, cache);
-    if (!type.empty()) series.facts["cache_file_system"] = type;
+    if (!type.empty()) series.facts[fact_key::cache_file_system] = type;
   }
   const auto devices = identifiable_devices(record);
   Launch launch{.job = {.task = task::monitor}, .timeout = std::min(timeout, longest_monitor_wait)};

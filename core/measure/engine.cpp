@@ -29,8 +29,9 @@ void add_sample(Series& series, Sample sample, int round) {
   sample.round = round;
   sample.warmup = round == 0;
   const bool undecided = series.hiding == hiding::unknown || series.hiding == hiding::effective;
-  if (undecided && sample.visible_devices)
-    series.hiding = sample.visible_devices == series.gpus ? hiding::effective : hiding::ineffective;
+  if (undecided && sample.worker.visible_devices)
+    series.hiding =
+        sample.worker.visible_devices == series.gpus ? hiding::effective : hiding::ineffective;
   series.samples.push_back(std::move(sample));
 }
 
@@ -79,13 +80,13 @@ void stop_after_failure(Trials& trials, Trial& trial, Executor& executor) {
   const auto count = series.samples.size();
   const bool twice =
       count > 1 && !series.samples[count - 1].ok() && !series.samples[count - 2].ok();
-  if (twice || has_hung(series)) trial.series.stopped = "failure";
+  if (twice || has_hung(series)) trial.series.stopped = stop_reason::failure;
   if (!has_hung(series) || !trial.launch.command.empty()) return;
   ++executor.hangs[platform_of(series)];
   for (auto* other : unfinished(trials)) {
     if (trial.group != 0 && other->group == trial.group && other->series.side == series.side &&
         other->series.gpus >= series.gpus)
-      other->series.stopped = "skipped";
+      other->series.stopped = stop_reason::skipped;
   }
 }
 
@@ -123,11 +124,11 @@ void run_experiment(Trials& trials, Executor& executor, StoppingRule& rule) {
     for (auto next = round.begin(); next != round.end(); ++next) {
       auto* trial = *next;
       if (!trial->finished() && executor.hangs[platform_of(trial->series)] >= most_hangs)
-        trial->series.stopped = "skipped";
+        trial->series.stopped = stop_reason::skipped;
       if (trial->finished()) continue;
       executor.announce({activity_of(*trial), rule.seconds_left(trials, executor.now())});
       if (!take_sample(*trial, executor)) {
-        for (auto* stopped : unfinished(trials)) stopped->series.stopped = "interrupted";
+        for (auto* stopped : unfinished(trials)) stopped->series.stopped = stop_reason::interrupted;
         return executor.announce({});
       }
       stop_after_failure(trials, *trial, executor);

@@ -16,7 +16,7 @@ Executor::Executor(RecordTags tags, ProgressListener listener)
 
 double Executor::now() { return monotonic_seconds(); }
 
-Record Executor::new_record(const std::string& kind) {
+Record Executor::new_record(RecordKind kind) {
   Record record{.kind = kind,
                 .run_id = random_hex(16),
                 .tool_version = GPULIFE_VERSION,

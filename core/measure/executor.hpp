@@ -96,7 +96,7 @@ class Executor {
   virtual bool stop_requested() = 0;
   virtual double now();
   // A record with no results yet, which describes the node as it is now.
-  virtual Record new_record(const std::string& kind);
+  virtual Record new_record(RecordKind kind);
   // The limits and variables that can make a sound driver fail, as settings for a record.
   virtual Facts caller_problems();
   virtual void announce(const Progress& progress);

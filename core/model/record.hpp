@@ -21,7 +21,7 @@ struct Node {
 
 // One command's whole result on one node.
 struct Record {
-  std::string kind = "run";
+  RecordKind kind = record_kind::run;
   std::string run_id;
   std::string started;          // In UTC, as 2026-01-31T12:00:00Z, or empty.
   double started_fraction = 0;  // Of a second after that. See start_time().
@@ -36,7 +36,7 @@ struct Record {
   Facts settings;  // What else it takes to repeat the command's analysis.
 
   // Read from a table of medians, which has neither samples nor facts.
-  bool is_table() const { return kind == "table"; }
+  bool is_table() const { return kind == record_kind::table; }
 
   bool operator==(const Record&) const = default;
 };
@@ -44,7 +44,7 @@ struct Record {
 using Records = std::vector<Record>;
 
 // A line that a watch appends to its record: one more sample, or at the end its findings.
-struct Interval {
+struct WatchInterval {
   std::string run_id;
   std::size_t series = 0;
   std::optional<Sample> sample;

@@ -9,7 +9,8 @@ std::optional<double> seconds_of(const Sample& sample, Step step) {
 }
 
 std::optional<double> seconds_of(const Sample& sample, Column column) {
-  if (const auto given = sample.column_seconds.find(column); given != sample.column_seconds.end()) {
+  if (const auto given = sample.table.column_seconds.find(column);
+      given != sample.table.column_seconds.end()) {
     return given->second;
   }
   if (column == Column::total) {

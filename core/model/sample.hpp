@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/keys.hpp"
 #include "model/observation.hpp"
 #include "model/startup.hpp"
 #include "model/step_map.hpp"
@@ -87,33 +88,64 @@ struct ProfileEntry {
   bool operator==(const ProfileEntry&) const = default;
 };
 
-// One measurement: the times of one worker process from its start to its exit, or how it failed.
-// With several processes at once, it describes the last to finish. A row of a table is one too.
+// What only a worker process reports, beside the times of its steps.
+struct WorkerDetails {
+  StepTimes user_seconds;
+  StepTimes system_seconds;
+  StepMap<std::vector<double>> device_seconds;  // Each device's part of a step.
+  std::optional<double> check_seconds;          // Spent on checking the kernel's result.
+  std::vector<StepTimes> process_seconds;       // With several processes at once, those of each.
+  std::optional<int> visible_devices;
+
+  bool operator==(const WorkerDetails&) const = default;
+};
+
+// What a row of a table has in place of steps.
+struct TableMedians {
+  std::map<Column, double> column_seconds;
+  std::optional<int> median_of;  // How many samples the row sums up.
+
+  bool operator==(const TableMedians&) const = default;
+};
+
+// What one process of a probe measured.
+struct ProbeMeasurements {
+  std::vector<Observation> observations;
+  std::vector<Reading> readings;
+  std::vector<LaunchPeriod> periods;  // In a watch, in place of the readings and single launches.
+
+  bool operator==(const ProbeMeasurements&) const = default;
+};
+
+// How long one process of a user's program took to get ready, and where that time went.
+struct ProcessStart {
+  std::optional<double> ready_seconds;   // Absent if it never got ready.
+  std::string ready_event;               // What ended that time.
+  std::vector<StartupPart> parts;        // Largest first. They add up to that time, or to its life.
+  std::vector<StartupPart> after_ready;  // What followed, for as long as it was watched.
+  std::optional<StartupEvidence> evidence;
+
+  bool operator==(const ProcessStart&) const = default;
+};
+
+// One measurement: the times of one process from its start to its exit, or how it failed. With
+// several processes at once, it describes the last to finish. A row of a table is one too.
 struct Sample {
   std::string status = status::ok;
   bool warmup = false;
   int round = 0;
   std::optional<double> started;  // Unix time.
   StepTimes seconds;
-  StepTimes user_seconds;
-  StepTimes system_seconds;
-  StepMap<std::vector<double>> device_seconds;
-  std::optional<double> check_seconds;
   std::optional<double> total_seconds;
-  std::map<Column, double> column_seconds;  // From a table, which has no steps.
-  std::optional<int> median_of;             // How many samples such a row sums up.
-  std::vector<StepTimes> process_seconds;
-  std::optional<int> visible_devices;
   std::map<std::string, Metric> metrics;
   std::vector<ProfileEntry> profile;
-  std::vector<Observation> observations;
-  std::vector<Reading> readings;
-  std::vector<LaunchPeriod> periods;    // In a watch, in place of the readings and single launches.
-  std::optional<double> ready_seconds;  // Of a traced process; absent if it never got ready.
-  std::string ready_event;              // What ended that time.
-  std::vector<StartupPart> startup;     // Largest first. They add up to that time, or to its life.
-  std::vector<StartupPart> after_ready;  // What followed, for as long as it was watched.
-  std::optional<StartupEvidence> startup_evidence;
+
+  // Each way of measuring fills in its own part, and leaves the others empty.
+  WorkerDetails worker;
+  TableMedians table;
+  ProbeMeasurements probe;
+  ProcessStart start;
+
   std::optional<Failure> failure;
   std::optional<DriverOutput> output;
 

@@ -13,7 +13,7 @@ std::size_t counted_samples(const Series& series) {
 std::size_t samples_behind(const Series& series) {
   std::size_t count = 0;
   for (const auto& sample : series.samples) {
-    if (sample.counts()) count += static_cast<std::size_t>(sample.median_of.value_or(1));
+    if (sample.counts()) count += static_cast<std::size_t>(sample.table.median_of.value_or(1));
   }
   return count;
 }
@@ -45,7 +45,7 @@ bool had_other_process(const Series& series) {
     const auto count = [&](const char* name) {
       return parse_integer(fact(device.facts, name)).value_or(0);
     };
-    return count("other_processes") > 0 || count("graphics_processes") > 0;
+    return count(fact_key::other_processes) > 0 || count(fact_key::graphics_processes) > 0;
   });
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/inventory.hpp"
+#include "model/kinds.hpp"
 #include "model/sample.hpp"
 
 namespace gpulife {
@@ -55,16 +56,18 @@ struct Series {
   int gpus = 0;  // 0 where the count is not known.
   std::vector<Device> devices;
   Condition condition;
-  std::string side;   // "a" or "b" in an A/B comparison.
-  std::string trial;  // Why the doctor took it.
+  std::string side;  // "a" or "b" in an A/B comparison.
+  TrialKind trial;
   // The series of the same experiment that this one was sampled in pairs with, by its position.
-  std::optional<std::size_t> baseline;
+  std::optional<std::size_t> paired_with;
   std::string hiding;
-  std::string stopped;  // Why sampling ended; the schema lists the reasons.
+  StopReason stopped;
   Facts facts;
   std::vector<Sample> samples;
 
-  bool shows_node() const { return trial.empty() || trial == "overview" || trial == "probe"; }
+  bool shows_node() const {
+    return trial.empty() || trial == trial_kind::overview || trial == trial_kind::probe;
+  }
   bool operator==(const Series&) const = default;
 };
 

@@ -39,20 +39,20 @@ Node describe_node(const SystemRoot& root) {
   uname(&system);
   const auto environment = environment_with({});
   const auto os = root.read_value("/etc/os-release", "PRETTY_NAME", '=');
-  Node node{
-      .name = node_name(),
-      .facts = known_only({
-          {"os", replace_all(os, "\"", "")},
-          {"os_kernel", root.read("/proc/sys/kernel/osrelease")},
-          {"architecture", system.machine},
-          {"cpu", root.read_value("/proc/cpuinfo", "model name")},
-          {"cpus_online", root.read("/sys/devices/system/cpu/online")},
-          {"cpus_allowed", root.read_value("/proc/self/status", "Cpus_allowed_list")},
-          {"cpu_governor", root.read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor")},
-          {"memory_bytes", memory_bytes(root)},
-          {"numa_nodes", root.read("/sys/devices/system/node/online")},
-      }),
-      .environment = gpu_variables(environment)};
+  Node node{.name = node_name(),
+            .facts = known_only({
+                {"os", replace_all(os, "\"", "")},
+                {fact_key::os_kernel, root.read("/proc/sys/kernel/osrelease")},
+                {"architecture", system.machine},
+                {"cpu", root.read_value("/proc/cpuinfo", "model name")},
+                {"cpus_online", root.read("/sys/devices/system/cpu/online")},
+                {"cpus_allowed", root.read_value("/proc/self/status", "Cpus_allowed_list")},
+                {fact_key::cpu_governor,
+                 root.read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor")},
+                {fact_key::memory_bytes, memory_bytes(root)},
+                {"numa_nodes", root.read("/sys/devices/system/node/online")},
+            }),
+            .environment = gpu_variables(environment)};
   node.facts.merge(known_only(surrounding_facts(root, environment)));
   for (const auto& vendor : vendors()) {
     if (vendor.read_node == nullptr) continue;
@@ -86,9 +86,9 @@ Facts pci_facts(const SystemRoot& root, const std::string& address) {
   const auto numa_node = root.read(folder / "numa_node");
   // A virtual device may give 0 or 255, which are no widths.
   const auto lanes = root.read(folder / "max_link_width");
-  return known_only(
-      {{"numa_node", numa_node == "-1" ? "" : numa_node},
-       {"pcie_card_width", parse_integer(lanes) > 0 && parse_integer(lanes) <= 32 ? lanes : ""}});
+  return known_only({{fact_key::numa_node, numa_node == "-1" ? "" : numa_node},
+                     {fact_key::pcie_card_width,
+                      parse_integer(lanes) > 0 && parse_integer(lanes) <= 32 ? lanes : ""}});
 }
 
 std::string file_system_of(const SystemRoot& root, const std::string& path) {

@@ -67,10 +67,10 @@ Facts surrounding_facts(const SystemRoot& root, const Facts& environment) {
   const auto or_none = [](const std::string& value) { return value.empty() ? "none" : value; };
   return {{"container", container_kind(root, environment)},
           {"scheduler", scheduler_of(environment)},
-          {"secure_boot", has_secure_boot(root) ? "on" : ""},
+          {fact_key::secure_boot, has_secure_boot(root) ? "on" : ""},
           {"preload", or_none(trim(fact(environment, "LD_PRELOAD")))},
-          {"system_preload", or_none(system_preload(root))},
-          {"gpu_pollers", or_none(pollers(root))}};
+          {fact_key::system_preload, or_none(system_preload(root))},
+          {fact_key::gpu_pollers, or_none(pollers(root))}};
 }
 
 }  // namespace gpulife

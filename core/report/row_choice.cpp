@@ -58,8 +58,9 @@ bool RowChoice::apply_to(Record& record) const {
     if (chosen) kept.push_back(series);
   }
   for (auto& series : kept) {
-    if (series.baseline)
-      series.baseline = *series.baseline < places.size() ? places[*series.baseline] : std::nullopt;
+    if (series.paired_with)
+      series.paired_with =
+          *series.paired_with < places.size() ? places[*series.paired_with] : std::nullopt;
   }
   record.series = std::move(kept);
   return std::ranges::any_of(record.series, &Series::shows_node);

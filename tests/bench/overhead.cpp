@@ -100,7 +100,7 @@ bool report_steps(const Side& ours, const Side& bare, const Side& control) {
 bool report_totals(const Side& ours, const Side& bare, const Side& control, bool on_cpu) {
   Values covered;
   for (const auto& sample : ours.series.samples) {
-    double sum = sample.check_seconds.value_or(0);
+    double sum = sample.worker.check_seconds.value_or(0);
     for (const auto& entry : sample.seconds) sum += entry.second;
     covered.push_back(sum / sample.total_seconds.value_or(0));
   }

@@ -25,7 +25,7 @@ bool FakeNode::stop_requested() {
   return clock >= signal_at || stalled_ || (deadline && clock >= deadline->stop_at);
 }
 
-Record FakeNode::new_record(const std::string& kind) {
+Record FakeNode::new_record(RecordKind kind) {
   return {.kind = kind,
           .started = "2026-01-01T00:00:00Z",
           .node = {"fake-node", node_facts, node_environment}};
@@ -100,10 +100,10 @@ Outcome FakeNode::run_worker(const Launch& launch) {
       return outcome;
     }
     if (!each.empty()) sample.seconds[step] = clock - step_began;
-    if (each.size() > 1) sample.device_seconds[step] = each;
+    if (each.size() > 1) sample.worker.device_seconds[step] = each;
     if (step != Step::discovery) continue;
     if (lists) outcome.report = inventory(launch);
-    if (!used.empty()) sample.visible_devices = static_cast<int>(visible.size());
+    if (!used.empty()) sample.worker.visible_devices = static_cast<int>(visible.size());
   }
   sample.total_seconds = clock - worker_began_;
   return outcome;

@@ -31,7 +31,7 @@ class FakeNode final : public Executor {
   Outcome run(const Launch& launch) override;
   bool stop_requested() override;
   double now() override { return clock; }
-  Record new_record(const std::string& kind) override;
+  Record new_record(RecordKind kind) override;
   Facts caller_problems() override { return caller; }
   void announce(const Progress& next) override { progress.push_back(next); }
   std::optional<StuckWorker> await_earlier_workers(double moment) override;

@@ -75,10 +75,10 @@ void add_block_medians(const Values& values, Values& medians) {
 }  // namespace
 
 const Observation* observation_of(const Sample& sample, const Quantity& quantity) {
-  const auto found = std::ranges::find_if(sample.observations, [&](const Observation& each) {
+  const auto found = std::ranges::find_if(sample.probe.observations, [&](const Observation& each) {
     return each.quantity == quantity && !each.values.empty();
   });
-  return found == sample.observations.end() ? nullptr : &*found;
+  return found == sample.probe.observations.end() ? nullptr : &*found;
 }
 
 std::optional<double> seconds_of(const Sample& sample, const Quantity& quantity) {
@@ -114,7 +114,7 @@ std::uint64_t pooled_count(const Series& series, const Quantity& quantity) {
 std::vector<Quantity> timed_quantities(const Series& series) {
   std::vector<Quantity> quantities;
   for (const auto& sample : series.samples) {
-    for (const auto& each : sample.observations) {
+    for (const auto& each : sample.probe.observations) {
       const bool is_time = sample.counts() && each.unit == "s" && !each.values.empty();
       if (is_time && std::ranges::count(quantities, each.quantity) == 0)
         quantities.push_back(each.quantity);

@@ -12,16 +12,19 @@ namespace gpulife {
 namespace {
 
 RecordSummary outline_of(const Record& record) {
-  RecordSummary summary{
-      record.node.name,  record.started, record.label, record.kind, fact(record.settings, "probe"),
-      record.interrupted};
+  RecordSummary summary{record.node.name,
+                        record.started,
+                        record.label,
+                        record.kind,
+                        fact(record.settings, setting_key::probe),
+                        record.interrupted};
   summary.start_time = start_time(record);
   summary.in_future = is_in_future(summary.start_time);
   summary.gpus_allowed = gpus_allowed(record);
   if (auto missing = series_of_missing_gpus(record))
     summary.missing_gpus = std::make_unique<Series>(std::move(*missing));
   const auto critical = std::ranges::find(record.findings, severity::critical, &Finding::severity);
-  if ((record.kind == "check" || record.kind == "probe") && critical != record.findings.end())
+  if (traits_of(record.kind).has_verdict && critical != record.findings.end())
     summary.critical = std::make_unique<Finding>(*critical);
   for (const auto& variable : record.node.environment) {
     if (chooses_devices_or_drivers(variable.first)) summary.device_choice.insert(variable);
@@ -45,7 +48,7 @@ SeriesKind kind_in(const RecordSummary& record, const Series& series, const std:
   const auto backend = record.backends.find(series.backend);
   if (backend != record.backends.end() && backend->second.devices.contains(series.platform))
     kind.gpus_in_node = backend->second.devices.at(series.platform);
-  kind.of_check = record.kind == "check";
+  kind.of_check = record.kind == record_kind::check;
   kind.from_table = record.is_table();
   if (series.devices.empty()) kind.table = table;
   return kind;
@@ -61,7 +64,7 @@ Failures failures_in(const Series& series, bool from_table) {
     // The engine tries again after any failure but a hang. A table only says that there was one.
     failures.lasting = in_a_row > 1 || in_a_row == failures.tried ||
                        sample.status == status::timeout ||
-                       (in_a_row > 0 && (from_table || series.stopped == "failure"));
+                       (in_a_row > 0 && (from_table || series.stopped == stop_reason::failure));
     if (sample.ok()) continue;
     if (failures.failed++ == 0) failures.first = std::make_shared<Sample>(sample);
     failures.only_errors &= sample.status == status::error;
@@ -92,8 +95,9 @@ void add_gpus(const Series& series, const Failures& failures, GpuSet& tested, Gp
 bool may_have_slow_device(const Series& series, Step step, double least_seconds) {
   Values sums(series.devices.size());
   for (const auto& sample : series.samples) {
-    const auto times = sample.device_seconds.find(step);
-    if (times == sample.device_seconds.end() || times->second.size() != sums.size()) continue;
+    const auto times = sample.worker.device_seconds.find(step);
+    if (times == sample.worker.device_seconds.end() || times->second.size() != sums.size())
+      continue;
     std::ranges::transform(sums, times->second, sums.begin(), std::plus<>());
   }
   const auto [least, most] = std::ranges::minmax(sums);
@@ -140,7 +144,7 @@ const Fact* Run::find_fact(const FactKey& key) const {
 }
 
 bool RecordSummary::failed() const {
-  if (critical || kind == "check" || kind == "probe") return critical != nullptr;
+  if (critical || traits_of(kind).has_verdict) return critical != nullptr;
   return std::ranges::any_of(runs, [](const Run& run) { return run.failures.failed > 0; }) ||
          std::ranges::none_of(runs, &Run::has_times);
 }
@@ -174,7 +178,7 @@ const RecordSummary* SummaryStore::add(const Record& record, const SummaryOption
                                               .gpu_was_held = had_other_process(series),
                                               .whole = options.point_back ? &series : nullptr});
     // A check that passed has already told a busy GPU from a broken one.
-    if (record.kind != "check" || summary.critical)
+    if (record.kind != record_kind::check || summary.critical)
       run.failures = failures_in(series, record.is_table());
     if (!record.is_table()) add_gpus(series, run.failures, tested, suspects);
     const auto measures = measures_of(series);

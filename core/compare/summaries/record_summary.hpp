@@ -103,7 +103,7 @@ struct RecordSummary {
   std::string node;
   std::string started;
   std::string label;
-  std::string kind;
+  RecordKind kind;
   std::string probe;  // Which probe it was, if it was one.
   bool interrupted = false;
   bool in_future = false;
@@ -121,9 +121,8 @@ struct RecordSummary {
   const Record* whole = nullptr;  // Only if the store was asked to point back to the record.
 
   Recency recency() const { return {!in_future, start_time}; }
-  bool is_table() const { return kind == "table"; }
-  // Whether it times the node's lifecycle, unlike a probe, a trace or an A/B comparison.
-  bool times_node() const { return kind != "probe" && kind != "trace" && kind != "ab"; }
+  bool is_table() const { return kind == record_kind::table; }
+  bool times_node() const { return traits_of(kind).shows_lifecycle; }
   // Whether a series failed, the verdict was critical, or nothing was measured.
   bool failed() const;
   // Whether it measured a CPU device and nothing else.

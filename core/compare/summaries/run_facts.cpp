@@ -56,7 +56,7 @@ std::vector<Fact> run_facts(const Record& record, const Series& series) {
   if (!series.condition.program.empty()) {
     add({run, "command"},
         fact(record.settings, series.side.empty() ? "command" : "command_" + series.side));
-    const auto until = fact(record.settings, "until");
+    const auto until = fact(record.settings, setting_key::until);
     add(until_fact, until == ready_event::exit ? "" : until);
     for (const auto& [name, count] : call_counts(series))
       add({calls, name}, count == 0 ? "" : fmt::format("{}", count));

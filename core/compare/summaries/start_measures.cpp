@@ -10,22 +10,23 @@ namespace gpulife {
 std::vector<StartMeasure> start_measures(const Series& series) {
   std::set<StartMeasure> found;
   for (const auto& sample : series.samples) {
-    if (!sample.ready_seconds || sample.warmup) continue;
-    found.insert({sample.ready_event});
-    for (const auto& part : sample.startup) {
-      found.insert({sample.ready_event, part.kind});
-      if (part.name != smaller_parts) found.insert({sample.ready_event, part.kind, part.name});
+    if (!sample.start.ready_seconds || sample.warmup) continue;
+    found.insert({sample.start.ready_event});
+    for (const auto& part : sample.start.parts) {
+      found.insert({sample.start.ready_event, part.kind});
+      if (part.name != smaller_parts)
+        found.insert({sample.start.ready_event, part.kind, part.name});
     }
   }
   return {found.begin(), found.end()};
 }
 
 std::optional<double> seconds_of(const Sample& sample, const StartMeasure& measure) {
-  if (!sample.ready_seconds || sample.ready_event != measure.event) return std::nullopt;
-  if (!measure.is_part()) return sample.ready_seconds;
-  if (sample.startup.empty()) return std::nullopt;
+  if (!sample.start.ready_seconds || sample.start.ready_event != measure.event) return std::nullopt;
+  if (!measure.is_part()) return sample.start.ready_seconds;
+  if (sample.start.parts.empty()) return std::nullopt;
   double seconds = 0;
-  for (const auto& part : sample.startup) {
+  for (const auto& part : sample.start.parts) {
     if (part.kind == measure.kind && (measure.name.empty() || part.name == measure.name))
       seconds += part.seconds;
   }

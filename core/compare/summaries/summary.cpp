@@ -10,13 +10,14 @@ std::optional<TimeShares> time_shares(const Series& series, Step step) {
   Values user;
   Values system;
   for (const auto& sample : series.samples) {
-    if (!sample.counts() || !sample.seconds.contains(step) || !sample.user_seconds.contains(step) ||
-        !sample.system_seconds.contains(step)) {
+    if (!sample.counts() || !sample.seconds.contains(step) ||
+        !sample.worker.user_seconds.contains(step) ||
+        !sample.worker.system_seconds.contains(step)) {
       continue;
     }
     wall.push_back(sample.seconds.at(step));
-    user.push_back(sample.user_seconds.at(step));
-    system.push_back(sample.system_seconds.at(step));
+    user.push_back(sample.worker.user_seconds.at(step));
+    system.push_back(sample.worker.system_seconds.at(step));
   }
   if (wall.empty()) return std::nullopt;
   return TimeShares{mean(user), mean(system),
@@ -26,8 +27,8 @@ std::optional<TimeShares> time_shares(const Series& series, Step step) {
 Values device_medians(const Series& series, Step step) {
   std::vector<Values> by_device;
   for (const auto& sample : series.samples) {
-    const auto times = sample.device_seconds.find(step);
-    if (!sample.counts() || times == sample.device_seconds.end()) continue;
+    const auto times = sample.worker.device_seconds.find(step);
+    if (!sample.counts() || times == sample.worker.device_seconds.end()) continue;
     by_device.resize(std::max(by_device.size(), times->second.size()));
     for (std::size_t i = 0; i < times->second.size(); ++i) by_device[i].push_back(times->second[i]);
   }

@@ -7,11 +7,11 @@ namespace {
 
 // Some drivers offer no device if they cannot make their compile cache.
 bool lacks_its_cache(const Record& record, const Fault& fault) {
-  if (fault.series != nullptr && fault.series->facts.contains("cache_problem")) return true;
+  if (fault.series != nullptr && fault.series->facts.contains(fact_key::cache_problem)) return true;
   const auto backend = std::ranges::find(record.backends, fault.backend, &Backend::name);
   return backend != record.backends.end() &&
          std::ranges::any_of(backend->platforms, [](const Platform& platform) {
-           return platform.devices.empty() && platform.facts.contains("cache_directory");
+           return platform.devices.empty() && platform.facts.contains(fact_key::cache_directory);
          });
 }
 

@@ -53,7 +53,7 @@ class PlatformJudge {
  public:
   PlatformJudge(const Record& record, const Series& first) : record_(record), health_{&first} {
     for (const auto& device : first.devices) {
-      const bool exclusive = fact(device.facts, "compute_mode") == "exclusive";
+      const bool exclusive = fact(device.facts, fact_key::compute_mode) == "exclusive";
       positions_[device.index] = health_.gpus.size();
       health_.gpus.push_back(
           {.device = &device,

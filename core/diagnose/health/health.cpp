@@ -99,7 +99,7 @@ Conclusions limit_exceeded(const Evidence& evidence) {
 Conclusions no_baseline(const Evidence& evidence) {
   const auto& baseline = evidence.criteria().baseline;
   Conclusions all;
-  for (const auto* series : evidence.measured("")) {
+  for (const auto* series : evidence.measured({})) {
     if (!baseline || !baseline_limits(*baseline, *series).empty()) continue;
     all.push_back(
         {.severity = severity::warning,
@@ -113,7 +113,7 @@ Conclusions no_baseline(const Evidence& evidence) {
 Conclusions slower_than_baseline(const Evidence& evidence) {
   const auto& baseline = evidence.criteria().baseline;
   Conclusions all;
-  for (const auto* series : evidence.measured("")) {
+  for (const auto* series : evidence.measured({})) {
     const auto excesses =
         excesses_of(*series, baseline ? baseline_limits(*baseline, *series) : TimeLimits());
     // A column says more than the total that it is part of.
@@ -148,7 +148,7 @@ std::string where_cut_short(const Record& record) {
 Conclusions unfinished(const Evidence& evidence) {
   const auto& record = evidence.record();
   if (!record.interrupted) return {};
-  if (fact(record.settings, "stopped") != "deadline")
+  if (fact(record.settings, setting_key::stopped) != "deadline")
     return {{.severity = severity::warning,
              .summary = "not finished: interrupted by a signal",
              .fix = {"Check again."}}};

@@ -55,8 +55,8 @@ double longest_like_call(const Record& record, const Series& own, const Sample& 
     const double scale =
         on_one_gpu ? 1 : std::max(1.0, static_cast<double>(own.gpus) / series.gpus);
     for (const auto& sample : series.samples) {
-      const auto each = sample.device_seconds.find(step);
-      const bool itemised = on_one_gpu && each != sample.device_seconds.end();
+      const auto each = sample.worker.device_seconds.find(step);
+      const bool itemised = on_one_gpu && each != sample.worker.device_seconds.end();
       longest = std::max(longest, itemised ? std::ranges::max(each->second)
                                            : scale * seconds_of(sample, step).value_or(0));
     }

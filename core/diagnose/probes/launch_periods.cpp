@@ -40,7 +40,7 @@ LaunchPeriods windows_of(const Sample& sample) {
     if (seconds < window_seconds && i + 1 < count) continue;
     windows.push_back({sample.started.value_or(0) + begin, seconds, host_times.size(),
                        median(host_times), median(device_times), std::ranges::max(host_times),
-                       reading_near(sample.readings, begin + seconds / 2)});
+                       reading_near(sample.probe.readings, begin + seconds / 2)});
     host_times.clear();
     device_times.clear();
   }
@@ -127,31 +127,34 @@ LaunchPeriods launch_periods_of(const Series& series) {
   LaunchPeriods all;
   for (const auto& sample : series.samples) {
     if (!sample.counts()) continue;
-    const auto own =
-        sample.periods.empty() ? joined(windows_of(sample), negligible_difference) : sample.periods;
+    const auto own = sample.probe.periods.empty()
+                         ? joined(windows_of(sample), negligible_difference)
+                         : sample.probe.periods;
     all.insert(all.end(), own.begin(), own.end());
   }
   return all;
 }
 
 Sample summarised(Sample sample) {
-  sample.periods = at_most(most_periods_in_interval, windows_of(sample));
-  sample.readings.clear();
-  std::erase_if(sample.observations, [](const Observation& each) { return each.unit != "s"; });
-  for (auto& observation : sample.observations) {
+  sample.probe.periods = at_most(most_periods_in_interval, windows_of(sample));
+  sample.probe.readings.clear();
+  std::erase_if(sample.probe.observations,
+                [](const Observation& each) { return each.unit != "s"; });
+  for (auto& observation : sample.probe.observations) {
     if (observation.skipped.empty()) observation = histogram_of(observation);
   }
   return sample;
 }
 
 void fold_into(Sample& total, const Sample& next) {
-  for (auto& observation : total.observations) {
+  for (auto& observation : total.probe.observations) {
     if (const auto* more = observation_of(next, observation.quantity))
       observation = histogram_of(observation, *more);
   }
-  total.periods.insert(total.periods.end(), next.periods.begin(), next.periods.end());
-  if (total.periods.size() > most_periods_in_total)
-    total.periods = at_most(most_periods_in_total * 3 / 4, total.periods);
+  total.probe.periods.insert(total.probe.periods.end(), next.probe.periods.begin(),
+                             next.probe.periods.end());
+  if (total.probe.periods.size() > most_periods_in_total)
+    total.probe.periods = at_most(most_periods_in_total * 3 / 4, total.probe.periods);
 }
 
 }  // namespace gpulife

@@ -23,10 +23,10 @@ RemedyTrials::RemedyTrials(const Record& record) {
   const auto& all = record.series;
   for (const auto& series : all) {
     const bool is_own_failure = &series == all.data() || (series.trial == trial_kind::baseline &&
-                                                          series.stopped == "failure");
+                                                          series.stopped == stop_reason::failure);
     if (failure == nullptr && is_own_failure) failure = first_failure(series);
-    const RemedyTrial trial{&series, series.baseline.value_or(all.size()) < all.size()
-                                         ? &all[*series.baseline]
+    const RemedyTrial trial{&series, series.paired_with.value_or(all.size()) < all.size()
+                                         ? &all[*series.paired_with]
                                          : nullptr};
     if (series.trial == trial_kind::together) together = trial;
     if (series.trial != trial_kind::remedy) continue;

@@ -8,11 +8,6 @@
 // The result of `gpulife doctor -- PROGRAM`, as its record has it: a trace, followed by trials.
 namespace gpulife {
 
-namespace trial_kind {
-inline constexpr const char* remedy = "remedy";      // One more, on top of those that have helped.
-inline constexpr const char* together = "together";  // All that helped, against none.
-}  // namespace trial_kind
-
 // The setting that marks a trace as the doctor's.
 inline constexpr const char* remedy_budget = "remedy_budget_seconds";
 // The setting with the time of the very first run, which no trial counts.

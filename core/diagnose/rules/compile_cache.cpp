@@ -48,7 +48,7 @@ std::optional<CacheState> worst_cache(const Evidence& evidence, const Test& is_a
 Fix local_cache_fix(const CacheState& cache) {
   Fix fix{.sentence = "Give the driver a writable compile cache on a local disk.",
           .cost = "Each node then compiles once for itself."};
-  if (const auto variable = cache["cache_variable"]; is_shell_name(variable)) {
+  if (const auto variable = cache[fact_key::cache_variable]; is_shell_name(variable)) {
     fix.commands = private_cache_commands(on_local_disk, "gpu-cache", variable);
     fix.sentence += on_each_node;
   }
@@ -81,10 +81,11 @@ Conclusions tested_by_cache(const Evidence& evidence, const CacheState& cache, C
 }
 
 Conclusions cache_disabled(const Evidence& evidence) {
-  const auto cache = worst_cache(
-      evidence, [](const CacheState& state) { return !state["cache_disabled_by"].empty(); });
+  const auto cache = worst_cache(evidence, [](const CacheState& state) {
+    return !state[fact_key::cache_disabled_by].empty();
+  });
   if (!cache) return {};
-  const auto setting = (*cache)["cache_disabled_by"];
+  const auto setting = (*cache)[fact_key::cache_disabled_by];
   return tested_by_cache(
       evidence, *cache,
       {.severity = cache->severity_of_fault(),
@@ -102,19 +103,22 @@ Conclusions cache_unusable(const Evidence& evidence) {
     const auto* build =
         state.helped() ? judgement_of(state.trial->judgements, Column::compilation) : nullptr;
     const bool not_kept = build != nullptr && build->verdict == Verdict::faster &&
-                          build->ratio < 0.5 && !is_network_file_system(state["cache_file_system"]);
-    return state["cache_disabled_by"].empty() && (not_kept || !state["cache_problem"].empty());
+                          build->ratio < 0.5 &&
+                          !is_network_file_system(state[fact_key::cache_file_system]);
+    return state[fact_key::cache_disabled_by].empty() &&
+           (not_kept || !state[fact_key::cache_problem].empty());
   });
   if (!cache) return {};
-  const auto problem = (*cache)["cache_problem"];
+  const auto problem = (*cache)[fact_key::cache_problem];
   const auto& limit_variable = maker_of(*cache->overview).cache_limit_variable;
   const auto limit = evidence.variable(limit_variable);
   return tested_by_cache(
       evidence, *cache,
       {.severity = cache->severity_of_fault(),
        .summary = "The compile cache does not keep what is built, so every start compiles again.",
-       .evidence = {problem.empty() ? ""
-                                    : fmt::format("{}: {}.", (*cache)["cache_directory"], problem),
+       .evidence = {problem.empty()
+                        ? ""
+                        : fmt::format("{}: {}.", (*cache)[fact_key::cache_directory], problem),
                     limit ? limit_variable + " is " + *limit + "." : ""},
        .fix = limit && problem.empty() ? Fix{"Lift that limit.", {unset_command(limit_variable)}}
                                        : local_cache_fix(*cache)});
@@ -123,8 +127,8 @@ Conclusions cache_unusable(const Evidence& evidence) {
 // Most clusters have network homes, so without a proven loss this is only worth knowing.
 Conclusions cache_on_network(const Evidence& evidence) {
   const auto cache = worst_cache(evidence, [](const CacheState& state) {
-    return is_network_file_system(state["cache_file_system"]) &&
-           state["cache_disabled_by"].empty() && state["cache_problem"].empty();
+    return is_network_file_system(state[fact_key::cache_file_system]) &&
+           state[fact_key::cache_disabled_by].empty() && state[fact_key::cache_problem].empty();
   });
   if (!cache) return {};
   const bool costly = cache->helped() && cache->trial->gain() >= 0.1;
@@ -133,8 +137,8 @@ Conclusions cache_on_network(const Evidence& evidence) {
       {.severity = costly ? severity::warning : severity::info,
        .summary =
            "The compile cache is on a network file system, where many processes can queue for it.",
-       .evidence = {fmt::format("{} is on {}.", (*cache)["cache_directory"],
-                                (*cache)["cache_file_system"])},
+       .evidence = {fmt::format("{} is on {}.", (*cache)[fact_key::cache_directory],
+                                (*cache)[fact_key::cache_file_system])},
        .fix = local_cache_fix(*cache)});
 }
 

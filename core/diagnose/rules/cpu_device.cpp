@@ -14,7 +14,7 @@ namespace {
 bool add_traced_cpus(const Evidence& evidence, Conclusion& found) {
   bool also_gpu = false;
   for (const auto& use : device_uses(evidence)) {
-    if (use.metric("launches") + use.metric("graph_launches") == 0) continue;
+    if (use.metric("launches") + use.metric(metric_key::graph_launches) == 0) continue;
     also_gpu |= !use.device().is_cpu();
     if (use.device().is_cpu()) add_device(found, use, "launched kernels on");
   }
@@ -42,8 +42,8 @@ bool add_first_cpus(const Evidence& evidence, Conclusion& found) {
 }
 
 Conclusions cpu_device(const Evidence& evidence) {
-  if (evidence.record().settings.contains("cpu_wanted")) return {};
-  const bool traced = evidence.record().kind == "trace";
+  if (evidence.record().settings.contains(setting_key::cpu_wanted)) return {};
+  const bool traced = evidence.record().kind == record_kind::trace;
   Conclusion found{.fix = {"Have programs choose a device of type GPU.", {"gpulife list"}}};
   const bool also_gpu = traced ? add_traced_cpus(evidence, found) : add_first_cpus(evidence, found);
   found.severity = also_gpu ? severity::info : severity::warning;

@@ -16,7 +16,7 @@ void add_way_around(const Evidence& evidence, Fix& fix) {
   bool any_failed = false;
   for (const auto& series : evidence.record().series) {
     if (series.trial != trial_kind::gpu_alone || series.samples.empty()) continue;
-    const auto setting = split(fact(series.facts, "visible_alone_by"), '=');
+    const auto setting = split(fact(series.facts, fact_key::visible_alone_by), '=');
     const bool failed = std::ranges::any_of(evidence.faults(), [&](const Fault& fault) {
       const auto* gpu = fault.device();
       return fault.series == &series ||
@@ -89,9 +89,10 @@ bool is_seen_unused(const Evidence& evidence, const Fault& fault) {
   const auto is_none = [](const std::string& value) {
     return contains(Strings{"", "0", "none", "off", "passthrough"}, value);
   };
-  return fact(gpu->facts, "other_processes") == "0" &&
-         is_none(fact(gpu->facts, "graphics_processes")) && is_none(fact(gpu->facts, "mig")) &&
-         is_none(fact(gpu->facts, "virtualization")) && is_none(evidence.node_fact("mps_daemon"));
+  return fact(gpu->facts, fact_key::other_processes) == "0" &&
+         is_none(fact(gpu->facts, fact_key::graphics_processes)) &&
+         is_none(fact(gpu->facts, "mig")) && is_none(fact(gpu->facts, "virtualization")) &&
+         is_none(evidence.node_fact("mps_daemon"));
 }
 
 Fix fix_for_hang(const Evidence& evidence, const Fault& fault) {
@@ -194,7 +195,7 @@ Conclusions gpus_unlisted(const Evidence& evidence) {
   Conclusions all;
   for (const auto& backend : evidence.record().backends) {
     for (const auto& platform : backend.platforms) {
-      const auto reason = fact(platform.facts, "devices_unlisted");
+      const auto reason = fact(platform.facts, fact_key::devices_unlisted);
       if (reason.empty()) continue;
       all.push_back({.severity = severity::warning,
                      .summary = fmt::format("{} may have devices that were not tried: {}.",
@@ -221,11 +222,11 @@ Conclusions gpu_busy(const Evidence& evidence) {
                        .fix = {"Run again when the GPU is idle, or choose another with --devices."}}
           : all[0];
   for (const auto* device : evidence.devices()) {
-    const auto owners = fact(device->facts, "other_process_ids");
+    const auto owners = fact(device->facts, fact_key::other_process_ids);
     if (owners.empty()) continue;
     found.evidence.push_back(fmt::format("{} is in {} compute mode and used by process {}.",
-                                         device_title(*device), fact(device->facts, "compute_mode"),
-                                         owners));
+                                         device_title(*device),
+                                         fact(device->facts, fact_key::compute_mode), owners));
   }
   return if_evident(found);
 }

@@ -43,7 +43,7 @@ Conclusions gpu_slow(const Evidence& evidence) {
   if (!twins || alone[twins->slow]->devices.empty()) return {};
   const auto& slow = *alone[twins->slow];
   const double slow_total = median_of(slow, Column::total).value_or(0);
-  const auto* trial = evidence.best_what_if(trial_kind::healthy_twin);
+  const auto* trial = evidence.best_what_if(trial_kind::healthy_peer);
   const bool decided = trial != nullptr && (trial->helps() || trial->proves_no_gain());
   const bool matters = decided ? trial->gain() >= std::max(0.05, 0.25 * trial->baseline_total())
                                : twins->gap >= std::max(0.5, slow_total / 2);
@@ -67,11 +67,12 @@ Conclusions scales_with_gpus(const Evidence& evidence) {
   constexpr double unhealthy_per_gpu = 0.4;
   const auto* trial = evidence.best_what_if(trial_kind::one_visible);
   if (trial == nullptr || !trial->helps()) return {};
-  const int others = std::max(1, trial->baseline->samples.front().visible_devices.value_or(0) - 1);
+  const int others =
+      std::max(1, trial->baseline->samples.front().worker.visible_devices.value_or(0) - 1);
   const double per_gpu = trial->gain() / others;
   Fix fix{.sentence = "Show each job only the GPUs that it uses.",
           .cost = "The job cannot reach the hidden GPUs, not even peer to peer."};
-  if (const auto setting = split(fact(trial->series->facts, "visible_alone_by"), '=');
+  if (const auto setting = split(fact(trial->series->facts, fact_key::visible_alone_by), '=');
       setting.size() == 2)
     fix.commands = {export_command(setting[0], setting[1])};
   return tested_by(
@@ -85,7 +86,8 @@ Conclusions scales_with_gpus(const Evidence& evidence) {
 
 Conclusions keep_gpu_open(const Evidence& evidence) {
   const auto* trial = evidence.best_what_if(trial_kind::held_open);
-  const auto persistence = trial == nullptr ? "" : device_fact(*trial->baseline, "persistence");
+  const auto persistence =
+      trial == nullptr ? "" : device_fact(*trial->baseline, fact_key::persistence);
   if (trial == nullptr || !trial->helps() || persistence == "off") return {};
   Fix fix{"For many short jobs, keep one idle process that has listed the GPUs."};
   if (!holding_backend(*trial->baseline).empty()) {

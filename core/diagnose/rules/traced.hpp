@@ -34,7 +34,7 @@ inline std::vector<ObservedRun> last_observed_runs(const Evidence& evidence) {
   std::vector<ObservedRun> runs;
   for (const auto& process : evidence.record().series) {
     const auto shown = runs_to_show(process);
-    if (!shown.empty() && shown.back()->startup_evidence) runs.push_back({process, *shown.back()});
+    if (!shown.empty() && shown.back()->start.evidence) runs.push_back({process, *shown.back()});
   }
   return runs;
 }
@@ -43,7 +43,7 @@ inline std::vector<ObservedRun> last_observed_runs(const Evidence& evidence) {
 template <class Test>
 double account_seconds(const Sample& run, const Test& counts) {
   double seconds = 0;
-  for (const auto* parts : {&run.startup, &run.after_ready}) {
+  for (const auto* parts : {&run.start.parts, &run.start.after_ready}) {
     for (const auto& part : *parts) seconds += counts(part) ? part.seconds : 0;
   }
   return seconds;

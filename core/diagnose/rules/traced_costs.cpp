@@ -41,9 +41,11 @@ Conclusions jit_slow(const Evidence& evidence) {
                            "quicker, the compile cache is not working, and the doctor can say why.",
                            {"gpulife doctor"}}};
   for (const auto& process : evidence.record().series) {
-    const double seconds = seconds_loading(process) - traced_metric(process, "repeated_build_time");
+    const double seconds =
+        seconds_loading(process) - traced_metric(process, metric_key::repeated_build_time);
     const double whole = traced_seconds(process, Column::total).value_or(0);
-    if (traced_metric(process, "compiles") == 0 || traced_metric(process, "eager_loading") > 0 ||
+    if (traced_metric(process, "compiles") == 0 ||
+        traced_metric(process, metric_key::eager_loading) > 0 ||
         seconds < std::max(noticeable_seconds, 0.1 * whole))
       continue;
     add_process(found, process,
@@ -63,8 +65,8 @@ Conclusions repeated_build(const Evidence& evidence) {
                    .summary = "The same program is built again and again for the same device.",
                    .fix = {"Build it once, and keep the program or module."}};
   for (const auto& process : evidence.record().series) {
-    const double repeats = traced_metric(process, "repeated_builds");
-    const double seconds = traced_metric(process, "repeated_build_time");
+    const double repeats = traced_metric(process, metric_key::repeated_builds);
+    const double seconds = traced_metric(process, metric_key::repeated_build_time);
     if (repeats >= 2 && seconds >= least_worth_telling_seconds)
       add_process(found, process, fmt::format("repeated a build {} times", repeats), seconds);
   }
@@ -95,8 +97,8 @@ Conclusions pageable_copies(const Evidence& evidence) {
       .confirmed = true,
       .summary = "Large copies go to or from pageable memory, which is slower than pinned."};
   for (const auto& process : evidence.record().series) {
-    const double bytes = traced_metric(process, "pageable_bytes");
-    const double seconds = traced_metric(process, "pageable_time");
+    const double bytes = traced_metric(process, metric_key::pageable_bytes);
+    const double seconds = traced_metric(process, metric_key::pageable_time);
     const double whole = traced_seconds(process, Column::total).value_or(0);
     if (bytes < fewest_bytes || seconds < std::max(least_worth_telling_seconds, 0.01 * whole))
       continue;
@@ -120,8 +122,8 @@ Conclusions never_released(const Evidence& evidence) {
           "Objects were never released. That is a leak only if their number grows with the work.",
       .fix = {"Release each object when it is no longer needed."}};
   for (const auto& process : evidence.record().series) {
-    if (traced_metric(process, "keeps_pools") > 0 ||
-        traced_metric(process, "stopped_when_ready") > 0)
+    if (traced_metric(process, metric_key::keeps_pools) > 0 ||
+        traced_metric(process, metric_key::stopped_when_ready) > 0)
       continue;
     Strings kinds;
     double all = 0;

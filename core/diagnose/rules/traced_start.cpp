@@ -18,7 +18,7 @@ Conclusions visibility_set_late(const Evidence& evidence) {
           "effect on that process.",
       .fix = {"Set it before the program starts, or before the line that starts the driver."}};
   for (const auto& [process, run] : last_observed_runs(evidence)) {
-    const auto& start = run.startup_evidence->driver_start;
+    const auto& start = run.start.evidence->driver_start;
     if (!start || start->late_variables.empty()) continue;
     const auto& place = start->program_line.empty() ? start->library : start->program_line;
     add_process(found, process,
@@ -40,7 +40,7 @@ Conclusions builds_dominate(const Evidence& evidence) {
     const double seconds = seconds_loading(process);
     const double whole = traced_seconds(process, Column::total).value_or(0);
     if (whole <= 0 || traced_metric(process, "compiles") == 0 ||
-        traced_metric(process, "eager_loading") > 0 ||
+        traced_metric(process, metric_key::eager_loading) > 0 ||
         seconds < std::max(noticeable_seconds / 5, whole / 4))
       continue;
     add_process(
@@ -62,7 +62,7 @@ Conclusions pinned_slows_exit(const Evidence& evidence) {
                           "Freeing it before the exit only moves the wait.",
               .cost = "Copies from pageable memory are slower."}};
   for (const auto& process : evidence.record().series) {
-    const double bytes = traced_metric(process, "pinned_bytes");
+    const double bytes = traced_metric(process, metric_key::pinned_bytes);
     const double seconds = traced_seconds(process, Column::exit).value_or(0);
     if (bytes < fewest_bytes || seconds < noticeable_seconds) continue;
     add_process(found, process,

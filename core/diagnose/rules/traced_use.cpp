@@ -11,15 +11,16 @@ namespace {
 
 // In any run: one launch is enough to refute that there were none.
 bool ever_launched(const Series& series) {
-  return std::ranges::any_of(
-      series.samples, [](const Sample& sample) { return sample.metrics.contains("first_launch"); });
+  return std::ranges::any_of(series.samples, [](const Sample& sample) {
+    return sample.metrics.contains(metric_key::first_launch);
+  });
 }
 
 // A claim that something never happened needs every process traced, to its own end. Only a process
 // that was seen to end has a Total.
 bool saw_everything(const Record& record) {
   const auto was_cut_short = [](const Sample& sample) {
-    return !sample.total_seconds || sample.metrics.contains("stopped_when_ready") ||
+    return !sample.total_seconds || sample.metrics.contains(metric_key::stopped_when_ready) ||
            (!sample.ok() && sample.status != status::error);
   };
   return record.notes.empty() && !record.interrupted &&
@@ -64,7 +65,8 @@ std::string meaning_of_call(const ProfileEntry& call) {
 Conclusions call_failed(const Evidence& evidence) {
   Conclusion found{.severity = severity::warning, .confirmed = true};
   for (const auto& process : evidence.record().series) {
-    if (ever_launched(process) || traced_metric(process, "forked_after_start") > 0) continue;
+    if (ever_launched(process) || traced_metric(process, metric_key::forked_after_start) > 0)
+      continue;
     for (const auto* call : hopeless_calls(process)) {
       found.evidence.push_back(
           fmt::format("In {}, {} failed{}.", process.condition.program, call->name,
@@ -120,12 +122,16 @@ Conclusions gpu_unused(const Evidence& evidence) {
 
 // With peer access, another GPU's kernels may use its memory.
 bool may_have_worked(const TracedDevice& use) {
-  constexpr std::array kinds{"launches",          "graph_launches",  "bytes_to_device",
-                             "bytes_from_device", "bytes_on_device", "copied_to_or_from"};
+  constexpr std::array kinds{"launches",
+                             metric_key::graph_launches,
+                             metric_key::bytes_to_device,
+                             metric_key::bytes_from_device,
+                             metric_key::bytes_on_device,
+                             metric_key::copied_to_or_from};
   const auto opens_peers = [&](const ProfileEntry& call) {
     return contains(api_of(use.process.backend).peer_access_calls, call.name);
   };
-  return traced_metric(use.process, "unplaced_work") > 0 ||
+  return traced_metric(use.process, metric_key::unplaced_work) > 0 ||
          std::ranges::any_of(kinds, [&](const char* kind) { return use.metric(kind) > 0; }) ||
          std::ranges::any_of(use.process.samples, [&](const Sample& sample) {
            return std::ranges::any_of(sample.profile, opens_peers);
@@ -159,7 +165,7 @@ Conclusions fork_after_init(const Evidence& evidence) {
                    .fix = {"Fork before the first GPU call, or start workers anew (in Python: the "
                            "'spawn' start method)."}};
   for (const auto& process : evidence.record().series) {
-    if (traced_metric(process, "forked_after_start") == 0) continue;
+    if (traced_metric(process, metric_key::forked_after_start) == 0) continue;
     const auto failed = hopeless_calls(process);
     found.confirmed |= !failed.empty();
     add_process(

@@ -155,10 +155,11 @@ Conclusions pcie_degraded(const Evidence& evidence) {
     const auto& series = *transfers[0];
     const auto metric = [&](const char* name) { return metric_of(series, name).value_or(0); };
     const auto own = [&](const char* name) { return parse_number(device_fact(series, name)); };
-    const PcieLink now{metric("link_generation"), metric("link_width")};
-    const PcieLink slot{metric("best_link_generation"), metric("best_link_width")};
-    const PcieLink card{own("pcie_card_generation").value_or(slot.generation),
-                        own("pcie_card_width").value_or(slot.lanes)};
+    const PcieLink now{metric(metric_key::link_generation), metric(metric_key::link_width)};
+    const PcieLink slot{metric(metric_key::best_link_generation),
+                        metric(metric_key::best_link_width)};
+    const PcieLink card{own(fact_key::pcie_card_generation).value_or(slot.generation),
+                        own(fact_key::pcie_card_width).value_or(slot.lanes)};
     const bool is_broken_link = now.capacity() < slot.capacity();
     for (const auto& copy : timings_named(series, observed::pinned_to_device)) {
       // Copies faster than the link take another way, such as NVLink.

@@ -28,7 +28,7 @@ double left_after_remedies(const Evidence& evidence, const Series& overview,
     // A setting that is added can save time on any node, so it explains nothing, unless it is there
     // to go without something.
     const bool adds_a_setting =
-        !trial.series->trial.starts_with("without-") &&
+        !leaves_something_out(trial.series->trial) &&
         std::ranges::any_of(trial.series->condition.environment,
                             [](const auto& change) { return change.second.has_value(); });
     const bool only_a_gain = adds_a_setting || (trial.series->trial == trial_kind::held_open &&

@@ -47,10 +47,10 @@ class DoctorRun {
     look();
     // The monitors come after the first samples, which they could warm, and before the choice of
     // trials.
-    record_ = record_of(executor_, "doctor", survey_, plan_, request_.workload.timeout);
+    record_ = record_of(executor_, record_kind::doctor, survey_, plan_, request_.workload.timeout);
     targets_ = select_targets(survey_, request_.selection);
     record_.settings = executor_.caller_problems();
-    if (request_.selection.device_type == "cpu") record_.settings["cpu_wanted"] = "yes";
+    if (request_.selection.device_type == "cpu") record_.settings[setting_key::cpu_wanted] = "yes";
     for (auto& note : unchecked_notes(record_)) record_.notes.push_back(std::move(note));
     if (!works_without_a_layer()) {
       for (const auto& backend : survey_) look_for_sick_gpu(backend);
@@ -139,7 +139,7 @@ class DoctorRun {
   // One sick GPU can stop discovery for all, leaving no list of devices; so go by their numbers.
   void look_for_sick_gpu(const SurveyedBackend& backend) {
     const auto& inventory = backend.inventory;
-    const auto variable = fact(inventory.facts, "visibility_variable");
+    const auto variable = fact(inventory.facts, fact_key::visibility_variable);
     const auto failure = inventory.survey.failure.value_or(Failure());
     const bool gpu_may_be_at_fault =
         is_broken(inventory.survey) && failure.step == name_of(Step::discovery) &&
@@ -158,7 +158,7 @@ class DoctorRun {
       trials.push_back({.series = {.backend = inventory.name,
                                    .condition = {.workload = "discovery", .environment = only},
                                    .trial = trial_kind::gpu_alone,
-                                   .facts = {{"visible_alone_by", setting}}},
+                                   .facts = {{fact_key::visible_alone_by, setting}}},
                         .launch = {.job = {.task = task::survey, .plugin = backend.plugin},
                                    .environment = only,
                                    .timeout = request_.workload.timeout},
@@ -171,7 +171,7 @@ class DoctorRun {
   void sample_into_record(Trials trials, StoppingRule&& rule) {
     run_experiment(trials, executor_, rule);
     const bool paired = std::ranges::any_of(
-        trials, [](const Trial& trial) { return trial.series.baseline.has_value(); });
+        trials, [](const Trial& trial) { return trial.series.paired_with.has_value(); });
     if (paired) {
       note_skipped(trials, record_.notes);
     } else {
@@ -179,7 +179,7 @@ class DoctorRun {
     }
     const auto offset = record_.series.size();
     for (auto& trial : trials) {
-      if (trial.series.baseline) *trial.series.baseline += offset;
+      if (trial.series.paired_with) *trial.series.paired_with += offset;
       record_.series.push_back(std::move(trial.series));
     }
   }
@@ -252,7 +252,7 @@ class DoctorRun {
         continue;
       }
       round_cost += cost;
-      plan.trial.series.baseline = static_cast<std::size_t>(known - trials.begin());
+      plan.trial.series.paired_with = static_cast<std::size_t>(known - trials.begin());
       if (known == trials.end()) trials.push_back(std::move(plan.baseline));
       trials.push_back(std::move(plan.trial));
     }

@@ -20,7 +20,7 @@ class Chooser {
 
   void suspect_cache() {
     const auto has = [&](const char* name) { return subject_.overview.facts.contains(name); };
-    if (has("cache_disabled_by") || has("cache_problem") ||
+    if (has(fact_key::cache_disabled_by) || has(fact_key::cache_problem) ||
         seconds({Step::build}) >= suspicious_build) {
       add(trial_kind::private_cache, [](Condition& condition) { condition.cache = "private"; });
     }
@@ -41,7 +41,7 @@ class Chooser {
   }
 
   void suspect_persistence() {
-    if (device_fact(subject_.overview, "persistence") == "off") hold_open();
+    if (device_fact(subject_.overview, fact_key::persistence) == "off") hold_open();
   }
 
   // Each alone where they are few, so that the finding can name the one.
@@ -63,7 +63,7 @@ class Chooser {
     hidden.condition.hide = true;
     plans_.push_back(
         {doctor_trial(subject_.target, worst->slow, hidden, trial_kind::baseline),
-         doctor_trial(subject_.target, worst->twin, hidden, trial_kind::healthy_twin)});
+         doctor_trial(subject_.target, worst->twin, hidden, trial_kind::healthy_peer)});
   }
 
   void suspect_visible_gpus() {
@@ -76,7 +76,7 @@ class Chooser {
   }
 
   void try_holding_open() {
-    if (device_fact(subject_.overview, "persistence") != "off" &&
+    if (device_fact(subject_.overview, fact_key::persistence) != "off" &&
         seconds({Step::discovery, Step::exit}) >= 2 * worth_a_trial)
       hold_open();
   }
@@ -91,7 +91,7 @@ class Chooser {
 
  private:
   template <class Change>
-  void add(const char* kind, const Change& change, double relative_cost = 1) {
+  void add(TrialKind kind, const Change& change, double relative_cost = 1) {
     auto changed = workload_;
     change(changed.condition);
     plans_.push_back({doctor_trial(subject_.target, 0, workload_, trial_kind::baseline),
@@ -106,7 +106,7 @@ class Chooser {
 
   // Extra contexts would be refused in exclusive mode, and could take memory from someone's job.
   bool can_share_gpu() const {
-    const auto mode = device_fact(subject_.overview, "compute_mode");
+    const auto mode = device_fact(subject_.overview, fact_key::compute_mode);
     return subject_.first_on_its_gpus && !runs_on_cpu(subject_.overview) &&
            !had_other_process(subject_.overview) && (mode.empty() || mode == "default");
   }
@@ -156,7 +156,7 @@ class Chooser {
 };
 
 Trial listing_trial(const SurveyedBackend& backend, const EnvironmentChanges& changes,
-                    const char* kind, double timeout) {
+                    TrialKind kind, double timeout) {
   return {.series = {.backend = backend.inventory.name,
                      .condition = {.workload = "discovery", .environment = changes},
                      .trial = kind},
@@ -167,7 +167,7 @@ Trial listing_trial(const SurveyedBackend& backend, const EnvironmentChanges& ch
 
 }  // namespace
 
-Trial doctor_trial(Target target, std::size_t device, Workload workload, const char* kind) {
+Trial doctor_trial(Target target, std::size_t device, Workload workload, TrialKind kind) {
   target.devices = {Device(target.devices.at(device))};
   workload.condition.hide |=
       target.platform->devices.size() == 1;  // There is nothing to leave visible.
@@ -175,7 +175,8 @@ Trial doctor_trial(Target target, std::size_t device, Workload workload, const c
   trial.series.trial = kind;
   const auto& variable = target.platform->visibility_variable;
   if (trial.series.hiding == hiding::unknown) {
-    trial.series.facts["visible_alone_by"] = variable + "=" + target.devices[0].visibility_token;
+    trial.series.facts[fact_key::visible_alone_by] =
+        variable + "=" + target.devices[0].visibility_token;
   }
   return trial;
 }
@@ -195,7 +196,7 @@ std::vector<WhatIfPlan> retries_without_layers(const Record& record, const Surve
     });
     if (failed == record.series.end() || some_work) continue;
     const auto target = std::ranges::find(targets, &backend, &Target::backend);
-    const auto trial_with = [&](const EnvironmentChanges& changes, const char* kind) {
+    const auto trial_with = [&](const EnvironmentChanges& changes, TrialKind kind) {
       auto changed = workload;
       changed.condition.environment = changes;
       auto trial = target == targets.end() ? listing_trial(backend, changes, kind, workload.timeout)

@@ -24,7 +24,7 @@ struct WhatIfPlan {
 };
 
 // The doctor's baseline: one device, with nothing hidden, as programs meet it.
-Trial doctor_trial(Target target, std::size_t device, Workload workload, const char* kind);
+Trial doctor_trial(Target target, std::size_t device, Workload workload, TrialKind kind);
 
 // The trials that the evidence calls for: suspected faults first, then possible gains.
 std::vector<WhatIfPlan> choose_what_ifs(const std::vector<WorkingPlatform>& working_platforms,

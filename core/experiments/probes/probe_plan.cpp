@@ -145,7 +145,7 @@ class ProbePlanner {
                  .monitor = device.is_cpu() ? "" : monitor_,
                  .host_allowance = host_allowance_,
                  .device_bytes = static_cast<std::uint64_t>(
-                     parse_number(fact(device.facts, "memory_bytes")).value_or(0)),
+                     parse_number(fact(device.facts, fact_key::memory_bytes)).value_or(0)),
                  // A few milliseconds on either, and fixed, so that records compare.
                  .kernel_rounds = device.is_cpu() ? 1U << 13U : 1U << 20U};
     return trials.emplace_back(std::move(trial));

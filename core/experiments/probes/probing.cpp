@@ -57,7 +57,7 @@ class ProbeSampling final : public StoppingRule {
       latest_cost += trial->expected_cost() / static_cast<double>(latest_.size());
     std::map<int, Round> groups;
     for (auto* trial : unfinished(trials)) {
-      if (trial->series.samples.size() >= rounds_) trial->series.stopped = "runs";
+      if (trial->series.samples.size() >= rounds_) trial->series.stopped = stop_reason::runs;
       if (!trial->finished()) groups[trial->group].push_back(trial);
     }
     std::optional<std::pair<bool, std::size_t>> best;
@@ -80,7 +80,7 @@ class ProbeSampling final : public StoppingRule {
     constexpr double longest_sample = 60;
     for (auto* trial : latest_) {
       overhead_ = std::max(overhead_, trial->seconds_spent() - duration_);
-      if (!trial->finished()) trial->series.stopped = "runs";
+      if (!trial->finished()) trial->series.stopped = stop_reason::runs;
     }
     const auto waiting = unfinished(trials);
     if (waiting.empty() || (!latest_.empty() && left < least_seconds + overhead_)) return {};
@@ -103,10 +103,10 @@ void collect_series(Trials& trials, Record& record) {
   std::map<std::string, Strings> skipped;
   for (auto& trial : trials) {
     auto& series = trial.series;
-    if (!trial.finished()) series.stopped = "budget";
+    if (!trial.finished()) series.stopped = stop_reason::budget;
     if (!series.samples.empty()) {
       record.series.push_back(std::move(series));
-    } else if (series.stopped == "budget") {
+    } else if (series.stopped == stop_reason::budget) {
       add_once(skipped[series.condition.workload], probed_title(series));
     }
   }
@@ -136,9 +136,9 @@ void set_duration(Trial& trial, double seconds) {
 
 std::pair<Record, Trials> prepare_probe(Executor& executor, const ProbeRequest& request) {
   auto survey = survey_backends(executor, {request.selection.backends, {}, request.timeout});
-  auto record = record_of(executor, "probe", survey, {}, request.timeout);
+  auto record = record_of(executor, record_kind::probe, survey, {}, request.timeout);
   auto targets = select_targets(survey, request.selection);
-  record.settings["probe"] = request.name;
+  record.settings[setting_key::probe] = request.name;
   record.notes.insert(record.notes.begin(), targets.notes.begin(), targets.notes.end());
   record.series = std::move(targets.failed);
   for (auto& series : record.series) series.condition.workload = request.name;

@@ -89,8 +89,8 @@ Record keep_watch(Executor& executor, const ProbeRequest& request, const WatchTi
   trials.resize(times.duration >= shortest_with_gaps ? 2 : 1);
   if (trials.size() == 1) record.notes.push_back(idle_gaps_left_out());
   for (const auto& trial : trials) record.series.push_back(trial.series);
-  record.settings["interval_seconds"] = fmt::format("{}", times.interval);
-  record.settings["duration_seconds"] = fmt::format("{}", times.duration);
+  record.settings[setting_key::interval_seconds] = fmt::format("{}", times.interval);
+  record.settings[setting_key::duration_seconds] = fmt::format("{}", times.duration);
   record.interrupted = true;  // Until a last line says otherwise.
   WatchSampling rule(record, times, log, executor.now());
   rule.log_failed = !log.begin(record);

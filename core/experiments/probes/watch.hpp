@@ -11,7 +11,7 @@ class WatchLog {
 
   // Both return false if that could not be saved, which ends the watch.
   virtual bool begin(const Record& record) = 0;
-  virtual bool append(const Interval& interval) = 0;
+  virtual bool append(const WatchInterval& interval) = 0;
 };
 
 // This says how many seconds a watch lasts, and how many each of its workers does.

@@ -23,7 +23,7 @@ Trials timed_sides(const ProgramAbRequest& request) {
     if (request.a.command != request.b.command || side->text != command_text(side->command))
       trial.series.condition.program = "the command";
   }
-  trials[1].series.baseline = 0;
+  trials[1].series.paired_with = 0;
   return trials;
 }
 
@@ -39,7 +39,7 @@ void trace_sides(Executor& executor, const Criteria& criteria, double budget, bo
     budget -= timed.seconds_spent();
     round_cost += timed.expected_cost();
   }
-  traced[1].series.baseline = 0;
+  traced[1].series.paired_with = 0;
   run_experiment(traced, executor, FixedRuns(1));
   const bool may_differ =
       work_difference(work_of(traced[0]), work_of(traced[1]), WorkKept::all).has_value();
@@ -51,7 +51,7 @@ void trace_sides(Executor& executor, const Criteria& criteria, double budget, bo
   } else if (has_changed) {
     plan.notes.push_back(sides_not_traced());
   }
-  traced[1].series.baseline = plan.trials.size();
+  traced[1].series.paired_with = plan.trials.size();
   plan.trials.insert(plan.trials.end(), traced.begin(), traced.end());
   for (const auto& side : traced) {
     for (auto process : side.processes) {
@@ -96,7 +96,7 @@ Record measure_program_ab(Executor& executor, ProgramAbRequest request) {
     for (const auto& note : trial.notes) add_once(plan.notes, note);
   }
   Survey none;
-  auto record = record_of(executor, "ab", none, plan, request.options.timeout);
+  auto record = record_of(executor, record_kind::ab, none, plan, request.options.timeout);
   record.settings = settings_of(sampling.criteria());
   record.settings.merge(settings_of(request.options));
   record.settings["command_a"] = request.a.text;

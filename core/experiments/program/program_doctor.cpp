@@ -59,7 +59,7 @@ std::vector<Series> of_last_run(const Trial& traced) {
 // Much of a first run may be work that no later run repeats.
 double least_warm_seconds(const Sample& run, bool was_warm) {
   double seconds = run.total_seconds.value_or(0);
-  for (const auto& part : run.startup) {
+  for (const auto& part : run.start.parts) {
     if (!was_warm && contains(Strings{startup_kind::compile, startup_kind::bytecode,
                                       startup_kind::read, startup_kind::child},
                               part.kind))
@@ -169,7 +169,7 @@ class ProgramDoctorRun {
     }
     if (plan.trials.empty()) {
       plan.trials.push_back({.series = traced.series});
-      plan.trials[0].series.trial.clear();
+      plan.trials[0].series.trial = {};
     }
     const double timeout = std::clamp(seconds_left(), 1.0, seconds_to_list_devices);
     Survey survey;
@@ -180,14 +180,14 @@ class ProgramDoctorRun {
       if (backend.inventory.survey.ok()) continue;
       plan.notes.push_back(devices_not_listed(failure_text(backend.inventory.survey)));
     }
-    record_ = record_of(executor_, "trace", survey, plan, timeout);
+    record_ = record_of(executor_, record_kind::trace, survey, plan, timeout);
     record_.settings = settings_of(request_.options);
-    record_.settings["command"] = command_text(request_.command);
+    record_.settings[setting_key::command] = command_text(request_.command);
     record_.settings[remedy_budget] = fmt::format("{}", request_.budget);
   }
 
   void set_findings(std::vector<Series> processes) {
-    record_.findings = diagnose({.kind = "trace",
+    record_.findings = diagnose({.kind = record_kind::trace,
                                  .node = record_.node,
                                  .series = std::move(processes),
                                  .notes = blind_spots_});

@@ -30,8 +30,9 @@ Trial traced_trial(Trial timed) {
 
 Facts settings_of(const RunOptions& options) {
   Facts settings;
-  if (!options.until.event.empty()) settings["until"] = ready_condition_text(options.until);
-  if (!options.prepare.empty()) settings["command_prepare"] = options.prepare;
+  if (!options.until.event.empty())
+    settings[setting_key::until] = ready_condition_text(options.until);
+  if (!options.prepare.empty()) settings[setting_key::command_prepare] = options.prepare;
   return settings;
 }
 

@@ -37,20 +37,20 @@ std::optional<Judgement> RemedySampling::judgement(const Trials& trials) const {
   return judgements.empty() ? std::nullopt : std::optional(judgements[0]);
 }
 
-std::string RemedySampling::reason_to_give_up(const Trials& trials, double now) const {
-  if (failed_samples(trials[1].series) > 0 || now >= time_.ends) return "unpaired";
+StopReason RemedySampling::reason_to_give_up(const Trials& trials, double now) const {
+  if (failed_samples(trials[1].series) > 0 || now >= time_.ends) return stop_reason::unpaired;
   const auto so_far = judgement(trials);
   if (!so_far || !so_far->ratio_low) return {};
   const double threshold = pairs_.criteria().threshold;
   const bool has_enough_pairs = counted_samples(trials[1].series) >= pairs_to_give_up;
   if (has_enough_pairs && so_far->ratio > 1 - threshold / 2 &&
       so_far->ratio_low > 1 - clear_gain / 2)
-    return "clear";
+    return stop_reason::clear;
   const double ends = now + trials[0].expected_cost() + trials[1].expected_cost();
   // A small gain cannot be proven from few pairs, so stopping just short of enough wastes them.
   const bool may_be_proven = !has_enough_pairs || so_far->ratio_high < 1;
   const bool is_promising = so_far->ratio <= 1 - (may_be_proven ? 2 * threshold : clear_gain);
-  return ends > time_.share_ends && !is_promising ? "budget" : "";
+  return ends > time_.share_ends && !is_promising ? stop_reason::budget : StopReason();
 }
 
 Round RemedySampling::next_round(Trials& trials, double now) {
@@ -60,15 +60,15 @@ Round RemedySampling::next_round(Trials& trials, double now) {
     if (trial.launch.timeout < usual_timeout_ && !series.samples.empty() &&
         series.samples.back().status == status::timeout) {
       series.samples.pop_back();
-      for (auto& each : trials) each.series.stopped = "budget";
+      for (auto& each : trials) each.series.stopped = stop_reason::budget;
     }
     trial.launch.timeout = std::min(usual_timeout_, time_.ends - now);
   }
   const bool has_stopped = trials[0].finished() || trials[1].finished();
-  if (const auto reason = has_stopped ? "unpaired" : reason_to_give_up(trials, now);
+  if (const auto reason = has_stopped ? stop_reason::unpaired : reason_to_give_up(trials, now);
       !reason.empty()) {
     for (auto* trial : unfinished(trials))
-      trial->series.stopped = now < time_.ends ? reason : "budget";
+      trial->series.stopped = now < time_.ends ? reason : stop_reason::budget;
     return {};
   }
   if (trials[1].warms_up && trials[1].series.samples.empty()) return {&trials[1]};

@@ -25,7 +25,7 @@ class RemedySampling final : public StoppingRule {
 
  private:
   std::optional<Judgement> judgement(const Trials& trials) const;
-  std::string reason_to_give_up(const Trials& trials, double now) const;
+  StopReason reason_to_give_up(const Trials& trials, double now) const;
 
   PairedSampling pairs_;
   double run_seconds_;

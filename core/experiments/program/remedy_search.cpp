@@ -173,7 +173,7 @@ RemedySearch::Attempt RemedySearch::attempt(const StartRemedy& remedy, double la
 // files that the doctor leaves behind are the right ones.
 Facts RemedySearch::compare(Trials& pairs, const std::string& activity, RemedyTime time) {
   pairs[0].series.trial = trial_kind::baseline;
-  pairs[1].series.baseline = 0;
+  pairs[1].series.paired_with = 0;
   for (auto& trial : pairs) trial.activity = activity;
   const auto baseline = pairs[0];
   RemedySampling rule(pairs, best_.run_seconds, time, executor_.now());
@@ -193,9 +193,9 @@ Facts RemedySearch::compare(Trials& pairs, const std::string& activity, RemedyTi
 void RemedySearch::see_if_it_still_works(Trial& baseline) {
   Trials again{baseline};
   auto& trial = again[0];
-  while (trial.series.stopped != "failure" && can_go_on() &&
+  while (trial.series.stopped != stop_reason::failure && can_go_on() &&
          2 * best_.run_seconds < seconds_left()) {
-    trial.series.stopped.clear();
+    trial.series.stopped = {};
     trial.launch.timeout = std::min(trial.launch.timeout, seconds_left());
     run_experiment(again, executor_, OneMoreRun());
     if (trial.series.samples.empty() || trial.series.samples.back().ok()) break;
@@ -254,7 +254,7 @@ void RemedySearch::conclude(Attempt attempt) {
   if (attempt.pairs.empty()) {
     record_.series.push_back({.condition = untouched_.series.condition,
                               .trial = trial_kind::remedy,
-                              .stopped = "skipped",
+                              .stopped = stop_reason::skipped,
                               .facts = std::move(facts)});
     return;
   }
@@ -277,7 +277,7 @@ void RemedySearch::conclude(Attempt attempt) {
 void RemedySearch::add_to_record(Trials pairs) {
   if (const auto* failure = first_failure(pairs[0].series))
     add_once(record_.notes, plain_run_failed(failure_text(*failure)));
-  pairs[1].series.baseline = record_.series.size();
+  pairs[1].series.paired_with = record_.series.size();
   for (auto& trial : pairs) {
     for (const auto& note : trial.notes) add_once(record_.notes, note);
     record_.series.push_back(std::move(trial.series));

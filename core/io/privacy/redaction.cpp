@@ -28,7 +28,7 @@ void Redactor::keep_public_functions(const Sample& sample) {
 
 // A child's name is a program's, even if it is an everyday word. Python's has its script after it.
 void Redactor::name_children(const Sample& sample) {
-  for (const auto* parts : {&sample.startup, &sample.after_ready}) {
+  for (const auto* parts : {&sample.start.parts, &sample.start.after_ready}) {
     for (const auto& part : *parts) {
       if (part.kind == startup_kind::child && part.name != smaller_parts)
         stand_ins_.redacted(Privacy::program, part.name.substr(0, part.name.find(' ')));
@@ -55,7 +55,7 @@ Record Redactor::redacted(Record record) {
   return record;
 }
 
-Interval Redactor::redacted(Interval interval) {
+WatchInterval Redactor::redacted(WatchInterval interval) {
   const std::scoped_lock lock(mutex_);
   redact_fields(interval);
   return interval;

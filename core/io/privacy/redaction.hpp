@@ -18,7 +18,7 @@ class Redactor {
 
   // Nodes are numbered in the order in which their records come.
   Record redacted(Record record);
-  Interval redacted(Interval interval);
+  WatchInterval redacted(WatchInterval interval);
   Timeline redacted(Timeline timeline);
   // So that it judges redacted records as it would have judged them whole. Throws InputError if it
   // cannot.

@@ -18,6 +18,8 @@ struct TextVisitor {
   void operator()(const char* key, Value& value, Privacy privacy = Privacy::withheld) {
     if constexpr (std::is_same_v<Value, std::string>) {
       visit(privacy, value);
+    } else if constexpr (requires { &Value::from_record; }) {
+      value = Value::from_record(visited(privacy, value.text()));
     } else if constexpr (requires { value.has_value(); }) {
       if (value) (*this)(key, *value, privacy);
     } else if constexpr (requires { value.begin()->first.size(); }) {

@@ -141,7 +141,7 @@ class TableReader {
         if (const auto* step = std::get_if<Step>(&column.measure)) {
           result.sample.seconds[*step] = *seconds;
         } else {
-          result.sample.column_seconds[std::get<Column>(column.measure)] = *seconds;
+          result.sample.table.column_seconds[std::get<Column>(column.measure)] = *seconds;
         }
       } catch (const InputError& error) {
         throw InputError(

@@ -119,8 +119,8 @@ Series series_from(TableRow& row) {
   if (!text("cache").empty()) series.condition.cache = lower(text("cache"));
   if (!text("device").empty() || lower(text("device_type")) == "cpu")
     series.devices.push_back({.name = text("device"), .type = lower(text("device_type"))});
-  if (count("samples") > 1) row.sample.median_of = count("samples");
-  if (!row.sample.column_seconds.empty() || !row.sample.seconds.empty())
+  if (count("samples") > 1) row.sample.table.median_of = count("samples");
+  if (!row.sample.table.column_seconds.empty() || !row.sample.seconds.empty())
     series.samples.push_back(row.sample);
   const auto outcome = lower(text("status"));
   if (!outcome.empty() && outcome != status::ok && outcome != status::interrupted) {
@@ -141,7 +141,7 @@ void add_table_row(Records& records, TableRow row) {
   row.texts["started"] = row.started ? utc_timestamp(*row.started) : "";
   auto series = series_from(row);
   if (records.empty() || !continues(records.back(), row.texts, series)) {
-    records.push_back({.kind = "table",
+    records.push_back({.kind = record_kind::table,
                        .run_id = fact(row.texts, "run_id"),
                        .label = fact(row.texts, "label"),
                        .node = {.name = fact(row.texts, "machine")}});

@@ -62,8 +62,8 @@ Sample as_seen_from_outside(const Sample& sample) {
   return {.status = sample.status,
           .started = sample.started,
           .total_seconds = sample.total_seconds,
-          .ready_seconds = sample.ready_seconds,
-          .ready_event = sample.ready_event,
+          .start = {.ready_seconds = sample.start.ready_seconds,
+                    .ready_event = sample.start.ready_event},
           .failure = sample.failure};
 }
 

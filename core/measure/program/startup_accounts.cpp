@@ -122,12 +122,13 @@ void StartupAccounts::add_to(Sample& sample, const trace::Process* traced) const
   const int pid = traced == nullptr ? run_.pid : traced->pid;
   const auto life = life_of(traced);
   const auto all = periods(pid, life);
-  sample.startup = account_of(all, life.begin_ns, life.ready_ns == 0 ? life.end_ns : life.ready_ns);
-  sample.startup_evidence = evidence_of(pid, traced, life);
+  sample.start.parts =
+      account_of(all, life.begin_ns, life.ready_ns == 0 ? life.end_ns : life.ready_ns);
+  sample.start.evidence = evidence_of(pid, traced, life);
   if (life.ready_ns == 0) return;
-  sample.ready_seconds = to_seconds(life.ready_ns - life.begin_ns);
-  sample.ready_event = life.ready_event;
-  sample.after_ready = account_of(all, life.ready_ns, life.end_ns);
+  sample.start.ready_seconds = to_seconds(life.ready_ns - life.begin_ns);
+  sample.start.ready_event = life.ready_event;
+  sample.start.after_ready = account_of(all, life.ready_ns, life.end_ns);
 }
 
 void StartupAccounts::add_to(Timeline& timeline) const {

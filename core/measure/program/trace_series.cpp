@@ -73,11 +73,11 @@ void add_devices(const Process& process, Series& series, Sample& sample) {
     auto launches = use.launches;
     for (const auto& thread : launching_threads(process)) launches += thread.by_device.at(position);
     count("launches", launches, "count");
-    count("graph_launches", use.graph_launches, "count");
-    count("bytes_to_device", use.bytes_to_device, "B");
-    count("bytes_from_device", use.bytes_from_device, "B");
-    count("bytes_on_device", use.bytes_on_device, "B");
-    if (use.copied_to_or_from) count("copied_to_or_from", 1, "flag");
+    count(metric_key::graph_launches, use.graph_launches, "count");
+    count(metric_key::bytes_to_device, use.bytes_to_device, "B");
+    count(metric_key::bytes_from_device, use.bytes_from_device, "B");
+    count(metric_key::bytes_on_device, use.bytes_on_device, "B");
+    if (use.copied_to_or_from) count(metric_key::copied_to_or_from, 1, "flag");
     if (position > 0) continue;
     series.platform = text_of(use.platform);
     series.driver = text_of(use.driver);
@@ -134,27 +134,29 @@ void add_observations(const Process& process, std::int64_t begin_ns, Sample& sam
     if (value > 0) sample.metrics[name] = {value, unit};
   };
   if (process.first_launch_ns != 0) {
-    sample.metrics["first_launch"] = {span_seconds(process.first_launch_ns - begin_ns), "s"};
-    sample.metrics["driver_before_launch"] = {span_seconds(process.driver_ns_before_launch), "s"};
+    sample.metrics[metric_key::first_launch] = {span_seconds(process.first_launch_ns - begin_ns),
+                                                "s"};
+    sample.metrics[metric_key::driver_before_launch] = {
+        span_seconds(process.driver_ns_before_launch), "s"};
   }
   for (std::size_t i = 0; i < trace::object_names.size(); ++i) {
     note(fmt::format("unreleased_{}", trace::object_names.at(i)),
          static_cast<double>(process.live_objects.at(i)), "count");
   }
-  note("captured_launches", static_cast<double>(process.captured_launches), "count");
-  note("repeated_builds", static_cast<double>(process.repeated_builds), "count");
-  note("repeated_build_time", to_seconds(process.repeated_build_ns), "s");
-  note("pageable_bytes", static_cast<double>(process.pageable_bytes), "B");
-  note("pageable_time", to_seconds(process.pageable_ns), "s");
-  note("pinned_bytes", static_cast<double>(process.pinned_bytes), "B");
+  note(metric_key::captured_launches, static_cast<double>(process.captured_launches), "count");
+  note(metric_key::repeated_builds, static_cast<double>(process.repeated_builds), "count");
+  note(metric_key::repeated_build_time, to_seconds(process.repeated_build_ns), "s");
+  note(metric_key::pageable_bytes, static_cast<double>(process.pageable_bytes), "B");
+  note(metric_key::pageable_time, to_seconds(process.pageable_ns), "s");
+  note(metric_key::pinned_bytes, static_cast<double>(process.pinned_bytes), "B");
   note("destructor_time", to_seconds(process.destructor_ns), "s");
-  note("keeps_pools", process.keeps_pools ? 1 : 0, "flag");
-  note("can_span_ranks", process.can_span_ranks ? 1 : 0, "flag");
-  note("several_streams", process.several_streams ? 1 : 0, "flag");
-  note("unplaced_work", process.unplaced_work ? 1 : 0, "flag");
-  note("eager_loading", process.eager_loading ? 1 : 0, "flag");
+  note(metric_key::keeps_pools, process.keeps_pools ? 1 : 0, "flag");
+  note(metric_key::can_span_ranks, process.can_span_ranks ? 1 : 0, "flag");
+  note(metric_key::several_streams, process.several_streams ? 1 : 0, "flag");
+  note(metric_key::unplaced_work, process.unplaced_work ? 1 : 0, "flag");
+  note(metric_key::eager_loading, process.eager_loading ? 1 : 0, "flag");
   note("compiles", process.compiles ? 1 : 0, "flag");
-  note("forked_after_start", process.forked_after_start ? 1 : 0, "flag");
+  note(metric_key::forked_after_start, process.forked_after_start ? 1 : 0, "flag");
 }
 
 // The call that the process was in, if it was in one.
@@ -169,7 +171,7 @@ Failure failure_in(const Sample& sample, std::string error) {
 
 // Calls that were merely under way when the program became ready are no sign of a hang.
 void mark_as_stopped(Sample& sample) {
-  sample.metrics["stopped_when_ready"] = {1, "flag"};
+  sample.metrics[metric_key::stopped_when_ready] = {1, "flag"};
   std::erase_if(sample.profile,
                 [](const ProfileEntry& each) { return each.kind == "in-progress"; });
 }
@@ -177,8 +179,8 @@ void mark_as_stopped(Sample& sample) {
 void add_ending(const ProgramRun& run, Sample& sample) {
   sample.total_seconds = span_seconds(run.ended_ns - run.spawned_ns);
   if (run.ready_ns != 0) {
-    sample.ready_seconds = sample.total_seconds;
-    sample.ready_event = run.ready_event;
+    sample.start.ready_seconds = sample.total_seconds;
+    sample.start.ready_event = run.ready_event;
   }
   if (run.stopped == StopCause::ready) mark_as_stopped(sample);
   if (run.ended_well()) return;

@@ -40,7 +40,7 @@ Sample DriverHolder::await_start(double seconds) {
   }
   const auto result = worker_.result();
   if (has_ended()) return sample_from(result, job_);
-  return {.visible_devices = result.page.visible_devices};
+  return {.worker = {.visible_devices = result.page.visible_devices}};
 }
 
 }  // namespace gpulife

@@ -56,18 +56,18 @@ Outcome worst_outcome(const Workers& workers, const Launch& launch) {
       worst = {std::move(sample), std::move(result.report)};
     }
   }
-  if (workers.size() > 1) worst.sample.process_seconds = std::move(process_seconds);
+  if (workers.size() > 1) worst.sample.worker.process_seconds = std::move(process_seconds);
   return worst;
 }
 
 void discard_times(Sample& sample) {
-  sample.seconds = sample.user_seconds = sample.system_seconds = {};
-  sample.device_seconds.clear();
-  sample.process_seconds.clear();
-  sample.check_seconds = sample.total_seconds = std::nullopt;
+  sample.seconds = sample.worker.user_seconds = sample.worker.system_seconds = {};
+  sample.worker.device_seconds.clear();
+  sample.worker.process_seconds.clear();
+  sample.worker.check_seconds = sample.total_seconds = std::nullopt;
   sample.metrics.clear();
   sample.profile.clear();
-  sample.observations.clear();
+  sample.probe.observations.clear();
 }
 
 bool was_told_to_stop(const WorkerProcess& worker) { return asks_to_stop(worker.ending_signal()); }

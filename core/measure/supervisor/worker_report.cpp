@@ -75,8 +75,8 @@ void add_reported_results(Sample& sample, const Fields& report) {
   for (const auto& item : report_items(report)) {
     const auto& [kind, facts] = item;
     if (facts.contains("nanoseconds")) add_profile_entry(sample.profile, item);
-    if (kind == "observation") sample.observations.push_back(observation_in(facts));
-    if (kind == "reading") sample.readings.push_back(reading_in(facts));
+    if (kind == "observation") sample.probe.observations.push_back(observation_in(facts));
+    if (kind == "reading") sample.probe.readings.push_back(reading_in(facts));
     if (kind == "metric")
       sample.metrics[fact(facts, "name")] = {from_billionths(fact(facts, "value")),
                                              fact(facts, "unit")};

@@ -25,15 +25,15 @@ void add_step(Sample& sample, Step step, std::int64_t wall_ns, const CpuTime& cp
     return static_cast<double>(std::max<std::int64_t>(0, microseconds)) / 1e6;
   };
   sample.seconds[step] = to_seconds(std::max<std::int64_t>(0, wall_ns));
-  sample.user_seconds[step] = seconds(cpu.user_us);
-  sample.system_seconds[step] = seconds(cpu.system_us);
+  sample.worker.user_seconds[step] = seconds(cpu.user_us);
+  sample.worker.system_seconds[step] = seconds(cpu.system_us);
 }
 
 void add_device_times(Sample& sample, Step step, const StepEntry& entry, std::size_t devices) {
   if (entry.device_ns[0] <= 0 || devices > itemised_devices) return;
   for (std::size_t position = 0; position < devices; ++position) {
     const auto spent_ns = std::max<std::int64_t>(0, entry.device_ns.at(position));
-    sample.device_seconds[step].push_back(to_seconds(spent_ns));
+    sample.worker.device_seconds[step].push_back(to_seconds(spent_ns));
   }
 }
 
@@ -68,7 +68,7 @@ void add_times(Sample& sample, const WorkerResult& worker, std::size_t devices) 
   add_step(sample, Step::exit, worker.reaped_ns - last_end_ns,
            {worker.cpu.user_us - page.cpu_so_far.user_us,
             worker.cpu.system_us - page.cpu_so_far.system_us});
-  if (page.check_ns > 0) sample.check_seconds = to_seconds(page.check_ns);
+  if (page.check_ns > 0) sample.worker.check_seconds = to_seconds(page.check_ns);
   sample.total_seconds = to_seconds(worker.reaped_ns - worker.spawned_ns - page.gate_ns);
 }
 
@@ -127,7 +127,7 @@ Sample sample_from(const WorkerResult& worker, const Job& job) {
   // A probe's steps are not those of a lifecycle.
   if (job.task != task::probe) add_times(sample, worker, job.devices.size());
   add_reported_results(sample, worker.report);
-  if (worker.page.visible_devices >= 0) sample.visible_devices = worker.page.visible_devices;
+  if (worker.page.visible_devices >= 0) sample.worker.visible_devices = worker.page.visible_devices;
   if (auto text = trim(worker.output); !text.empty()) {
     sample.output = {std::string(name_of(step_of_first_output(worker.page))), std::move(text)};
   }

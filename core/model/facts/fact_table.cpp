@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "model/keys.hpp"
 #include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
@@ -21,23 +22,23 @@ const std::vector<FactInfo>& neutral_facts() {
       {run, "tool_version", "gpulife"},
       {run, "until", "--until", problem},
       {node, "os", "OS"},
-      {node, "os_kernel", "OS kernel"},
+      {node, fact_key::os_kernel, "OS kernel"},
       {node, "cpu", "CPU"},
-      {node, "cpu_governor"},
+      {node, fact_key::cpu_governor},
       {node, "preload", "LD_PRELOAD"},
-      {node, "system_preload", "/etc/ld.so.preload"},
-      {node, "gpu_pollers", "programs that poll the driver"},
-      {node, "memory_bytes", "memory", setting, FactUnit::bytes},
-      {api, "api_version", "API version"},
-      {.scope = device, .name = "persistence", .choices = "on,off"},
-      {.scope = device, .name = "compute_mode", .choices = "default,exclusive,prohibited"},
+      {node, fact_key::system_preload, "/etc/ld.so.preload"},
+      {node, fact_key::gpu_pollers, "programs that poll the driver"},
+      {node, fact_key::memory_bytes, "memory", setting, FactUnit::bytes},
+      {api, fact_key::api_version, "API version"},
+      {.scope = device, .name = fact_key::persistence, .choices = "on,off"},
+      {.scope = device, .name = fact_key::compute_mode, .choices = "default,exclusive,prohibited"},
       {device, "vbios"},
       {device, "virtualization"},
       {device, "UUID", "UUID", names_node},
       {device, "device_file", "device file", names_node},
-      {device, "memory_bytes", "memory", setting, FactUnit::bytes, true},
-      {device, "numa_node", "numa node", setting, FactUnit::none, true},
-      {device, "other_process_ids", "other process ids", passing}};
+      {device, fact_key::memory_bytes, "memory", setting, FactUnit::bytes, true},
+      {device, fact_key::numa_node, "numa node", setting, FactUnit::none, true},
+      {device, fact_key::other_process_ids, "other process ids", passing}};
   return table;
 }
 

@@ -44,7 +44,8 @@ std::optional<Series> series_of_missing_gpus(const Record& record) {
       !std::ranges::all_of(record.series, runs_on_cpu) ||
       std::ranges::any_of(record.backends, has_gpu) || gpus_allowed(record) == 0)
     return std::nullopt;
-  return Series{.backend = driver->name, .stopped = "failure", .samples = {driver->survey}};
+  return Series{
+      .backend = driver->name, .stopped = stop_reason::failure, .samples = {driver->survey}};
 }
 
 }  // namespace gpulife

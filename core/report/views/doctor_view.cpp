@@ -71,7 +71,7 @@ Strings gpus_alone(const Record& record) {
     if (series.trial != trial_kind::gpu_alone) continue;
     const auto total = median_of(series, Column::total);
     if (series.devices.empty()) {
-      results.push_back(fact(series.facts, "visible_alone_by") + " " + status_of(series));
+      results.push_back(fact(series.facts, fact_key::visible_alone_by) + " " + status_of(series));
     } else {
       const bool timed = total && first_failure(series) == nullptr;
       results.push_back(device_title(series.devices[0]) + " " +
@@ -102,7 +102,7 @@ List trials_list(const Evidence& evidence) {
   add_results("Each GPU alone: ", gpus_alone(evidence.record()));
   add_results("Discovery with each driver alone: ", drivers_alone(evidence.record()));
   for (const auto& series : evidence.record().series) {
-    if (!series.trial.starts_with("without-") || series.baseline) continue;
+    if (!leaves_something_out(series.trial) || series.paired_with) continue;
     list.items.push_back({fmt::format("{} with {}: {}.", backend_title(series.backend),
                                       what_if_title(series), status_of(series))});
   }
@@ -165,7 +165,8 @@ std::string untried_gpus(const Record& record) {
 
 std::string reservations_about(const Record& record) {
   // A probe is about the GPUs that it names, and has a note for each that it had to skip.
-  const bool about_all_gpus = record.kind == "doctor" && !record.settings.contains("cpu_wanted");
+  const bool about_all_gpus =
+      record.kind == record_kind::doctor && !record.settings.contains(setting_key::cpu_wanted);
   Strings parts{about_all_gpus ? untried_gpus(record) : ""};
   for (const auto& series : record.series) {
     if (first_failure(series) != nullptr) add_once(parts, "a measurement failed");
@@ -208,7 +209,7 @@ Document findings_view(const Record& record) {
   for (const auto& finding : record.findings) {
     // A cache may save later runs what a traced one is only suspected of losing.
     const char* when =
-        record.kind == "trace" && !finding.confirmed ? " in this run" : " at each start";
+        record.kind == record_kind::trace && !finding.confirmed ? " in this run" : " at each start";
     List block{
         .title = fmt::format(
             "[{}] {}, {}{}", finding.severity, finding.id,

@@ -11,7 +11,8 @@ namespace {
 
 std::string device_details(const Device& device) {
   Strings parts{device.uuid};
-  for (const char* name : {"persistence", "compute_mode", "mig", "other_processes"}) {
+  for (const char* name :
+       {fact_key::persistence, fact_key::compute_mode, "mig", fact_key::other_processes}) {
     const auto value = fact(device.facts, name);
     if (!value.empty()) parts.push_back(replace_all(name, "_", " ") + " " + value);
   }
@@ -19,7 +20,7 @@ std::string device_details(const Device& device) {
 }
 
 Row device_row(const std::string& heading, const Device& device) {
-  const auto bytes = parse_bytes(fact(device.facts, "memory_bytes"));
+  const auto bytes = parse_bytes(fact(device.facts, fact_key::memory_bytes));
   Row row{heading, {{std::to_string(device.index)}, {device.type}, {device.name}}};
   row.cells.push_back({bytes ? format_bytes(*bytes) : "-"});
   row.cells.push_back({device.pci.empty() ? "-" : device.pci});

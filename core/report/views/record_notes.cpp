@@ -34,11 +34,11 @@ ListItem slow_warmup(const Series& series) {
 ListItem few_samples(const Series& series) {
   const auto count = counted_samples(series);
   if (count == 0 || count >= least_samples || !series.trial.empty() || is_probe(series)) return {};
-  if (series.stopped != "budget" && series.stopped != "runs") return {};
+  if (series.stopped != stop_reason::budget && series.stopped != stop_reason::runs) return {};
   return {fmt::format(
       "only {}{}, so a comparison will find only large changes. For enough samples, use --runs {}.",
-      counted(count, "sample"), series.stopped == "budget" ? " fitted the time budget" : "",
-      least_samples)};
+      counted(count, "sample"),
+      series.stopped == stop_reason::budget ? " fitted the time budget" : "", least_samples)};
 }
 
 ListItem not_hidden(const Series& series) {
@@ -115,7 +115,7 @@ void add_series_notes(const Record& record, ListItem (*rule)(const Series&), Lis
 }  // namespace
 
 void add_record_notes(const Record& record, List& notes) {
-  const bool is_watch = record.settings.contains("interval_seconds");
+  const bool is_watch = record.settings.contains(setting_key::interval_seconds);
   if (record.interrupted && is_watch)
     notes.add({"The watch was stopped early, or is still going."});
   if (record.interrupted && !is_watch)

@@ -56,13 +56,13 @@ Paragraph failure_headline(const Record& record, const Sample& failure) {
   if (failure.status == status::interrupted)
     return {"Interrupted before any remedy was tried.", Tone::warning};
   std::string next = "It must work, again and again, before it can be made faster.";
-  if (failure.status == status::timeout && !record.settings.contains("until")) {
+  if (failure.status == status::timeout && !record.settings.contains(setting_key::until)) {
     next =
         "If it is not meant to end, say with --until when it is ready. If it is only slow, raise "
         "--budget or --timeout.";
-  } else if (record.settings.contains("until") && failure.status != status::crash) {
+  } else if (record.settings.contains(setting_key::until) && failure.status != status::crash) {
     next = fmt::format("Check that it works, and that it reaches --until {} in the time given.",
-                       shell_word(record.settings.at("until")));
+                       shell_word(record.settings.at(setting_key::until)));
   }
 
   return {fmt::format("No advice, since {} did not run well: {}. {}", program,
@@ -78,7 +78,7 @@ Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
         trials.winners.size() > 1 &&
         (!trials.together || (*trials.together)["result"] != remedy_result::helps);
     return {fmt::format("{} {} in {} instead of {}: {} times as fast.{}{}", program,
-                        record.settings.contains("until") ? "starts" : "starts and ends",
+                        record.settings.contains(setting_key::until) ? "starts" : "starts and ends",
                         format_duration(trials.after), format_duration(trials.before),
                         format_factor(ratio_of(trials.before, trials.after)),
                         is_chained

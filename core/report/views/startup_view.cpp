@@ -69,13 +69,14 @@ std::string where_it_went(const StartupParts& parts) {
 }
 
 std::string ready_text(const Series& process, const Sample& run) {
-  if (!run.ready_seconds && run.ok()) return "launched no kernel, and was last seen after";
-  if (!run.ready_seconds) return "was not ready when it was last seen, after";
-  if (run.ready_event == ready_event::exit) return "ended after";
-  if (run.ready_event == ready_event::output) return "printed the awaited line after";
-  if (run.ready_event == ready_event::port) return "opened its port after";
-  if (run.ready_event != ready_event::first_kernel) return "was ready after";
-  if (traced_metric(process, "first_launch") > 0) return "launched its first kernel after";
+  if (!run.start.ready_seconds && run.ok()) return "launched no kernel, and was last seen after";
+  if (!run.start.ready_seconds) return "was not ready when it was last seen, after";
+  if (run.start.ready_event == ready_event::exit) return "ended after";
+  if (run.start.ready_event == ready_event::output) return "printed the awaited line after";
+  if (run.start.ready_event == ready_event::port) return "opened its port after";
+  if (run.start.ready_event != ready_event::first_kernel) return "was ready after";
+  if (traced_metric(process, metric_key::first_launch) > 0)
+    return "launched its first kernel after";
   return "saw another process launch the first kernel after";
 }
 
@@ -120,21 +121,21 @@ std::string driver_start_text(const Series& process, const DriverStart& start) {
 
 Document process_account(const Series& process, const Sample& run, std::size_t most_rows) {
   Document document{
-      Paragraph{ready_sentence(process, run) + where_it_went(run.startup), Tone::strong}};
-  if (most_rows > 0) document.emplace_back(parts_table("Start", run.startup, most_rows));
-  if (const auto& evidence = run.startup_evidence) {
+      Paragraph{ready_sentence(process, run) + where_it_went(run.start.parts), Tone::strong}};
+  if (most_rows > 0) document.emplace_back(parts_table("Start", run.start.parts, most_rows));
+  if (const auto& evidence = run.start.evidence) {
     auto sentences = evidence->unobserved;
     if (evidence->driver_start && most_rows > 0)
       sentences.insert(sentences.begin(), driver_start_text(process, *evidence->driver_start));
     document.emplace_back(Paragraph{join(sentences, " ")});
   }
-  const double after = seconds_in(run.after_ready);
-  if (most_rows == 0 || after < 0.1 * seconds_in(run.startup) || after <= 0) return document;
+  const double after = seconds_in(run.start.after_ready);
+  if (most_rows == 0 || after < 0.1 * seconds_in(run.start.parts) || after <= 0) return document;
   document.emplace_back(Paragraph{fmt::format("After that, {} was watched for another {}.{}",
                                               process.condition.program, format_duration(after),
-                                              where_it_went(run.after_ready))});
-  if (after >= 0.5 * seconds_in(run.startup))
-    document.emplace_back(parts_table("Afterwards", run.after_ready, most_rows * 2 / 3));
+                                              where_it_went(run.start.after_ready))});
+  if (after >= 0.5 * seconds_in(run.start.parts))
+    document.emplace_back(parts_table("Afterwards", run.start.after_ready, most_rows * 2 / 3));
   return document;
 }
 
@@ -148,14 +149,15 @@ void add_account_bar(BarChart& chart, const std::string& label, const StartupPar
 
 const Sample* typical_start(const Series& process) {
   auto runs = runs_to_show(process);
-  std::erase_if(runs, [](const Sample* run) { return run->startup.empty(); });
-  std::ranges::stable_sort(runs, {}, [](const Sample* run) { return seconds_in(run->startup); });
+  std::erase_if(runs, [](const Sample* run) { return run->start.parts.empty(); });
+  std::ranges::stable_sort(runs, {},
+                           [](const Sample* run) { return seconds_in(run->start.parts); });
   return runs.empty() ? nullptr : runs[(runs.size() - 1) / 2];
 }
 
 std::string ready_sentence(const Series& process, const Sample& run) {
   return fmt::format("{} {} {}{}.", process.condition.program, ready_text(process, run),
-                     format_duration(run.ready_seconds.value_or(seconds_in(run.startup))),
+                     format_duration(run.start.ready_seconds.value_or(seconds_in(run.start.parts))),
                      runs_to_show(process).size() > 1 ? " in its median run" : "");
 }
 
@@ -169,7 +171,7 @@ Table owners_table(const Sample& run) {
       {startup_kind::cpu, "the program's"},      {ending, "Linux's and the driver's"}};
   auto table =
       table_of("", {"What is left, in one traced run"}, {"Time"}, {"Whose", "Largest part"});
-  auto parts = merged_parts(run.startup, true);
+  auto parts = merged_parts(run.start.parts, true);
   // This wait is not the program's own, as the others are.
   for (auto& part : parts) {
     if (part.name == cleanup_at_exit) part = {ending, "", part.seconds};
@@ -199,9 +201,10 @@ Document startup_view(const Record& record, bool whole) {
     const auto rows = shown++ < most_tables ? usual_rows : 0;
     append(document, process_account(process, *run, whole ? all_rows : rows));
     add_account_bar(
-        chart, process.condition.program + (run->ready_seconds ? ": until ready" : ": never ready"),
-        run->startup);
-    add_account_bar(chart, process.condition.program + ": afterwards", run->after_ready);
+        chart,
+        process.condition.program + (run->start.ready_seconds ? ": until ready" : ": never ready"),
+        run->start.parts);
+    add_account_bar(chart, process.condition.program + ": afterwards", run->start.after_ready);
   }
   if (!document.empty()) document.insert(document.begin() + 1, chart);
   return document;

@@ -58,12 +58,12 @@ Paragraph trace_headline(const Record& record) {
   }
   for (const auto& series : record.series) {
     const auto* run = typical_start(series);
-    if (run != nullptr && run->ready_seconds && run->ready_event != ready_event::exit)
+    if (run != nullptr && run->start.ready_seconds && run->start.ready_event != ready_event::exit)
       return {ready_sentence(series, *run), Tone::strong};
-    if (const double first = traced_metric(series, "first_launch"); first > 0) {
+    if (const double first = traced_metric(series, metric_key::first_launch); first > 0) {
       return {fmt::format("{} took {} to its first kernel, {} of it in the driver.",
                           series.condition.program, format_duration(first),
-                          format_duration(traced_metric(series, "driver_before_launch"))),
+                          format_duration(traced_metric(series, metric_key::driver_before_launch))),
               Tone::strong};
     }
   }
@@ -74,7 +74,7 @@ Paragraph spread_of_runs(const Record& record) {
   Values times;
   for (const auto& sample :
        record.series.empty() ? std::vector<Sample>() : record.series[0].samples) {
-    if (sample.ready_seconds) times.push_back(*sample.ready_seconds);
+    if (sample.start.ready_seconds) times.push_back(*sample.start.ready_seconds);
   }
   if (times.size() < 2) return {};
   const auto [least, most] = std::ranges::minmax(times);
@@ -108,11 +108,12 @@ List first_launches(const Record& record) {
   List list;
   for (const auto& series : record.series) {
     if (series.backend == "none") continue;
-    const double first = traced_metric(series, "first_launch");
-    const double driver = traced_metric(series, "driver_before_launch");
-    auto text = series.condition.program + (traced_metric(series, "stopped_when_ready") > 0
-                                                ? " launched no kernel before it was stopped."
-                                                : " launched no kernel.");
+    const double first = traced_metric(series, metric_key::first_launch);
+    const double driver = traced_metric(series, metric_key::driver_before_launch);
+    auto text =
+        series.condition.program + (traced_metric(series, metric_key::stopped_when_ready) > 0
+                                        ? " launched no kernel before it was stopped."
+                                        : " launched no kernel.");
     // The account has told of the first kernel already, where there is one.
     if (first > 0 && typical_start(series) != nullptr) {
       text = fmt::format("{} spent {} in driver calls before it launched a kernel.",
@@ -128,7 +129,8 @@ List first_launches(const Record& record) {
     if (copying + waiting > 0)
       text += fmt::format(" Copies took {}, and waiting for the device {}.",
                           format_duration(copying), format_duration(waiting));
-    if (const double captured = traced_metric(series, "captured_launches"); captured > 0) {
+    if (const double captured = traced_metric(series, metric_key::captured_launches);
+        captured > 0) {
       text += fmt::format(" Graphs captured {}.",
                           counted(static_cast<std::size_t>(captured), "kernel"));
     }
@@ -145,9 +147,10 @@ Table device_table(const Record& record) {
       const auto& device = series.devices[position];
       Row row{
           .cells = {{series.condition.program}, {fmt::format("{} {}", device.index, device.name)}}};
-      for (const char* name : {"contexts", "launches", "graph_launches"})
+      for (const char* name : {"contexts", "launches", metric_key::graph_launches})
         row.cells.push_back({whole_number(device_metric(series, name, position))});
-      for (const char* name : {"bytes_to_device", "bytes_from_device", "bytes_on_device"}) {
+      for (const char* name : {metric_key::bytes_to_device, metric_key::bytes_from_device,
+                               metric_key::bytes_on_device}) {
         row.cells.push_back({format_bytes(static_cast<std::uint64_t>(
             std::clamp(device_metric(series, name, position), 0.0, 1e18)))});
       }

@@ -21,7 +21,7 @@ Record failing_at_times(std::size_t failures, const char* how = status::error) {
 // What diff, ab, a history and a rollout each make of the two, which must be one answer.
 Answer answer_of_all(Record before, Record after) {
   SummaryStore store;
-  Record both{.kind = "ab", .series = {before.series[0], after.series[0]}};
+  Record both{.kind = record_kind::ab, .series = {before.series[0], after.series[0]}};
   both.series[0].side = before.label = "a";
   both.series[1].side = after.label = "b";
   const RecordSummaries sides{store.add(before), store.add(after)};

@@ -49,7 +49,7 @@ TEST_CASE("a step of a history is judged as diff judges it, whatever other nodes
 
 TEST_CASE("checks and other conditions have histories of their own") {
   Records records(3, with_driver("1"));
-  records[1].kind = "check";
+  records[1].kind = record_kind::check;
   records[2].series[0].condition.cache = "cold";
   SummaryStore store;
   CHECK(histories_of(store.add_all(records), {"label"}).size() == 3);

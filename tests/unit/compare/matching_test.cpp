@@ -55,7 +55,7 @@ TEST_CASE("cold builds are never set against cached ones, even across machines")
 
 TEST_CASE("a table's row meets the series whose condition it spells out") {
   auto row = record_under({.described = "4 processes at once, no hiding"});
-  row.kind = "table";
+  row.kind = record_kind::table;
   TwoSides sides{{row}, {record_under({}), record_under({.processes = 4, .hide = false})}};
   const auto comparison = sides.compared();
   REQUIRE(comparison.series.size() == 1);
@@ -66,7 +66,7 @@ TEST_CASE("a node's runs are pooled, but not two series of one record, nor a che
   auto twice = run_record("a");
   twice.series.push_back(twice.series[0]);
   auto check = run_record("a", {{{Step::context, 5}}});
-  check.kind = "check";
+  check.kind = record_kind::check;
   TwoSides sides{{twice, twice, twice}, {twice, check}};
   const auto comparison = sides.compared();
   REQUIRE(comparison.series.size() == 2);

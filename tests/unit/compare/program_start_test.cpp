@@ -14,16 +14,16 @@ Record started_program(const std::map<std::string, double>& imports, std::uint64
     const double noise = 1 + 0.002 * round;
     Sample sample{.round = round,
                   .profile = {{.kind = "api", .name = "cuModuleLoad", .calls = loads}}};
-    sample.ready_event = ready_event::first_kernel;
-    sample.startup = {{startup_kind::driver, "cuInit", noise}};
+    sample.start.ready_event = ready_event::first_kernel;
+    sample.start.parts = {{startup_kind::driver, "cuInit", noise}};
     for (const auto& [name, seconds] : imports)
-      sample.startup.push_back({startup_kind::import, name, seconds * noise});
-    for (const auto& part : sample.startup)
-      sample.ready_seconds = sample.ready_seconds.value_or(0) + part.seconds;
-    sample.total_seconds = sample.ready_seconds;
+      sample.start.parts.push_back({startup_kind::import, name, seconds * noise});
+    for (const auto& part : sample.start.parts)
+      sample.start.ready_seconds = sample.start.ready_seconds.value_or(0) + part.seconds;
+    sample.total_seconds = sample.start.ready_seconds;
     series.samples.push_back(sample);
   }
-  return {.kind = "trace", .node = {"a"}, .series = {series}};
+  return {.kind = record_kind::trace, .node = {"a"}, .series = {series}};
 }
 
 const Judgement* start_judgement(const Comparison& comparison, const std::string& kind = "",
@@ -49,7 +49,7 @@ TEST_CASE("a small or noisy part decides nothing") {
   TwoSides sides{{started_program({{"tiny", 0.01}, {"noisy", 0.2}, {"torch", 2}})},
                  {started_program({{"tiny", 0.05}, {"noisy", 0.2}, {"torch", 2}})}};
   for (auto& sample : sides.after[0].series[0].samples)
-    sample.startup[1].seconds *= sample.round % 2 == 0 ? 0.2 : 2;
+    sample.start.parts[1].seconds *= sample.round % 2 == 0 ? 0.2 : 2;
   const auto comparison = sides.compared();
   CHECK(start_judgement(comparison, "import", "tiny") == nullptr);
   CHECK(start_judgement(comparison, "import", "noisy") == nullptr);
@@ -79,7 +79,8 @@ TEST_CASE("a program that was stopped is not faster than one that ran to its end
 
 TEST_CASE("times to different events are not compared") {
   TwoSides sides{{started_program({})}, {started_program({{"torch", 2}})}};
-  for (auto& sample : sides.after[0].series[0].samples) sample.ready_event = ready_event::exit;
+  for (auto& sample : sides.after[0].series[0].samples)
+    sample.start.ready_event = ready_event::exit;
   CHECK(start_judgement(sides.compared()) == nullptr);
 }
 

@@ -65,9 +65,10 @@ TEST_CASE("a failure counts only where it is new, and an interruption is none") 
 }
 
 TEST_CASE("a check that turned critical is a regression, though the runs are the same") {
-  const Record failed{
-      .kind = "check", .node = {"a"}, .findings = {{.id = "hang", .severity = severity::critical}}};
-  const Record passed{.kind = "check", .node = {"a"}};
+  const Record failed{.kind = record_kind::check,
+                      .node = {"a"},
+                      .findings = {{.id = "hang", .severity = severity::critical}}};
+  const Record passed{.kind = record_kind::check, .node = {"a"}};
   const auto run = run_record("a");
   CHECK(TwoSides{{run, passed}, {run, failed}}.compared().answer() == Answer::regression);
   CHECK(TwoSides{{run, failed}, {run, passed}}.compared().answer() == Answer::improvement);

@@ -6,7 +6,7 @@ namespace gpulife::testing::made_up {
 namespace {
 
 // A node that spends so long in one step, with a what-if that cures that if `helps`.
-Record slow_with_trial(Step step, double seconds, const char* kind, bool helps) {
+Record slow_with_trial(Step step, double seconds, TrialKind kind, bool helps) {
   auto record = working({{step, seconds}});
   add_what_if(record, kind, {{step, helps ? 0.01 : seconds}});
   return record;
@@ -21,7 +21,7 @@ Record with_cache(const Facts& facts, bool helps) {
 
 Record with_variable(Record record, const char* name, const char* value) {
   record.node.environment[name] = value;
-  if (record.series.back().baseline)
+  if (record.series.back().paired_with)
     record.series.back().condition.environment[name] = std::nullopt;
   return record;
 }
@@ -55,42 +55,44 @@ Cases cache_cases() {
 }
 
 Cases setting_cases() {
-  return {
-      {"connections-high", "warning", "is 32; the default is 8",
-       [](bool faulty) {
-         return with_variable(slow_with_trial(Step::context, 0.3, "usual-connections", faulty),
-                              "CUDA_DEVICE_MAX_CONNECTIONS", "32");
-       }},
-      {"fewer-connections", "info", "Put CUDA_DEVICE_MAX_CONNECTIONS=1",
-       [](bool faulty) { return slow_with_trial(Step::context, 0.3, "one-connection", faulty); }},
-      {"environment-slow", "warning", "unset CUDA_X",
-       [](bool faulty) {
-         return with_variable(
-             slow_with_trial(Step::buffer, 0.3, trial_kind::without_variables, faulty), "CUDA_X",
-             "1");
-       }},
-      {"environment-slow", "warning", "env -u 'CUDA_X;date'",
-       [](bool faulty) {
-         return with_variable(
-             slow_with_trial(Step::buffer, 0.3, trial_kind::without_variables, faulty),
-             "CUDA_X;date", "1");
-       }},
-      {"persistence-off", "warning", "nvidia-smi -pm 1 -i 0000:10:00.0",
-       [](bool faulty) { return with_persistence("off", faulty); }},
-      {"keep-gpu-open", "info", "already on",
-       [](bool faulty) { return with_persistence("on", faulty); }},
-      {"device-order", "info", "is nvidia-smi's 1", [](bool faulty) {
-         auto record = working();
-         record.backends[0].platforms[0].devices = {gpu(0, {{"nvml_index", "1"}}),
-                                                    gpu(1, {{"nvml_index", faulty ? "0" : "2"}})};
-         return record;
-       }}};
+  return {{"connections-high", "warning", "is 32; the default is 8",
+           [](bool faulty) {
+             return with_variable(
+                 slow_with_trial(Step::context, 0.3, TrialKind("usual-connections"), faulty),
+                 "CUDA_DEVICE_MAX_CONNECTIONS", "32");
+           }},
+          {"fewer-connections", "info", "Put CUDA_DEVICE_MAX_CONNECTIONS=1",
+           [](bool faulty) {
+             return slow_with_trial(Step::context, 0.3, TrialKind("one-connection"), faulty);
+           }},
+          {"environment-slow", "warning", "unset CUDA_X",
+           [](bool faulty) {
+             return with_variable(
+                 slow_with_trial(Step::buffer, 0.3, trial_kind::without_variables, faulty),
+                 "CUDA_X", "1");
+           }},
+          {"environment-slow", "warning", "env -u 'CUDA_X;date'",
+           [](bool faulty) {
+             return with_variable(
+                 slow_with_trial(Step::buffer, 0.3, trial_kind::without_variables, faulty),
+                 "CUDA_X;date", "1");
+           }},
+          {"persistence-off", "warning", "nvidia-smi -pm 1 -i 0000:10:00.0",
+           [](bool faulty) { return with_persistence("off", faulty); }},
+          {"keep-gpu-open", "info", "already on",
+           [](bool faulty) { return with_persistence("on", faulty); }},
+          {"device-order", "info", "is nvidia-smi's 1", [](bool faulty) {
+             auto record = working();
+             record.backends[0].platforms[0].devices = {
+                 gpu(0, {{"nvml_index", "1"}}), gpu(1, {{"nvml_index", faulty ? "0" : "2"}})};
+             return record;
+           }}};
 }
 
 Cases device_cases() {
   return {{"gpu-slow", "warning", "GPU 1 (0000:11:00.0) is much slower",
            [](bool faulty) {
-             auto record = slow_with_trial(Step::buffer, 0.3, trial_kind::healthy_twin, faulty);
+             auto record = slow_with_trial(Step::buffer, 0.3, trial_kind::healthy_peer, faulty);
              record.series.push_back(series(trial_kind::gpu_alone));
              record.series.push_back(series(trial_kind::gpu_alone, {{Step::buffer, 0.3}}, 1));
              return record;
@@ -98,7 +100,7 @@ Cases device_cases() {
           {"scales-with-gpus", "warning", "export CUDA_VISIBLE_DEVICES=0",
            [](bool faulty) {
              auto record = slow_with_trial(Step::discovery, 0.9, trial_kind::one_visible, true);
-             record.series[1].samples[0].visible_devices = faulty ? 2 : 8;
+             record.series[1].samples[0].worker.visible_devices = faulty ? 2 : 8;
              return record;
            },
            "info"},
@@ -183,7 +185,7 @@ TEST_CASE("an unknown cause ranks below a suspect that fits the same steps, and 
 }
 
 TEST_CASE("a gain that any node offers does not explain a slow start") {
-  auto record = slow_with_trial(Step::context, 1.2, "one-connection", true);
+  auto record = slow_with_trial(Step::context, 1.2, TrialKind("one-connection"), true);
   record.series.back().condition.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
   CHECK(verdict_of(record) == "slow-unknown warning, fewer-connections info");
 }

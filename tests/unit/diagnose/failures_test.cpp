@@ -91,7 +91,7 @@ Cases icd_cases() {
          record.backends[1].drivers.push_back({.name = "again.icd", .path = "/slow.so"});
          record.series = {
              through(series(trial_kind::overview, {{Step::discovery, 0.6}}), "opencl", "Good")};
-         add_what_if(record, "icd-alone", {{Step::discovery, faulty ? 0.01 : 0.6}});
+         add_what_if(record, TrialKind("icd-alone"), {{Step::discovery, faulty ? 0.01 : 0.6}});
          return record;
        }}};
 }
@@ -182,7 +182,7 @@ TEST_CASE("check and doctor tell busy from broken alike, for any API") {
     auto record = failing(failed(status::error, "context", each.code, each.kind), each.gpu);
     record.series[0].backend = each.backend;
     CHECK(verdict_of(record) == each.verdict);
-    record.kind = "check";
+    record.kind = record_kind::check;
     auto& tries = record.series[0].samples;
     tries.push_back(tries[0]);  // A check drains for an error only if it comes again.
     CHECK(verdict_of(record) == each.verdict);
@@ -199,7 +199,7 @@ TEST_CASE("a wrong result, hang or crash is reported whichever sample met it") {
   REQUIRE(verdict_of(sound).empty());
   for (std::size_t at = 0; at < sound.series.size(); ++at) {
     for (const std::size_t round : {0U, 7U}) {
-      INFO(sound.series[at].trial, " ", round);
+      INFO(sound.series[at].trial.name(), " ", round);
       const auto verdict_with = [&](const char* how) {
         auto record = sound;
         record.series[at].samples[round] = failed(how, "launch");

@@ -24,7 +24,7 @@ const HealthCriteria queue_limit{.limits = {{Step::queue, 1}}};
 }  // namespace
 
 Cases health_cases() {
-  const HealthCriteria with_baseline{.baseline = Records{checked(series("").samples)}};
+  const HealthCriteria with_baseline{.baseline = Records{checked(series({}).samples)}};
   const HealthCriteria with_policy{.policy =
                                        parse_policy("facts.persistence = 'on'", "site.toml", {})};
   const auto with_facts = [](const Facts& facts) {
@@ -36,7 +36,7 @@ Cases health_cases() {
   return {{"no-gpu", "critical", "no GPU (CUDA: ",
            [](bool faulty) {
              auto record = unlisted(failed(faulty ? status::absent : status::interrupted, "load"));
-             record.kind = "check";
+             record.kind = record_kind::check;
              return record;
            }},
           {"too-few-gpus",
@@ -117,10 +117,10 @@ TEST_CASE("an error drains only if it comes again, and a wrong result at once") 
 
 TEST_CASE("a driver that cannot start only warns where another serves the GPUs") {
   auto record = discovery_error(34, error_class::installation);
-  record.kind = "check";
+  record.kind = record_kind::check;
   record.series[0].samples.push_back(record.series[0].samples[0]);
   CHECK(verdict_of(record) == "driver-error critical");
-  record.series.push_back(through(series(""), "opencl", "AMD"));
+  record.series.push_back(through(series({}), "opencl", "AMD"));
   CHECK(verdict_of(record) == "driver-error warning");
   CHECK(verdict_of(record, {.backends_named = true}) == "driver-error critical");
   record.node.facts["nvidia_pci_gpus"] = "1";

@@ -8,7 +8,7 @@ namespace {
 const Facts foreign_daemon{{"mps_daemon", "user 2001"}, {"mps_directory", "/tmp/nvidia-mps"}};
 const Facts idle_gpu{{"other_processes", "0"}, {"compute_mode", "default"}};
 
-Record slowed(const Facts& facts, const char* trial, bool helps) {
+Record slowed(const Facts& facts, TrialKind trial, bool helps) {
   auto record = working({{Step::discovery, 1.2}});
   record.node.facts = facts;
   add_what_if(record, trial, {{Step::discovery, helps ? 0.01 : 1.2}}).condition.environment["A"] =
@@ -24,7 +24,7 @@ Record hanging(const Facts& node_facts, const Facts& gpu_facts = idle_gpu) {
   return record;
 }
 
-void add_retry(Record& record, const char* trial, const Sample& result) {
+void add_retry(Record& record, TrialKind trial, const Sample& result) {
   auto retry = record.series[0];
   retry.trial = trial;
   if (retry.trial != trial_kind::baseline) retry.condition.environment["A"] = std::nullopt;
@@ -38,7 +38,7 @@ std::string advice_on(const Record& record) { return whole_text(findings_of(reco
 
 Cases layer_cases() {
   return {{"mps-slow", "warning", "export CUDA_MPS_PIPE_DIRECTORY=",
-           [](bool faulty) { return slowed(foreign_daemon, "without-mps", faulty); }},
+           [](bool faulty) { return slowed(foreign_daemon, TrialKind("without-mps"), faulty); }},
           {"preload-slow", "warning", "unset LD_PRELOAD",
            [](bool faulty) {
              return slowed({{"preload", "libx.so"}}, trial_kind::without_preload, faulty);
@@ -81,7 +81,7 @@ TEST_CASE("HMM is not suspected where it is off") {
 }
 
 TEST_CASE("a layer that is proven slow leaves no unknown cause") {
-  CHECK(verdict_of(slowed(foreign_daemon, "without-mps", true)) == "mps-slow warning");
+  CHECK(verdict_of(slowed(foreign_daemon, TrialKind("without-mps"), true)) == "mps-slow warning");
 }
 
 TEST_CASE("a layer is blamed only if the failure goes without it and comes back with it") {
@@ -99,8 +99,8 @@ TEST_CASE("a layer is blamed only if the failure goes without it and comes back 
 
 TEST_CASE("a check, which makes no trial, suspects an MPS daemon") {
   auto record = hanging(foreign_daemon);
-  record.kind = "check";
-  record.series[0].trial = "";
+  record.kind = record_kind::check;
+  record.series[0].trial = {};
   CHECK(contains(findings_of(record).at(0).summary,
                  "perhaps because of the MPS daemon of user 2001"));
   CHECK(!contains(advice_on(record), "reset"));
@@ -115,7 +115,7 @@ TEST_CASE("a job's share of an MPS server is not bypassed") {
 TEST_CASE("a reset is advised only for a GPU that is seen to have no other job") {
   CHECK(contains(advice_on(hanging({})), "nvidia-smi -r -i 0000:10:00.0"));
   auto with_daemon = hanging(foreign_daemon);
-  add_retry(with_daemon, "without-mps", failed(status::timeout, "context"));
+  add_retry(with_daemon, TrialKind("without-mps"), failed(status::timeout, "context"));
   for (const auto& record : {hanging({}, {}), hanging({}, {{"other_processes", "1"}}),
                              hanging({}, {{"other_processes", "0"}, {"graphics_processes", "1"}}),
                              hanging({}, {{"other_processes", "0"}, {"mig", "on"}}),

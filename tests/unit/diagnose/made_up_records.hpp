@@ -37,7 +37,7 @@ inline Sample failed(const char* how, const char* step, int code = 0, const char
   return {.status = how, .failure = failure};
 }
 
-inline Series series(const char* trial, const StepTimes& seconds = {}, int device = 0) {
+inline Series series(TrialKind trial, const StepTimes& seconds = {}, int device = 0) {
   Series made{.backend = "cuda",
               .platform = "CUDA",
               .driver = "1.0",
@@ -59,14 +59,14 @@ inline Series through(Series made, const char* backend, const char* maker) {
 
 // A doctor's record of one GPU that works.
 inline Record working(const StepTimes& seconds = {}) {
-  return {.kind = "doctor",
+  return {.kind = record_kind::doctor,
           .backends = {{.name = "cuda", .platforms = {{.name = "CUDA", .devices = {gpu(0)}}}}},
           .series = {series(trial_kind::overview, seconds)}};
 }
 
 // A doctor's record in which the driver could not even list its devices.
 inline Record unlisted(const Sample& survey, const char* backend = "cuda") {
-  return {.kind = "doctor",
+  return {.kind = record_kind::doctor,
           .backends = {{.name = backend, .survey = survey}},
           .series = {{.backend = backend, .trial = trial_kind::overview, .samples = {survey}}}};
 }
@@ -76,28 +76,28 @@ inline Record discovery_error(int code, const char* kind = error_class::fault) {
 }
 
 // Adds a what-if with these times, and a baseline with the times of the record's first series.
-inline Series& add_what_if(Record& record, const char* kind, const StepTimes& seconds) {
+inline Series& add_what_if(Record& record, TrialKind kind, const StepTimes& seconds) {
   auto baseline = record.series[0];
   baseline.trial = trial_kind::baseline;
   auto what_if = baseline;
   what_if.trial = kind;
   what_if.samples = series(kind, seconds).samples;
-  what_if.baseline = record.series.size();
+  what_if.paired_with = record.series.size();
   record.series.push_back(baseline);
   return record.series.emplace_back(what_if);
 }
 
 // A check's record of so many GPUs, tried together with these results.
 inline Record checked(std::vector<Sample> samples, int gpus = 1) {
-  auto together = series("");
+  auto together = series({});
   together.gpus = gpus;
   together.samples = std::move(samples);
   for (int index = 1; index < gpus; ++index) together.devices.push_back(gpu(index));
-  return {.kind = "check", .backends = {{.name = "cuda"}}, .series = {together}};
+  return {.kind = record_kind::check, .backends = {{.name = "cuda"}}, .series = {together}};
 }
 
 inline std::vector<Finding> findings_of(const Record& record, const HealthCriteria& criteria = {}) {
-  return record.kind == "check" ? health_findings(record, criteria) : diagnose(record);
+  return record.kind == record_kind::check ? health_findings(record, criteria) : diagnose(record);
 }
 
 // "gpu-hang critical, gpu-busy warning"

@@ -13,7 +13,7 @@ Series probed(Condition condition, const std::vector<Observation>& observations,
   auto made = series(trial_kind::probe, {}, device);
   condition.device = device;
   made.condition = condition;
-  made.samples.assign(3, {.observations = observations});
+  made.samples.assign(3, {.probe = {observations}});
   return made;
 }
 
@@ -22,7 +22,9 @@ Series copying(double seconds, Condition condition = {}, int device = 0) {
   return probed(condition, {timed({observed::pinned_to_device, probe_bytes}, seconds)}, device);
 }
 
-Record probe_record(std::vector<Series> all) { return {.kind = "probe", .series = std::move(all)}; }
+Record probe_record(std::vector<Series> all) {
+  return {.kind = record_kind::probe, .series = std::move(all)};
+}
 
 Cases transfer_cases() {
   return {{"numa-remote", "warning", "numactl --cpunodebind=1 --membind=1",
@@ -104,7 +106,7 @@ Cases launch_cases() {
                  probed({.workload = workload::jitter},
                         {timed({observed::launch}, 0.001), timed({observed::on_device}, 0.001)});
              const double slow = faulty ? 0.004 : 0.0014;
-             jitter.samples[0].periods = {
+             jitter.samples[0].probe.periods = {
                  {0, 5, 5000, 0.001, 0.001, 0.001, Reading()},
                  {5, 2, 500, slow, slow, slow, Reading{.throttles = {"thermal"}}}};
              return probe_record({jitter});

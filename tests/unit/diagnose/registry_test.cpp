@@ -87,7 +87,7 @@ TEST_CASE("a sound node has no finding, and findings rank by severity and then b
   auto record = working({{Step::context, 0.5}, {Step::build, 0.2}});
   record.node.environment = {{"CUDA_DEVICE_MAX_CONNECTIONS", "32"}};
   record.series[0].facts["cache_disabled_by"] = "CUDA_CACHE_DISABLE=1";
-  add_what_if(record, "usual-connections", {{Step::context, 0.45}, {Step::build, 0.2}});
+  add_what_if(record, TrialKind("usual-connections"), {{Step::context, 0.45}, {Step::build, 0.2}});
   add_what_if(record, trial_kind::private_cache, {{Step::context, 0.5}});
   record.series.push_back(series(trial_kind::gpu_alone));
   record.series.back().samples = {failed(status::wrong_result, "launch")};

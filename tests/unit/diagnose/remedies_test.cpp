@@ -18,7 +18,7 @@ struct TracedProgram {
     trace.series = {{.backend = "cuda",
                      .gpus = 1,
                      .devices = {gpu},
-                     .samples = {{.startup_evidence = StartupEvidence()}}}};
+                     .samples = {{.start = {.evidence = StartupEvidence()}}}}};
   }
 
   Sample& run() { return trace.series[0].samples[0]; }
@@ -56,15 +56,15 @@ TEST_CASE("hiding GPUs keeps the numbers of those in use, and stays within the j
 
 TEST_CASE("a framework's cache gets a directory, and what else it needs to keep anything") {
   TracedProgram program;
-  program.run().startup_evidence->caches = {{"JAX", cache_problem::off}};
+  program.run().start.evidence->caches = {{"JAX", cache_problem::off}};
   program.evidence.home = HomeDirectory::on_network;
   CHECK(program.lines("framework-cache")
             .starts_with("if gpulife_directory jax-compilation-cache-dir shared;"));
   CHECK(contains(program.lines("framework-cache"), "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0"));
   program.evidence.environment["JAX_COMPILATION_CACHE_DIR"] = "/lustre/jax";
-  program.run().startup_evidence->caches = {{"JAX", cache_problem::unwritable}};
+  program.run().start.evidence->caches = {{"JAX", cache_problem::unwritable}};
   CHECK_FALSE(program.remedy("framework-cache").obstacle.empty());
-  program.run().startup_evidence->caches = {{"Inductor", cache_problem::temporary}};
+  program.run().start.evidence->caches = {{"Inductor", cache_problem::temporary}};
   CHECK(program.remedy("framework-cache").obstacle.empty());
   CHECK(program.remedy("framework-cache").place == DirectoryPlace::node);
   program.evidence.caches_were_warm = false;
@@ -74,13 +74,13 @@ TEST_CASE("a framework's cache gets a directory, and what else it needs to keep 
 TEST_CASE("a cache that is only switched off stays where it is") {
   TracedProgram program;
   program.evidence.environment["PYOPENCL_NO_CACHE"] = "Yes";
-  program.run().startup_evidence->caches = {
+  program.run().start.evidence->caches = {
       {"PyOpenCL", cache_problem::off, "PYOPENCL_NO_CACHE"},
       {"Python", cache_problem::off, "PYTHONDONTWRITEBYTECODE"}};
   CHECK(program.lines("framework-cache").ends_with("\nunset PYOPENCL_NO_CACHE"));
   CHECK_FALSE(program.remedy("framework-cache").environment.contains("XDG_CACHE_HOME"));
   CHECK_FALSE(contains(program.lines("bytecode"), "PYTHONPYCACHEPREFIX"));
-  program.run().startup_evidence->caches[1].problem = cache_problem::unwritable;
+  program.run().start.evidence->caches[1].problem = cache_problem::unwritable;
   CHECK(contains(program.lines("bytecode"), "PYTHONPYCACHEPREFIX"));
 }
 

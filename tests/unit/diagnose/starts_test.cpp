@@ -7,14 +7,12 @@ namespace {
 
 // A process that is ready after 4 s, and ends after 5 s.
 Record started(const StartupEvidence& evidence, const std::vector<StartupPart>& parts = {}) {
-  auto process = series("");
+  auto process = series({});
   process.condition = {.workload = "trace", .program = "app"};
   process.samples = {{.total_seconds = 5,
                       .metrics = {{"first_launch", {4, "s"}}, {"launches.0", {1, ""}}},
-                      .ready_seconds = 4,
-                      .startup = parts,
-                      .startup_evidence = evidence}};
-  return {.kind = "trace", .series = {process}};
+                      .start = {.ready_seconds = 4, .parts = parts, .evidence = evidence}}};
+  return {.kind = record_kind::trace, .series = {process}};
 }
 
 Record with_cache(const CacheUse& cache, const std::vector<StartupPart>& parts = {}) {

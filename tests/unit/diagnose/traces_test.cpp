@@ -9,14 +9,14 @@ namespace {
 // metrics say otherwise. A metric of 0 is left out.
 Record traced(std::map<std::string, double> metrics = {}, const StepTimes& seconds = {}) {
   metrics.insert({{"first_launch", 1}, {"contexts.0", 1}, {"launches.0", 1}});
-  auto process = series("");
+  auto process = series({});
   process.condition = {.workload = "trace", .program = "app"};
   process.devices.push_back(gpu(1));
   process.samples = {{.seconds = seconds, .total_seconds = 10}};
   for (const auto& [name, value] : metrics) {
     if (value != 0) process.samples[0].metrics[name] = {value, ""};
   }
-  return {.kind = "trace", .series = {process}};
+  return {.kind = record_kind::trace, .series = {process}};
 }
 
 Record idle_trace() { return traced({{"first_launch", 0}, {"launches.0", 0}}); }

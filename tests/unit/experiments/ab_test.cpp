@@ -15,9 +15,9 @@ TEST_CASE("ab samples each side in its own environment, and stops once the answe
   };
   const auto record = measure_ab(node, {.b = {{"SLOW", "1"}}, .criteria = paired_criteria()});
   REQUIRE(record.series.size() == 2);
-  CHECK(record.series[1].baseline == 0);
+  CHECK(record.series[1].paired_with == 0);
   for (const auto& series : record.series) {
-    CHECK(series.stopped == "clear");
+    CHECK(series.stopped == stop_reason::clear);
     CHECK(counted_samples(series) == 8);
   }
   const auto judged = judge_pairs(record.series[0], record.series[1], paired_criteria());
@@ -30,9 +30,9 @@ TEST_CASE("a side whose partner fails gets one sample, to show that it works") {
     return launch.environment.contains("BAD") ? Sample{.status = status::crash} : taking(0.1);
   };
   const auto record = measure_ab(node, {.b = {{"BAD", "1"}}, .criteria = paired_criteria()});
-  CHECK(record.series.at(0).stopped == "unpaired");
+  CHECK(record.series.at(0).stopped == stop_reason::unpaired);
   CHECK(counted_samples(record.series[0]) == 1);
-  CHECK(record.series.at(1).stopped == "failure");
+  CHECK(record.series.at(1).stopped == stop_reason::failure);
 }
 
 }  // namespace gpulife::testing

@@ -10,7 +10,7 @@
 namespace gpulife::testing {
 namespace {
 
-auto series_of_kind(const Record& record, const char* kind) {
+auto series_of_kind(const Record& record, TrialKind kind) {
   return std::ranges::count(record.series, kind, &Series::trial);
 }
 

@@ -28,7 +28,7 @@ PairedResult compare_sides(double b_factor, double noise, std::uint64_t seed, do
     return testing::taking(0.4 * factor * std::exp(wander + noise * normal(random)));
   };
   Trials trials{{.launch = {.command = {"a"}}},
-                {.series = {.baseline = 0}, .launch = {.command = {"b"}}}};
+                {.series = {.paired_with = 0}, .launch = {.command = {"b"}}}};
   PairedSampling rule(trials, paired_criteria({{"threshold", std::to_string(threshold)}}),
                       ab_schedule({}));
   run_experiment(trials, executor, rule);

@@ -22,20 +22,20 @@ Sample launching(double from, double seconds, const std::function<double(double)
   }
   Sample sample = taking(seconds);
   sample.started = from;
-  sample.observations = {starts, times, {{observed::on_device}, "s", times.values}};
+  sample.probe.observations = {starts, times, {{observed::on_device}, "s", times.values}};
   return sample;
 }
 
 Growth::Kind kind_of_growth(const std::function<double(int)>& bytes_after) {
   Observation resident{{observed::host_memory}, "B"};
   for (int cycle = 0; cycle < 30; ++cycle) resident.values.push_back(bytes_after(cycle));
-  return growths_of({.samples = {{.observations = {resident}}}}).at(0).kind;
+  return growths_of({.samples = {{.probe = {.observations = {resident}}}}}).at(0).kind;
 }
 
 class CountingLog final : public WatchLog {
  public:
   bool begin(const Record& /*record*/) override { return true; }
-  bool append(const Interval& /*interval*/) override { return ++lines > 0; }
+  bool append(const WatchInterval& /*interval*/) override { return ++lines > 0; }
 
   int lines = 0;
 };
@@ -58,7 +58,7 @@ TEST_CASE("a summarised sample keeps its quantiles within 2.5%, and its count an
   }
   CHECK(pooled_quantile(summary, launch, 1) == pooled_quantile(raw, launch, 1));
   CHECK(pooled_count(summary, launch) == pooled_count(raw, launch));
-  CHECK(summary.samples[0].periods.size() <= 24);
+  CHECK(summary.samples[0].probe.periods.size() <= 24);
 }
 
 TEST_CASE("noise and stray spikes make no sustained episode") {
@@ -87,7 +87,7 @@ TEST_CASE("five days of watch stay within a fixed size, and keep the one slow ep
   const auto record = keep_watch(node, {workload::jitter}, {5 * 86400, 30}, log);
   CHECK(log.lines == 5 * 2880 + 2);
   REQUIRE(record.series[0].samples.size() == 1);
-  CHECK(record.series[0].samples[0].periods.size() <= 4000);
+  CHECK(record.series[0].samples[0].probe.periods.size() <= 4000);
   const auto episodes = jitter_of(record.series[0]).episodes;
   REQUIRE(episodes.size() == 1);
   CHECK(std::abs(episodes[0].begin - slow_from) <= 30);
@@ -116,7 +116,7 @@ TEST_CASE("a probe ends by its deadline, having sampled its GPUs alike") {
   REQUIRE(record.series.size() == 6);  // Each GPU with the others hidden, and among them.
   CHECK(record.series[0].samples.size() == 3);
   CHECK(record.series[5].samples.size() == 2);
-  CHECK(record.series[5].stopped == "budget");
+  CHECK(record.series[5].stopped == stop_reason::budget);
 }
 
 TEST_CASE("a probe does not try the other kinds of memory on a GPU that hung") {

@@ -44,13 +44,12 @@ struct CompilingJob {
     sample.output = {.text = "sum 3\n"};
     if (seconds > launch.timeout) sample.status = status::timeout;
     if (launch.profiled) {
-      sample.ready_seconds = seconds;
-      sample.ready_event = ready_event::exit;
-      sample.startup = parts;
+      sample.start.ready_seconds = seconds;
+      sample.start.ready_event = ready_event::exit;
+      sample.start.parts = parts;
       sample.metrics["launches.0"] = {100, "count"};
-      sample.startup_evidence = {
-          .caches = {{"Python", cache_problem::off, "PYTHONDONTWRITEBYTECODE",
-                      "/lib/site-packages/torch", "", parts[0].seconds}}};
+      sample.start.evidence = {.caches = {{"Python", cache_problem::off, "PYTHONDONTWRITEBYTECODE",
+                                           "/lib/site-packages/torch", "", parts[0].seconds}}};
     }
     if (change) change(launch, sample);
     return sample;
@@ -106,8 +105,7 @@ TEST_CASE("the doctor proves large gains in few pairs, and counts only the safe 
 TEST_CASE("a cache whose first start is slower says after how many starts it pays") {
   CompilingJob job;
   job.change = [is_filled = false](const Launch& launch, Sample& sample) mutable {
-    if (sample.startup_evidence)
-      sample.startup_evidence->caches[0].problem = cache_problem::unwritable;
+    if (sample.start.evidence) sample.start.evidence->caches[0].problem = cache_problem::unwritable;
     if (launch.environment.contains(bytecode_prefix) && !std::exchange(is_filled, true))
       sample.total_seconds = 29 + 40;
   };
@@ -177,8 +175,8 @@ TEST_CASE("the cleanup after a program's exit is not put down to the program") {
   CompilingJob job;
   job.change = [](const Launch& launch, Sample& sample) {
     if (!launch.profiled) return;
-    sample.startup.push_back({startup_kind::wait, cleanup_at_exit, 2});
-    sample.startup.push_back({startup_kind::wait, "sleep", 1});
+    sample.start.parts.push_back({startup_kind::wait, cleanup_at_exit, 2});
+    sample.start.parts.push_back({startup_kind::wait, "sleep", 1});
   };
   const auto report = job.doctor();
   INFO(report);
@@ -276,9 +274,10 @@ TEST_CASE("what only a first run pays for is not shown as left, unless the repor
       job.bytecode_gain = job.workers_gain = 0;
       job.change = [&, is_first = true](const Launch& launch, Sample& sample) mutable {
         if (!launch.profiled) return;
-        sample.startup = {{startup_kind::import, "torch", 29}};
-        if (!has_remedy) sample.startup_evidence.reset();
-        if (std::exchange(is_first, false)) sample.startup[0] = {startup_kind::compile, "cold", 29};
+        sample.start.parts = {{startup_kind::import, "torch", 29}};
+        if (!has_remedy) sample.start.evidence.reset();
+        if (std::exchange(is_first, false))
+          sample.start.parts[0] = {startup_kind::compile, "cold", 29};
       };
       const auto report = job.doctor(budget);
       INFO(has_remedy, budget, report);
@@ -307,7 +306,7 @@ TEST_CASE(
     CHECK(contains(headline(comparison), "changed most: child python is new") == differs);
     CHECK((std::ranges::count(job.node.launches, true, &Launch::profiled) > 2) == differs);
     CHECK(std::ranges::none_of(record.series[0].samples,
-                               [](auto& each) { return !each.startup.empty(); }));
+                               [](auto& each) { return !each.start.parts.empty(); }));
   }
 }
 

@@ -25,7 +25,7 @@ TEST_CASE("a signal keeps what run has measured, and starts nothing more") {
   node.signal_at = 0.04;
   const auto record = measure_table(node, {}, {});
   CHECK(record.interrupted);
-  CHECK(record.series.at(0).stopped == "interrupted");
+  CHECK(record.series.at(0).stopped == stop_reason::interrupted);
   CHECK(record.series[0].samples.size() == 3);
   CHECK(node.launched(task::monitor) == 0);
 }

@@ -33,7 +33,7 @@ void set_context_times(Record& record, const Values& seconds) {
   for (int i = 0; i < 4; ++i)
     series.devices.push_back({.index = i, .name = "H100", .pci = "bus" + std::to_string(i)});
   for (auto& sample : series.samples) {
-    sample.device_seconds[Step::context] = seconds;
+    sample.worker.device_seconds[Step::context] = seconds;
     sample.seconds[Step::context] = 4 * mean(seconds);
   }
 }

@@ -32,7 +32,7 @@ TEST_CASE("a record is read back as it was written") {
   series.condition = {.cache = "cold", .hide = false, .environment = {{"A", "1"}, {"B", {}}}};
   series.samples[0].failure = {.step = "load", .code = -1001, .device = 0};
   series.samples[1].metrics["growth"] = {-2.5, "MB"};
-  series.samples[1].device_seconds[Step::queue] = {0, 0.5};
+  series.samples[1].worker.device_seconds[Step::queue] = {0, 0.5};
   record.findings.push_back({.id = "cache-disabled", .seconds_lost = 1.5});
   const auto text = to_json(record);
   CHECK(split(text, '\n').size() == 2);

@@ -17,6 +17,8 @@ struct RecordFiller {
   void operator()(const char* key, Value& value, Privacy /*privacy*/ = {}) {
     if constexpr (std::is_same_v<Value, std::string>) {
       value = "x";
+    } else if constexpr (requires { &Value::from_record; }) {
+      value = Value::from_record("x");
     } else if constexpr (requires { value.has_value(); }) {
       (*this)(key, value.emplace());
     } else if constexpr (requires { value.begin()->first.size(); }) {
@@ -72,7 +74,7 @@ TEST_CASE("a marker in any text that is not classed as harmless is gone after re
       ++planted;
     }};
     Record record;
-    Interval interval;
+    WatchInterval interval;
     RecordFiller filler;
     fields(filler, record);
     fields(filler, interval);
@@ -140,10 +142,10 @@ TEST_CASE("a name has one stand-in, also where a sentence quotes it") {
 }
 
 TEST_CASE("a child with an everyday name is a program like any other") {
-  const Sample sample{.startup = {{startup_kind::child, "model"}}};
+  const Sample sample{.start = {.parts = {{startup_kind::child, "model"}}}};
   const auto record = Redactor().redacted(
       Record{.series = {{.condition = {.program = "app"}, .samples = {sample}}}});
-  CHECK(record.series[0].samples[0].startup[0].name == "PROGRAM2");
+  CHECK(record.series[0].samples[0].start.parts[0].name == "PROGRAM2");
 }
 
 TEST_CASE("a policy allows the stand-in of what it allowed") {

@@ -12,7 +12,7 @@ std::string stored_command(const std::string& line) {
 }
 
 Record sides_with(const EnvironmentChanges& a, const EnvironmentChanges& b) {
-  return without_secrets({.kind = "ab",
+  return without_secrets({.kind = record_kind::ab,
                           .series = {{.condition = {.environment = a}, .side = "a"},
                                      {.condition = {.environment = b}, .side = "b"}}});
 }

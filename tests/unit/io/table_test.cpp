@@ -11,7 +11,7 @@ TEST_CASE("with semicolons 1,234 is a fraction, and a note says so unless anothe
     return records_from_table("Machine;Setup (s)\nfoo;1,234\n" + rows).at(0);
   };
   const auto setup = [](const Record& row) {
-    return row.series.at(0).samples.at(0).column_seconds.at(Column::setup);
+    return row.series.at(0).samples.at(0).table.column_seconds.at(Column::setup);
   };
   CHECK(setup(first_row("")) == 1.234);
   CHECK(contains(text_of(first_row("").notes.at(0)), "1,234 was read as 1.234"));

@@ -34,7 +34,7 @@ TEST_CASE("a steady condition gets a warm-up and seven samples") {
   const auto series = sampled(1, [](const Launch&) { return taking(0.1); })[0].series;
   CHECK(series.samples.size() == 8);
   CHECK(counted_samples(series) == 7);
-  CHECK(series.stopped == "stable");
+  CHECK(series.stopped == stop_reason::stable);
 }
 
 TEST_CASE("a noisy condition is sampled until its time is spent") {
@@ -43,7 +43,7 @@ TEST_CASE("a noisy condition is sampled until its time is spent") {
       sampled(1, [&](const Launch&) { return taking(++turn % 2 == 0 ? 0.05 : 0.15); })[0];
   CHECK(counted_samples(trial.series) > 20);
   CHECK(trial.seconds_spent() < 3.1);
-  CHECK(trial.series.stopped == "budget");
+  CHECK(trial.series.stopped == stop_reason::budget);
 }
 
 TEST_CASE("a node with 20 s contexts answers in minutes, and its quick conditions lose nothing") {

@@ -13,7 +13,7 @@ Judgement row_of(double seconds, double ratio, double error) {
   return judge({{Step::context, seconds, seconds * ratio, {std::log(ratio), error, 30}}}, {})[0];
 }
 
-std::string advice_on_context(const std::string& kind, const RunRecipe& recipe,
+std::string advice_on_context(RecordKind kind, const RunRecipe& recipe,
                               const Criteria& criteria = {}) {
   auto record = run_record("a", recipe);
   record.kind = kind;
@@ -36,11 +36,12 @@ TEST_CASE("a row's verdict agrees with its ratio") {
 TEST_CASE("a bound is rounded up") { CHECK(bound_text(0.01401) == "15.0 ms"); }
 
 TEST_CASE("advice names only what would help with records of that kind") {
-  CHECK(contains(advice_on_context("run", {.samples = 1}), "measure both sides with --runs"));
-  CHECK(contains(advice_on_context("trace", {.samples = 1}), "trace both sides"));
-  CHECK_FALSE(contains(advice_on_context("table", {.samples = 1}), "--runs"));
-  CHECK_FALSE(contains(advice_on_context("check", {.samples = 2}), "--runs"));
-  CHECK(contains(advice_on_context("run", {.samples = 3}), "--runs 10 on both sides"));
-  CHECK(contains(advice_on_context("run", {.samples = 99}, {.threshold = 0.01}),
+  CHECK(contains(advice_on_context(record_kind::run, {.samples = 1}),
+                 "measure both sides with --runs"));
+  CHECK(contains(advice_on_context(record_kind::trace, {.samples = 1}), "trace both sides"));
+  CHECK_FALSE(contains(advice_on_context(record_kind::table, {.samples = 1}), "--runs"));
+  CHECK_FALSE(contains(advice_on_context(record_kind::check, {.samples = 2}), "--runs"));
+  CHECK(contains(advice_on_context(record_kind::run, {.samples = 3}), "--runs 10 on both sides"));
+  CHECK(contains(advice_on_context(record_kind::run, {.samples = 99}, {.threshold = 0.01}),
                  "more samples will not help"));
 }

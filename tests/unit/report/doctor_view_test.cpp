@@ -34,11 +34,11 @@ TEST_CASE("a spike that nothing explains is in the headline") {
   record = working();
   auto jitter = series(trial_kind::probe);
   jitter.condition.workload = workload::jitter;
-  jitter.samples = {{.observations = {{{observed::launch}, "s", {0.001}}},
-                     .periods = {{0, 5, 5000, 0.001, 0.001, 0.0012}}}};
+  jitter.samples = {{.probe = {.observations = {{{observed::launch}, "s", {0.001}}},
+                               .periods = {{0, 5, 5000, 0.001, 0.001, 0.0012}}}}};
   record.series.push_back(jitter);
   CHECK(headline_of(record) == "No problem found.");
-  record.series.back().samples[0].periods[0].worst_seconds = 0.05;
+  record.series.back().samples[0].probe.periods[0].worst_seconds = 0.05;
   CHECK(contains(headline_of(record), "but some launches took far longer"));
 }
 

@@ -29,8 +29,8 @@ Record machine(const std::string& name, std::vector<Series> series, int day = 1)
 }
 
 Record published(const std::string& name, double setup) {
-  const Sample sample{.column_seconds = {{Column::setup, setup}}};
-  return {.kind = "table", .node = {name}, .series = {{.samples = {sample}}}};
+  const Sample sample{.table = {.column_seconds = {{Column::setup, setup}}}};
+  return {.kind = record_kind::table, .node = {name}, .series = {{.samples = {sample}}}};
 }
 
 std::string headline_of(const Records& records) {
@@ -94,7 +94,7 @@ TEST_CASE("other APIs, counts and ways of measuring are ranked, but never silent
                  "used different APIs and different numbers of GPUs"));
   CHECK(contains(headline_of({usual, published("b", 4)}), "do not say which API or how many GPUs"));
   auto check = machine("b", {setup_of(4)});
-  check.kind = "check";
+  check.kind = record_kind::check;
   CHECK(contains(headline_of({usual, check}), "b are from a health check"));
   CHECK(contains(headline_of({published("a", 9), published("a", 1), published("b", 3)}),
                  "several rows, its slowest counts"));

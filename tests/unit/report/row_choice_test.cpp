@@ -40,11 +40,11 @@ TEST_CASE("a row that does not tell its count or backend is never chosen away") 
 
 TEST_CASE("a trial keeps its baseline when series before it are removed") {
   auto trial = on_gpus(1);
-  trial.trial = "what-if";
-  trial.baseline = 1;
+  trial.trial = TrialKind("what-if");
+  trial.paired_with = 1;
   Record record{.series = {on_gpus(1), on_gpus(2), trial}};
   REQUIRE(all_gpus().apply_to(record));
-  CHECK(record.series.at(1).baseline == 0);
+  CHECK(record.series.at(1).paired_with == 0);
 }
 
 TEST_CASE("a node is chosen with or without its domain") {

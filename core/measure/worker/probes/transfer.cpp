@@ -32,10 +32,11 @@ void time_copies(ProbeDevice& device, void* on_device, Words host, const std::st
 void note_link(ProbeDevice& device, void* on_device, Words pinned) {
   device.upload(pinned, on_device);
   const auto reading = device.monitor().read();
-  for (const auto& [name, value] : {std::pair("link_generation", reading.link_generation),
-                                    std::pair("link_width", reading.link_width),
-                                    std::pair("best_link_generation", reading.best_link_generation),
-                                    std::pair("best_link_width", reading.best_link_width)}) {
+  for (const auto& [name, value] :
+       {std::pair(metric_key::link_generation, reading.link_generation),
+        std::pair(metric_key::link_width, reading.link_width),
+        std::pair(metric_key::best_link_generation, reading.best_link_generation),
+        std::pair(metric_key::best_link_width, reading.best_link_width)}) {
     if (value > 0) device.results().metric(name, value, "count");
   }
 }

@@ -16,15 +16,15 @@ bool has_useful_interval(const Judgement& judgement) {
          judgement.ratio_high <= widest * *judgement.ratio_low;
 }
 
-bool has_record_of(const Match& match, std::string_view kind) {
+bool has_record_of(const Match& match, RecordKind kind) {
   return match.old_runs[0]->record->kind == kind || match.new_runs[0]->record->kind == kind;
 }
 
 std::string advice_on_single_sample(const Match& match) {
-  if (has_record_of(match, "table"))
+  if (has_record_of(match, record_kind::table))
     return "a table has one figure for each time, which shows no noise; compare records from "
            "'gpulife -o FILE'";
-  if (has_record_of(match, "trace"))
+  if (has_record_of(match, record_kind::trace))
     return "a single run shows no noise; trace both sides with --runs 7";
   return "a single sample shows no noise; measure both sides with --runs 7";
 }
@@ -85,9 +85,9 @@ std::string advice_for(const Judgement& judgement, const SeriesComparison& serie
   if (judgement.cause == drift)
     return "drift between runs could explain it, so more samples will not help; save 3 or more "
            "records on each side, and compare the directories";
-  if (has_record_of(match, "probe"))
+  if (has_record_of(match, record_kind::probe))
     return "probe with a larger --budget, or compare directories of several probes";
-  if (has_record_of(match, "check") || has_record_of(match, "doctor"))
+  if (has_record_of(match, record_kind::check) || has_record_of(match, record_kind::doctor))
     return "check and doctor take few samples; compare records from 'gpulife -o FILE'";
   return judgement.cause == single_sample ? advice_on_single_sample(match)
                                           : advice_on_noise(judgement, match, criteria);

@@ -121,7 +121,7 @@ std::string inconclusive_headline(const Comparison& comparison) {
     }
   }
   if (comparison.failed != nullptr)
-    return fmt::format("Inconclusive: the {} fails on both sides.", comparison.failed->kind);
+    return fmt::format("Inconclusive: the {} fails on both sides.", comparison.failed->kind.name());
   if (const auto open = open_because(comparison, InconclusiveCause::other_process); !open.empty()) {
     return fmt::format("Inconclusive: {}, but another process was on the GPU on one side only.",
                        change_text(*open[0].judgement));
@@ -233,7 +233,7 @@ std::string plain_headline(const Comparison& comparison) {
     if (auto text = failure_headline(series, criteria, worse); !text.empty()) return text;
   }
   if (comparison.checks == SeriesOutcome::now_fails)
-    return fmt::format("Regression: the {} now fails: {}.", comparison.failed->kind,
+    return fmt::format("Regression: the {} now fails: {}.", comparison.failed->kind.name(),
                        without_full_stop(failure_text(*comparison.failed)));
   const auto change = strongest_change(comparison, worse ? Verdict::slower : Verdict::faster);
   if (change.empty()) return "Improvement: a check or probe failed, and now passes.";

@@ -219,7 +219,7 @@ BarChart typical_bars(const std::vector<std::pair<std::string, Runs>>& subjects)
     }
     for (const Column column : all_columns) {
       const auto seconds = typical_seconds(runs, column);
-      if (seconds && runs[0]->kind->from_table) sample.column_seconds[column] = *seconds;
+      if (seconds && runs[0]->kind->from_table) sample.table.column_seconds[column] = *seconds;
     }
     labelled.push_back({label, &typical.emplace_back(Series{.samples = {sample}})});
   }

@@ -44,12 +44,14 @@ std::string work_flags(const Series& series) {
 std::string measuring_command(const Run& run) {
   const auto& record = *run.record->whole;
   const auto& series = *run.whole;
-  auto text = trim("gpulife " + shell_word(record.kind) + " " +
-                   (record.kind == "probe" ? shell_word(run.record->probe) : ""));
+  auto text = trim("gpulife " + shell_word(record.kind.text()) + " " +
+                   (record.kind == record_kind::probe ? shell_word(run.record->probe) : ""));
   if (!series.condition.program.empty()) {
-    return text + flag_text("until", fact(record.settings, "until")) +
-           flag_text("prepare", fact(record.settings, "command_prepare")) +
-           flag_text("runs", record.kind == "trace" ? std::to_string(series.samples.size()) : "");
+    return text + flag_text("until", fact(record.settings, setting_key::until)) +
+           flag_text("prepare", fact(record.settings, setting_key::command_prepare)) +
+           flag_text("runs", record.kind == record_kind::trace
+                                 ? std::to_string(series.samples.size())
+                                 : "");
   }
   const bool is_only_platform = series.platform == backend_title(series.backend);
   return text + flag_text("backend", series.backend) +
@@ -57,7 +59,8 @@ std::string measuring_command(const Run& run) {
          flag_text("device-type", runs_on_cpu(series) ? "cpu" : "") +
          flag_text("devices", devices_text(series)) +
          (series.condition.memory == "managed" ? " --managed" : "") +
-         (record.kind == "run" || record.kind == "ab" ? work_flags(series) : "");
+         (record.kind == record_kind::run || record.kind == record_kind::ab ? work_flags(series)
+                                                                            : "");
 }
 
 std::string paired_command(const Match& match) {
@@ -82,7 +85,7 @@ std::string side_command(const Run& run, const Record& record, const Comparison&
         std::ranges::count(comparison.differences, key, &Difference::key) > 0)
       text += name + "=" + shell_word(value) + " ";
   }
-  auto program = fact(record.settings, "command");
+  auto program = fact(record.settings, setting_key::command);
   // The first release recorded only the program's name.
   if (const auto& name = run.kind->condition.program; program.empty() && !name.empty())
     program = shell_word(name) + " ...";

@@ -63,9 +63,14 @@ bool repeats_driver(const Difference& change, const Comparison& comparison) {
 // The facts that a vendor asks for first, in that order.
 const std::vector<FactKey>& system_facts() {
   using enum FactScope;
-  static const std::vector<FactKey> keys{
-      driver_fact,         {device, "persistence"}, {device, "vbios"},      {node, "os"},
-      {node, "os_kernel"}, {node, "cpu"},           {node, "architecture"}, {run, "tool_version"}};
+  static const std::vector<FactKey> keys{driver_fact,
+                                         {device, fact_key::persistence},
+                                         {device, "vbios"},
+                                         {node, "os"},
+                                         {node, fact_key::os_kernel},
+                                         {node, "cpu"},
+                                         {node, "architecture"},
+                                         {run, "tool_version"}};
   return keys;
 }
 

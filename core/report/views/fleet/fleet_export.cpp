@@ -83,7 +83,7 @@ Record row_record(const std::string& name, const SeriesKind& kind, const Sample&
                       .devices = {{.name = kind.device}},
                       .condition = {.described = kind_heading(kind)},
                       .samples = {sample}};
-  return {.kind = "table", .node = {name}, .series = {series}};
+  return {.kind = record_kind::table, .node = {name}, .series = {series}};
 }
 
 }  // namespace
@@ -189,7 +189,7 @@ Records hidden_failures_as_records(const Fleet& fleet) {
   Records records;
   for (const auto& [name, node] : fleet.nodes) {
     if (!node.has_hidden_failure()) continue;
-    records.push_back({.kind = "fleet",
+    records.push_back({.kind = record_kind::fleet,
                        .node = {name},
                        .findings = {make_finding(node_failed, {severity::critical})}});
   }
@@ -199,7 +199,7 @@ Records hidden_failures_as_records(const Fleet& fleet) {
 Records fleet_as_records(const Fleet& fleet) {
   Records records;
   for (const auto& group : fleet.groups) {
-    Sample typical{.median_of = static_cast<int>(group.members.size())};
+    Sample typical{.table = {.median_of = static_cast<int>(group.members.size())}};
     for (const auto& [measure, time] : group.typical) add_time(typical, measure, time.seconds);
     records.push_back(row_record("typical", *group.kind, typical));
     for (const auto& outlier : group.slow) {
@@ -208,7 +208,7 @@ Records fleet_as_records(const Fleet& fleet) {
         const auto* level = outlier.run->level(measure);
         if (level == nullptr) continue;
         add_time(own, measure, level->median);
-        own.median_of = static_cast<int>(level->samples);
+        own.table.median_of = static_cast<int>(level->samples);
       }
       records.push_back(row_record(outlier.run->node(), *group.kind, own));
     }
@@ -218,7 +218,7 @@ Records fleet_as_records(const Fleet& fleet) {
     for (const auto& name : nodes) findings[name].push_back(make_finding(id, {severity}));
   }
   for (const auto& [name, own] : findings)
-    records.push_back({.kind = "fleet", .node = {name}, .findings = own});
+    records.push_back({.kind = record_kind::fleet, .node = {name}, .findings = own});
   return records;
 }
 

@@ -56,8 +56,9 @@ std::string classic_name(const Record& record, const Series& series) {
 }
 
 std::string record_labels(const Record& record) {
-  return with_label(with_label(with_label("", "machine", record.node.name), "kind", record.kind),
-                    "label", record.label);
+  return with_label(
+      with_label(with_label("", "machine", record.node.name), "kind", record.kind.text()), "label",
+      record.label);
 }
 
 // Without the driver's version, so that a graph goes on across an update.
@@ -74,7 +75,7 @@ class LifecycleMetrics {
   void add(const Record& record) {
     const auto labels = record_labels(record);
     if (const auto time = parse_date(record.started)) started_.values[labels] = *time;
-    if (record.kind == "check") add_check(record, labels);
+    if (record.kind == record_kind::check) add_check(record, labels);
     for (const auto& finding : record.findings) {
       ++findings_
             .values[with_label(with_label(labels, "id", finding.id), "severity", finding.severity)];
@@ -190,12 +191,14 @@ std::vector<MetricFamily> lifecycle_metrics(RecordSpan records) {
 Record condensed(Record record) {
   if (auto missing = series_of_missing_gpus(record)) record.series.push_back(std::move(*missing));
   record.node = {record.node.name};
-  if (record.kind == "check") return record;  // Its working GPUs are counted from the samples.
+  if (record.kind == record_kind::check)
+    return record;  // Its working GPUs are counted from the samples.
   record.backends.clear();
   for (auto& series : record.series) {
-    Sample medians{.median_of = static_cast<int>(samples_behind(series))};
+    Sample medians{.table = {.median_of = static_cast<int>(samples_behind(series))}};
     for (const Column column : all_columns) {
-      if (const auto seconds = median_of(series, column)) medians.column_seconds[column] = *seconds;
+      if (const auto seconds = median_of(series, column))
+        medians.table.column_seconds[column] = *seconds;
     }
     for (const Step step : all_steps) {
       if (const auto seconds = median_of(series, step)) medians.seconds[step] = *seconds;

@@ -201,7 +201,7 @@ Document findings_by_record(RecordSpan records) {
 List lifecycle_notes(RecordSpan records) {
   List notes{"Notes"};
   for (auto& record : lifecycle_records(records)) {
-    if (record.kind == "probe") record.notes = {probe_has_no_rows()};
+    if (record.kind == record_kind::probe) record.notes = {probe_has_no_rows()};
     const auto first = notes.items.size();
     add_record_notes(record, notes);
     for (auto i = first; records.size() > 1 && i < notes.items.size(); ++i)

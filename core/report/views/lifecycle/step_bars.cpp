@@ -47,8 +47,9 @@ std::string steps_of_columns() {
 }
 
 bool has_only_columns(const LabelledSeries* subject) {
-  return std::ranges::any_of(subject->series->samples,
-                             [](const Sample& sample) { return !sample.column_seconds.empty(); });
+  return std::ranges::any_of(subject->series->samples, [](const Sample& sample) {
+    return !sample.table.column_seconds.empty();
+  });
 }
 
 }  // namespace

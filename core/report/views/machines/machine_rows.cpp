@@ -74,7 +74,7 @@ auto likeness(const MachineRow& row, const UsualSetting& usual) {
   const auto& kind = row.record->kind;
   const int gpus = row.series == nullptr ? 0 : row.series->gpus;
   return std::tuple(row.series != nullptr, row.work == usual.work, !row.work.on_cpu,
-                    kind != "check", kind != "doctor",
+                    kind != record_kind::check, kind != record_kind::doctor,
                     row.series != nullptr && row.series->backend == usual.backend,
                     gpus == usual.gpus, -gpus, recency_of(*row.record));
 }
@@ -108,9 +108,9 @@ MachineTable machine_table(RecordSpan records, const Layout& layout) {
   MachineTable table;
   MachineRows all;
   for (const auto& record : records) {
-    const bool is_other = record.kind == "trace" || record.kind == "ab";
+    const bool is_other = !traits_of(record.kind).describes_node;
     table.other_records += is_other ? 1 : 0;
-    if (is_other || record.kind == "probe" || record.kind == "list") continue;
+    if (is_other || record.kind == record_kind::probe || record.kind == record_kind::list) continue;
     for (const auto& series : record.series) {
       if (is_lifecycle(series)) all.push_back({&record, &series, work_kind_of(series)});
     }

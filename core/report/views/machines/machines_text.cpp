@@ -102,7 +102,7 @@ std::string work_text(const MachineRow& row) {
   return with_commas({backend_title(series.backend), device_count_text(series),
                       series.gpus == 0 && row.work.on_cpu ? "CPU" : "",
                       with_commas(condition_labels(series.condition)),
-                      row.record->kind == "check" ? "health check" : ""});
+                      row.record->kind == record_kind::check ? "health check" : ""});
 }
 
 // Everything that makes the ranked rows less alike than the sentence might suggest.
@@ -115,7 +115,7 @@ Strings ranking_caveats(const MachineRows& rows) {
     backends.insert(row.series->backend);
     counts.insert(row.series->gpus);
     if (had_other_process(*row.series)) add_once(held, row.machine());
-    if (row.record->kind == "check") add_once(checked, row.machine());
+    if (row.record->kind == record_kind::check) add_once(checked, row.machine());
   }
   Strings unknown;
   if (backends.size() > 1 && backends.erase("") > 0) unknown.emplace_back("which API");
@@ -165,7 +165,8 @@ std::string failure_sentence(const MachineTable& table) {
 
 bool is_same_setting(const MachineRow& one, const MachineRow& other) {
   return one.series->backend == other.series->backend && one.series->gpus == other.series->gpus &&
-         one.work == other.work && (one.record->kind == "check") == (other.record->kind == "check");
+         one.work == other.work &&
+         (one.record->kind == record_kind::check) == (other.record->kind == record_kind::check);
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ void draft_facts(const Runs& runs, PolicySection& group) {
     if (by_value.empty()) continue;
     const auto value = by_value.begin()->first;
     // Nobody means to drain a node for turning persistence on.
-    const bool is_wanted = name != "persistence" || value == "on";
+    const bool is_wanted = name != fact_key::persistence || value == "on";
     if (by_value.size() == 1 && is_wanted && contains(split_list(info.choices), value)) {
       group.settings.push_back({"", "facts." + name, value});
     } else {

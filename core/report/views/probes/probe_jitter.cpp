@@ -76,7 +76,7 @@ void add_episode_rows(const Series& series, const Jitter& jitter, Table& table) 
 
 // Empty if this is no watch.
 std::string span_text(const Record& record, const Series& series) {
-  const auto wanted = parse_number(fact(record.settings, "duration_seconds"));
+  const auto wanted = parse_number(fact(record.settings, setting_key::duration_seconds));
   const auto periods = launch_periods_of(series);
   if (!wanted || *wanted <= 0 || periods.empty()) return {};
   const double share = (periods.back().end() - periods.front().begin) / *wanted;

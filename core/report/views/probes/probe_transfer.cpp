@@ -11,7 +11,7 @@ constexpr std::array copy_names{observed::pageable_to_device, observed::pageable
 std::string placement_label(const Series& series) {
   const auto node = series.condition.numa_node;
   if (!node) return series.condition.hide ? "unbound" : "all visible";
-  const bool is_near = fact(series.devices[0].facts, "numa_node") == std::to_string(*node);
+  const bool is_near = fact(series.devices[0].facts, fact_key::numa_node) == std::to_string(*node);
   return fmt::format("node {}{}", *node, is_near ? ", near" : "");
 }
 
@@ -42,11 +42,11 @@ Row transfer_row(const Series& series) {
 
 std::string link_text(const Series& series) {
   const auto metric = [&](const char* name) { return metric_of(series, name).value_or(0); };
-  if (metric("link_generation") * metric("link_width") == 0)
+  if (metric(metric_key::link_generation) * metric(metric_key::link_width) == 0)
     return "PCIe link: not checked, because no device monitor reports it";
   return fmt::format("PCIe link under load: generation {} x{}, of a possible generation {} x{}",
-                     metric("link_generation"), metric("link_width"),
-                     metric("best_link_generation"), metric("best_link_width"));
+                     metric(metric_key::link_generation), metric(metric_key::link_width),
+                     metric(metric_key::best_link_generation), metric(metric_key::best_link_width));
 }
 
 void add_copy_bars(const Series& series, BarChart& chart) {

@@ -58,7 +58,7 @@ void add_observation_rows(const Record& record, const Series& series, Rows& rows
   };
   std::vector<Quantity> written{{observed::launched_at}};
   for (const auto& sample : series.samples) {
-    for (const auto& observation : sample.observations) {
+    for (const auto& observation : sample.probe.observations) {
       if (std::ranges::count(written, observation.quantity) > 0) continue;
       written.push_back(observation.quantity);
       add(observation_cells(series, observation));
@@ -73,8 +73,9 @@ Document probe_view(const Record& record) {
       sections, {}, [](const ProbeSection& each) { return each.blocks.size(); });
   Document document{probe_headline(record, section)};
   append(document, findings_view(record));
-  document.emplace_back(Paragraph{fmt::format(
-      "{} probe: {}", capitalised(fact(record.settings, "probe")), record_title(record))});
+  document.emplace_back(
+      Paragraph{fmt::format("{} probe: {}", capitalised(fact(record.settings, setting_key::probe)),
+                            record_title(record))});
   append(document, std::move(section.blocks));
   List notes{"Notes"};
   for (const auto& series : record.series) {
@@ -126,7 +127,7 @@ Strings probe_omissions(const Record& record) {
   for (const auto& series : record.series) {
     const auto& kind = series.condition.memory;
     for (const auto& sample : series.samples) {
-      for (const auto& observation : sample.observations) {
+      for (const auto& observation : sample.probe.observations) {
         if (observation.skipped.empty()) continue;
         add_once(texts, fmt::format("Skipped on {}: {}{}, since {}.", probed_title(series),
                                     kind.empty() ? "" : kind + " ", name_of(observation.quantity),
