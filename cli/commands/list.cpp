@@ -4,7 +4,7 @@
 #include "console.hpp"
 #include "measuring_flags.hpp"
 #include "record_output.hpp"
-#include "report/views/record_views.hpp"
+#include "report/views/lifecycle/lifecycle_view.hpp"
 
 namespace gpulife {
 namespace {

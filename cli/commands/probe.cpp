@@ -4,7 +4,7 @@
 #include "console.hpp"
 #include "measuring_flags.hpp"
 #include "record_output.hpp"
-#include "report/views/record_views.hpp"
+#include "report/views/probes/probe_view.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {

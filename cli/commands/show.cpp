@@ -2,7 +2,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "diagnose/diagnosis.hpp"
+#include "diagnose/rules/probe_rules.hpp"
 #include "fleet_input.hpp"
 #include "measuring_flags.hpp"
 #include "policy_flag.hpp"
@@ -12,7 +12,7 @@
 #include "report/views/fleet/fleet_view.hpp"
 #include "report/views/history/history_view.hpp"
 #include "report/views/machines/machines_view.hpp"
-#include "report/views/record_views.hpp"
+#include "report/views/saved_view.hpp"
 #include "row_flags.hpp"
 #include "support/error.hpp"
 
@@ -96,7 +96,7 @@ void refuse_history_flags(const Arguments& arguments) {
 void diagnose_unfinished_watches(Records& records) {
   for (auto& record : records) {
     if (record.kind == record_kind::probe && record.interrupted && record.findings.empty())
-      record.findings = diagnose(record);
+      record.findings = diagnose(Evidence(record), probe_rules());
   }
 }
 

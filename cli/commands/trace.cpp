@@ -9,7 +9,7 @@
 #include "node/launcher.hpp"
 #include "record_output.hpp"
 #include "redacting.hpp"
-#include "report/views/record_views.hpp"
+#include "report/views/trace_view.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {

@@ -3,19 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <stdexcept>
 
-#include "diagnose/rules/subjects.hpp"
 #include "diagnose/vendors/vendor.hpp"
 
 namespace gpulife {
 namespace {
-
-const Rule& rule_with(std::string_view id) {
-  const auto found = std::ranges::find(registry(), id, &Rule::id);
-  if (found == registry().end()) throw std::logic_error("unregistered finding " + std::string(id));
-  return *found;
-}
 
 Conclusions apply_rule(const Rule& rule, const Evidence& evidence) {
   const auto& kind = evidence.record().kind;
@@ -56,46 +48,37 @@ void put_suspects_before(RankedConclusion& symptom, std::vector<RankedConclusion
 
 }  // namespace
 
-// Among equals the earlier ranks first, so causes stand before their symptoms.
-const Rules& registry() {
-  static const Rules all = [] {
-    Rules list;
-    for (const auto& vendor : vendors())
-      list.insert(list.end(), vendor.rules.begin(), vendor.rules.end());
-    for (const auto& more :
-         {driver_chain_rules(), failure_rules(), health_rules(), traced_use_rules(),
-          compile_cache_rules(), start_cost_rules(), unexplained_rules(), cpu_device_rules(),
-          traced_cost_rules(), traced_start_rules(), transfer_rules(), memory_use_rules(),
-          launch_time_rules(),
-          // A view of many nodes gives these.
-          Rules{{"node-slow"},
-                {"node-failed"},
-                {"node-missing"},
-                {"node-stray-driver"},
-                {"node-stale"}}}) {
-      list.insert(list.end(), more.begin(), more.end());
+Rules joined_rules(std::initializer_list<Rules> lists) {
+  Rules all;
+  for (const auto& list : lists) {
+    for (const auto& rule : list) {
+      if (std::ranges::count(all, rule) == 0) all.push_back(rule);
     }
-    return list;
+  }
+  return all;
+}
+
+const Rules& shared_rules() {
+  static const Rules all = [] {
+    Rules of_vendors;
+    for (const auto& vendor : vendors()) of_vendors = joined_rules({of_vendors, vendor.rules});
+    return joined_rules({of_vendors, driver_chain_rules(), failure_rules()});
   }();
   return all;
 }
 
-bool raises(std::string_view id, const Evidence& evidence) {
-  return !apply_rule(rule_with(id), evidence).empty();
-}
-
 bool cause_is_known(const Evidence& evidence) {
-  return std::ranges::any_of(registry(), [&](const Rule& rule) {
+  return std::ranges::any_of(shared_rules(), [&](const Rule& rule) {
     const auto found =
         (rule.scope & scope::cause) != 0 ? apply_rule(rule, evidence) : Conclusions();
     return !found.empty() && found[0].severity == std::string_view(severity::critical);
   });
 }
 
-Finding make_finding(std::string_view id, Conclusion conclusion) {
+Finding make_finding(const Rule& rule, Conclusion conclusion) {
   std::erase(conclusion.evidence, "");
   const auto& fix = conclusion.fix;
-  return {.id = rule_with(id).id,
+  return {.id = rule.id,
           .severity = conclusion.severity,
           .confirmed = conclusion.confirmed,
           .summary = conclusion.summary,
@@ -113,10 +96,10 @@ std::string fix_sentence(const Finding& finding) {
   return whole.ends_with(ending) ? trim(whole.substr(0, whole.size() - ending.size())) : whole;
 }
 
-std::vector<Finding> diagnose(const Record& record, const HealthCriteria* criteria) {
-  const Evidence evidence(record, criteria);
+std::vector<Finding> diagnose(const Evidence& evidence, const Rules& rules) {
+  const auto& record = evidence.record();
   std::vector<RankedConclusion> all;
-  for (const auto& rule : registry()) {
+  for (const auto& rule : rules) {
     // A check keeps the registry's order, so that its line does not change with the times.
     for (const auto& found : apply_rule(rule, evidence))
       all.push_back({&rule, found, evidence.is_check() ? 0 : found.seconds_lost.value_or(0)});
@@ -134,7 +117,7 @@ std::vector<Finding> diagnose(const Record& record, const HealthCriteria* criter
   });
   std::vector<Finding> findings;
   findings.reserve(all.size());
-  for (const auto& each : all) findings.push_back(make_finding(each.rule->id, each.found));
+  for (const auto& each : all) findings.push_back(make_finding(*each.rule, each.found));
   return findings;
 }
 

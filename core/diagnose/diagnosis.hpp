@@ -6,15 +6,20 @@
 
 namespace gpulife {
 
-// Every finding that any command can give, each id once. docs/findings.md explains them.
-const Rules& registry();
+// The rules that several commands use: the vendors', and those on drivers that fail. Each feature
+// joins its own to these. Among equals the earlier rule ranks first, so causes go before symptoms.
+const Rules& shared_rules();
+// These are among them.
+Rules driver_chain_rules();
+Rules failure_rules();
+// This is not, since each feature gives it a later place.
+Rules cpu_device_rules();
 
-// The findings on a doctor's, check's, probe's or trace's record, ranked by severity and then by
-// seconds lost. A check's record needs its criteria.
-std::vector<Finding> diagnose(const Record& record, const HealthCriteria* criteria = nullptr);
+// What the rules find, ranked by severity and then by seconds lost.
+std::vector<Finding> diagnose(const Evidence& evidence, const Rules& rules);
 
-// For the few findings that no record can show. Throws if the registry lacks the id.
-Finding make_finding(std::string_view id, Conclusion conclusion);
+// For a rule that has no function, since no single record can show its finding.
+Finding make_finding(const Rule& rule, Conclusion conclusion);
 
 // A finding's fix without the commands that end it.
 std::string fix_sentence(const Finding& finding);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/diagnosis.hpp"
 #include "diagnose/vendors/linux_devices.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "support/shell.hpp"

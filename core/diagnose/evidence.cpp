@@ -11,7 +11,6 @@
 #include "support/units.hpp"
 
 namespace gpulife {
-namespace {}  // namespace
 
 double WhatIf::gain() const {
   double saved = 0;
@@ -62,8 +61,7 @@ std::string what_if_title(const Series& series) {
   return join(condition_labels(condition), ", ");
 }
 
-Evidence::Evidence(const Record& record, const HealthCriteria* criteria)
-    : record_(record), criteria_(criteria), faults_(faults_in(record)) {
+Evidence::Evidence(const Record& record) : record_(record), faults_(faults_in(record)) {
   const auto paired = paired_criteria(record.settings);
   const auto has_baseline = [&](const Series& series) {
     return series.paired_with.value_or(record.series.size()) < record.series.size();

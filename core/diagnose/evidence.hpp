@@ -33,15 +33,15 @@ struct WhatIf {
 // "a working local cache"
 std::string what_if_title(const Series& series);
 
-struct HealthCriteria;
-
 // A record, arranged for the rules that look for findings in it. It points into the record.
 class Evidence {
  public:
-  explicit Evidence(const Record& record, const HealthCriteria* criteria = nullptr);
+  explicit Evidence(const Record& record);
+  virtual ~Evidence() = default;
 
-  bool is_check() const { return criteria_ != nullptr; }
-  const HealthCriteria& criteria() const { return *criteria_; }
+  bool is_check() const { return record_.kind == record_kind::check; }
+  // Whether the command that asks takes this error for a warning only.
+  virtual bool tolerates(const Fault& /*fault*/) const { return false; }
   const Record& record() const { return record_; }
   std::string node_fact(const std::string& name) const { return fact(record_.node.facts, name); }
   std::optional<std::string> variable(const std::string& name) const;
@@ -67,7 +67,6 @@ class Evidence {
 
  private:
   const Record& record_;
-  const HealthCriteria* criteria_;
   std::vector<WhatIf> what_ifs_;
   Faults faults_;
 };

@@ -54,10 +54,15 @@ struct Rule {
   const char* id;
   unsigned scope = 0;
   Conclusions (*conclude)(const Evidence&) = nullptr;  // Null if no record can show it.
+
+  bool operator==(const Rule&) const = default;
 };
 
 // The entries of one subject. Each file of rules ends with its own.
 using Rules = std::vector<Rule>;
+
+// The lists one after the other. A rule that several of them have is there once.
+Rules joined_rules(std::initializer_list<Rules> lists);
 
 // Nothing, unless the conclusion has evidence.
 Conclusions if_evident(Conclusion found);
@@ -69,8 +74,6 @@ Conclusions tested_by(const WhatIf* what_if, Conclusion found);
 // A critical conclusion that these faults confirm; nothing if there are none.
 Conclusions shown_by(const Faults& faults, Conclusion found);
 
-// For a rule that depends on another: whether the rule with this id has anything to say.
-bool raises(std::string_view id, const Evidence& evidence);
 // Whether a rule marked `scope::cause` explains why the drivers fail.
 bool cause_is_known(const Evidence& evidence);
 

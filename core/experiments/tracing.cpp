@@ -1,6 +1,6 @@
 #include "experiments/tracing.hpp"
 
-#include "diagnose/diagnosis.hpp"
+#include "diagnose/rules/trace_rules.hpp"
 #include "experiments/program/program_trials.hpp"
 
 namespace gpulife {
@@ -20,7 +20,7 @@ Record trace_program(Executor& executor, const TraceRequest& request) {
   record.series = std::move(trials[0].processes);
   record.notes = std::move(trials[0].notes);
   record.interrupted = executor.stop_requested();
-  record.findings = diagnose(record);
+  record.findings = diagnose(Evidence(record), trace_rules());
   return record;
 }
 

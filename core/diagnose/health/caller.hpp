@@ -19,7 +19,8 @@ inline constexpr const char* repaired =
 // The clause of the setting that fits this error, crash or lack of devices; empty if none does.
 std::string callers_cause(const Record& record, const Fault& fault);
 
-// The rule of the finding `caller-environment`.
 Conclusions caller_environment(const Evidence& evidence);
+inline constexpr Rule caller_rule{"caller-environment", scope::check | scope::doctor,
+                                  caller_environment};
 
 }  // namespace gpulife

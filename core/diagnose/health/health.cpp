@@ -8,7 +8,6 @@
 #include "diagnose/health/caller.hpp"
 #include "diagnose/health/gpu_states.hpp"
 #include "diagnose/health/policy_rules.hpp"
-#include "diagnose/rules/subjects.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "model/facts/partitions.hpp"
 #include "model/text/series_text.hpp"
@@ -31,7 +30,7 @@ Conclusions missing_gpus(const std::string& summary) {
            .fix = {"The doctor finds out why.", {"gpulife doctor"}}}};
 }
 
-Conclusions no_gpu(const Evidence& evidence) {
+Conclusions no_gpu(const CheckEvidence& evidence) {
   const auto& record = evidence.record();
   Strings reasons;
   for (const auto& series : record.series) {
@@ -46,7 +45,7 @@ Conclusions no_gpu(const Evidence& evidence) {
   return missing_gpus(fmt::format("no GPU ({})", join(reasons, "; ")));
 }
 
-Conclusions too_few_gpus(const Evidence& evidence) {
+Conclusions too_few_gpus(const CheckEvidence& evidence) {
   const int expected = gpus_expected(evidence.record(), evidence.criteria());
   if (expected == 0) return {};
   // For a policy a CPU device is no GPU, and policy-breach says so.
@@ -77,7 +76,7 @@ Conclusion too_slow(const Series& series, const Excess& excess, const std::strin
           .fix = {"The doctor says where the time goes.", {"gpulife doctor"}}};
 }
 
-Conclusions limit_exceeded(const Evidence& evidence) {
+Conclusions limit_exceeded(const CheckEvidence& evidence) {
   Conclusions all;
   for (const auto& series : evidence.record().series) {
     // What a few GPUs take, all of them take at least.
@@ -96,7 +95,7 @@ Conclusions limit_exceeded(const Evidence& evidence) {
   return all;
 }
 
-Conclusions no_baseline(const Evidence& evidence) {
+Conclusions no_baseline(const CheckEvidence& evidence) {
   const auto& baseline = evidence.criteria().baseline;
   Conclusions all;
   for (const auto* series : evidence.measured({})) {
@@ -110,7 +109,7 @@ Conclusions no_baseline(const Evidence& evidence) {
   return all;
 }
 
-Conclusions slower_than_baseline(const Evidence& evidence) {
+Conclusions slower_than_baseline(const CheckEvidence& evidence) {
   const auto& baseline = evidence.criteria().baseline;
   Conclusions all;
   for (const auto* series : evidence.measured({})) {
@@ -145,7 +144,7 @@ std::string where_cut_short(const Record& record) {
   return text;
 }
 
-Conclusions unfinished(const Evidence& evidence) {
+Conclusions unfinished(const CheckEvidence& evidence) {
   const auto& record = evidence.record();
   if (!record.interrupted) return {};
   if (fact(record.settings, setting_key::stopped) != "deadline")
@@ -160,24 +159,33 @@ Conclusions unfinished(const Evidence& evidence) {
        .fix = {"Raise --deadline, or ask the doctor where the time goes.", {"gpulife doctor"}}}};
 }
 
+template <Conclusions (*conclude)(const CheckEvidence&)>
+Conclusions with_criteria(const Evidence& evidence) {
+  return conclude(dynamic_cast<const CheckEvidence&>(evidence));
+}
+
+constexpr Rule worker_stuck{"worker-stuck"};
+constexpr Rule check_not_made{"not-checked"};
+
 }  // namespace
 
-Rules health_rules() {
-  return {{"no-gpu", scope::check, no_gpu},
-          {"too-few-gpus", scope::check, too_few_gpus},
-          {"limit-exceeded", scope::check, limit_exceeded},
-          {"policy-breach", scope::check, policy_breach},
-          {"caller-environment", scope::check | scope::doctor, caller_environment},
-          {"no-baseline", scope::check, no_baseline},
-          {"slower-than-baseline", scope::check, slower_than_baseline},
-          {"unfinished", scope::check, unfinished},
-          {"policy-unchecked", scope::check, policy_unchecked},
-          {"worker-stuck"},
-          {"not-checked"}};
+Rules check_rules() {
+  const Rules own{{"no-gpu", scope::check, with_criteria<no_gpu>},
+                  {"too-few-gpus", scope::check, with_criteria<too_few_gpus>},
+                  {"limit-exceeded", scope::check, with_criteria<limit_exceeded>},
+                  {"policy-breach", scope::check, with_criteria<policy_breach>},
+                  caller_rule,
+                  {"no-baseline", scope::check, with_criteria<no_baseline>},
+                  {"slower-than-baseline", scope::check, with_criteria<slower_than_baseline>},
+                  {"unfinished", scope::check, with_criteria<unfinished>},
+                  {"policy-unchecked", scope::check, with_criteria<policy_unchecked>},
+                  worker_stuck,
+                  check_not_made};
+  return joined_rules({shared_rules(), own});
 }
 
 std::vector<Finding> health_findings(const Record& record, const HealthCriteria& criteria) {
-  return diagnose(record, &criteria);
+  return diagnose(CheckEvidence(record, criteria), check_rules());
 }
 
 int gpus_expected(const Record& record, const HealthCriteria& criteria) {
@@ -186,7 +194,7 @@ int gpus_expected(const Record& record, const HealthCriteria& criteria) {
 }
 
 Finding stuck_worker_finding(int pid, const std::string& state, const std::string& wait_channel) {
-  return make_finding("worker-stuck",
+  return make_finding(worker_stuck,
                       {.severity = severity::critical,
                        .confirmed = true,
                        .summary = fmt::format(
@@ -198,15 +206,14 @@ Finding stuck_worker_finding(int pid, const std::string& state, const std::strin
 }
 
 Finding not_checked_finding() {
-  return make_finding("not-checked", {.severity = severity::critical});
+  return make_finding(check_not_made, {.severity = severity::critical});
 }
 
-bool is_leftover_driver(const Evidence& evidence, const Fault& fault) {
-  const auto& record = evidence.record();
+bool CheckEvidence::tolerates(const Fault& fault) const {
   const auto& counts = api_of(fault.backend).gpu_count_facts;
-  const bool has_its_hardware = !counts.empty() && record.node.facts.contains(counts[0]);
-  return evidence.is_check() && !evidence.criteria().backends_named && fault.series->gpus == 0 &&
-         !has_its_hardware && gpus_shown(record) > 0;
+  const bool has_its_hardware = !counts.empty() && record().node.facts.contains(counts[0]);
+  return !criteria_.backends_named && fault.series->gpus == 0 && !has_its_hardware &&
+         gpus_shown(record()) > 0;
 }
 
 bool seems_slow(const Series& series, const HealthCriteria& criteria) {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "diagnose/evidence.hpp"
 #include "diagnose/health/slowness.hpp"
+#include "diagnose/rule.hpp"
 #include "model/policy.hpp"
 
 // The verdict of `gpulife check`, from its record. Only a critical finding may drain a node.
@@ -21,6 +21,23 @@ struct HealthCriteria {
   std::string node;  // The name by which the policy knows this node.
 };
 
+// A check's record together with its criteria, which is what the rules of `check` look at.
+class CheckEvidence final : public Evidence {
+ public:
+  CheckEvidence(const Record& record, const HealthCriteria& criteria)
+      : Evidence(record), criteria_(criteria) {}
+
+  const HealthCriteria& criteria() const { return criteria_; }
+  // A driver that cannot start, on a node whose GPUs another driver serves, is no reason to drain.
+  bool tolerates(const Fault& fault) const override;
+
+ private:
+  const HealthCriteria& criteria_;
+};
+
+// All that are applied to a check's record.
+Rules check_rules();
+
 // The worst first. Each summary can stand alone as a drain reason.
 std::vector<Finding> health_findings(const Record& record, const HealthCriteria& criteria);
 
@@ -30,10 +47,6 @@ int gpus_expected(const Record& record, const HealthCriteria& criteria);
 // These two have no record behind them: the check did not start a worker, or could not be made.
 Finding stuck_worker_finding(int pid, const std::string& state, const std::string& wait_channel);
 Finding not_checked_finding();
-
-// Whether a check's fault is only that of a driver that cannot start, on a node whose GPUs another
-// driver serves. That is no reason to drain the node.
-bool is_leftover_driver(const Evidence& evidence, const Fault& fault);
 
 // Whether the series' times would raise a finding, and so are worth measuring again.
 bool seems_slow(const Series& series, const HealthCriteria& criteria);

@@ -31,7 +31,8 @@ NodeJudgement judge_check(const Record& record, const HealthCriteria& criteria) 
   return judged;
 }
 
-Conclusions conclusions_from(const Evidence& evidence, bool is_certain, const Conclusion& pattern) {
+Conclusions conclusions_from(const CheckEvidence& evidence, bool is_certain,
+                             const Conclusion& pattern) {
   Conclusions all;
   for (const auto& breach : judge_check(evidence.record(), evidence.criteria()).breaches) {
     if (breach.is_certain != is_certain) continue;
@@ -66,7 +67,7 @@ bool lacks_policy_facts(const Record& record, const HealthCriteria& criteria) {
   });
 }
 
-Conclusions policy_breach(const Evidence& evidence) {
+Conclusions policy_breach(const CheckEvidence& evidence) {
   return conclusions_from(
       evidence, true,
       {.severity = severity::critical,
@@ -74,7 +75,7 @@ Conclusions policy_breach(const Evidence& evidence) {
        .fix = {"Change the node, or that line of the policy if the node is as it should be."}});
 }
 
-Conclusions policy_unchecked(const Evidence& evidence) {
+Conclusions policy_unchecked(const CheckEvidence& evidence) {
   const auto& criteria = evidence.criteria();
   auto all = conclusions_from(
       evidence, false,

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/file_systems.hpp"
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/rules/doctor_rules.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "model/text/series_text.hpp"
 #include "support/shell.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/diagnosis.hpp"
 #include "diagnose/rules/traced.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "model/text/series_text.hpp"

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "diagnose/health/health.hpp"
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/diagnosis.hpp"
 #include "diagnose/vendors/vendor.hpp"
 
 namespace gpulife {
@@ -154,7 +153,7 @@ Conclusions driver_error(const Evidence& evidence) {
     }
     if (const auto error = meaning_of_fault(fault); !found)
       found = {.summary = error.meaning, .fix = error.fix};
-    found->severity = is_leftover_driver(evidence, fault) ? severity::warning : severity::critical;
+    found->severity = evidence.tolerates(fault) ? severity::warning : severity::critical;
     return *found;
   });
 }

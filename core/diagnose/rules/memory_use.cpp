@@ -4,7 +4,7 @@
 
 #include "diagnose/probes/growth.hpp"
 #include "diagnose/probes/probe_results.hpp"
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/rules/probe_rules.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

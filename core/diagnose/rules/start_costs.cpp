@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/rules/doctor_rules.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "support/units.hpp"
 
@@ -34,32 +34,6 @@ Conclusions environment_slow(const Evidence& evidence) {
 
 Conclusions preload_slow(const Evidence& evidence) {
   return slowed_by_layer(evidence, trial_kind::without_preload);
-}
-
-// One sample each is only a suspicion, and a reason to speak only if the gap is gross.
-Conclusions gpu_slow(const Evidence& evidence) {
-  const auto alone = evidence.measured(trial_kind::gpu_alone);
-  const auto twins = most_unequal_twins(alone);
-  if (!twins || alone[twins->slow]->devices.empty()) return {};
-  const auto& slow = *alone[twins->slow];
-  const double slow_total = median_of(slow, Column::total).value_or(0);
-  const auto* trial = evidence.best_what_if(trial_kind::healthy_peer);
-  const bool decided = trial != nullptr && (trial->helps() || trial->proves_no_gain());
-  const bool matters = decided ? trial->gain() >= std::max(0.05, 0.25 * trial->baseline_total())
-                               : twins->gap >= std::max(0.5, slow_total / 2);
-  if (!matters) return {};
-  return tested_by(
-      trial,
-      {.severity = severity::warning,
-       .summary = fmt::format("{} is much slower to start and stop than another of the same model.",
-                              device_title(slow.devices[0])),
-       .evidence = {fmt::format("Alone it takes {}, and the other {}.", format_duration(slow_total),
-                                format_duration(slow_total - twins->gap))},
-       .fix = with_remedy(
-           {"Keep jobs off it. Read the kernel's log, and compare the two GPUs' settings.",
-            {"dmesg"},
-            as_root},
-           Remedy::compare_gpus, slow)});
 }
 
 // Every driver spends something on each visible GPU; only a large cost is a fault.
@@ -116,6 +90,32 @@ Conclusions startup_serialised(const Evidence& evidence) {
 }
 
 }  // namespace
+
+// One sample each is only a suspicion, and a reason to speak only if the gap is gross.
+Conclusions gpu_slow(const Evidence& evidence) {
+  const auto alone = evidence.measured(trial_kind::gpu_alone);
+  const auto twins = most_unequal_twins(alone);
+  if (!twins || alone[twins->slow]->devices.empty()) return {};
+  const auto& slow = *alone[twins->slow];
+  const double slow_total = median_of(slow, Column::total).value_or(0);
+  const auto* trial = evidence.best_what_if(trial_kind::healthy_peer);
+  const bool decided = trial != nullptr && (trial->helps() || trial->proves_no_gain());
+  const bool matters = decided ? trial->gain() >= std::max(0.05, 0.25 * trial->baseline_total())
+                               : twins->gap >= std::max(0.5, slow_total / 2);
+  if (!matters) return {};
+  return tested_by(
+      trial,
+      {.severity = severity::warning,
+       .summary = fmt::format("{} is much slower to start and stop than another of the same model.",
+                              device_title(slow.devices[0])),
+       .evidence = {fmt::format("Alone it takes {}, and the other {}.", format_duration(slow_total),
+                                format_duration(slow_total - twins->gap))},
+       .fix = with_remedy(
+           {"Keep jobs off it. Read the kernel's log, and compare the two GPUs' settings.",
+            {"dmesg"},
+            as_root},
+           Remedy::compare_gpus, slow)});
+}
 
 Rules start_cost_rules() {
   return {{"environment-slow", scope::doctor, environment_slow},

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/rules/trace_rules.hpp"
 #include "diagnose/rules/traced.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "support/units.hpp"
@@ -71,6 +71,29 @@ Conclusions repeated_build(const Evidence& evidence) {
       add_process(found, process, fmt::format("repeated a build {} times", repeats), seconds);
   }
   if (found.seconds_lost >= noticeable_seconds / 5) found.severity = severity::warning;
+  return if_evident(found);
+}
+
+// For what is too short for jit-slow, and yet is much of the job.
+Conclusions builds_dominate(const Evidence& evidence) {
+  if (!jit_slow(evidence).empty() || !repeated_build(evidence).empty()) return {};
+  Conclusion found{
+      .confirmed = true,
+      .summary = "Building and loading kernels is a large share of this short job.",
+      .fix = {"Do more work in each run, build only the kernels that it needs, or save "
+              "their binaries and load those."}};
+  for (const auto& process : evidence.record().series) {
+    const double seconds = seconds_loading(process);
+    const double whole = traced_seconds(process, Column::total).value_or(0);
+    if (whole <= 0 || traced_metric(process, "compiles") == 0 ||
+        traced_metric(process, metric_key::eager_loading) > 0 ||
+        seconds < std::max(noticeable_seconds / 5, whole / 4))
+      continue;
+    add_process(
+        found, process,
+        fmt::format("spent {} of its {} on that", format_duration(seconds), format_duration(whole)),
+        seconds);
+  }
   return if_evident(found);
 }
 
@@ -145,7 +168,8 @@ Rules traced_cost_rules() {
           {"repeated-build", scope::trace, repeated_build},
           {"contexts-repeated", scope::trace, contexts_repeated},
           {"pageable-copies", scope::trace, pageable_copies},
-          {"never-released", scope::trace, never_released}};
+          {"never-released", scope::trace, never_released},
+          {"builds-dominate", scope::trace, builds_dominate}};
 }
 
 }  // namespace gpulife

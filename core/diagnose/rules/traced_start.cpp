@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/rules/trace_rules.hpp"
 #include "diagnose/rules/traced.hpp"
 #include "support/units.hpp"
 
@@ -24,29 +24,6 @@ Conclusions visibility_set_late(const Evidence& evidence) {
     add_process(found, process,
                 fmt::format("set {} after {} had started the driver",
                             spoken_list(start->late_variables), place));
-  }
-  return if_evident(found);
-}
-
-// For what is too short for jit-slow, and yet is much of the job.
-Conclusions builds_dominate(const Evidence& evidence) {
-  if (raises("jit-slow", evidence) || raises("repeated-build", evidence)) return {};
-  Conclusion found{
-      .confirmed = true,
-      .summary = "Building and loading kernels is a large share of this short job.",
-      .fix = {"Do more work in each run, build only the kernels that it needs, or save "
-              "their binaries and load those."}};
-  for (const auto& process : evidence.record().series) {
-    const double seconds = seconds_loading(process);
-    const double whole = traced_seconds(process, Column::total).value_or(0);
-    if (whole <= 0 || traced_metric(process, "compiles") == 0 ||
-        traced_metric(process, metric_key::eager_loading) > 0 ||
-        seconds < std::max(noticeable_seconds / 5, whole / 4))
-      continue;
-    add_process(
-        found, process,
-        fmt::format("spent {} of its {} on that", format_duration(seconds), format_duration(whole)),
-        seconds);
   }
   return if_evident(found);
 }
@@ -78,7 +55,6 @@ Conclusions pinned_slows_exit(const Evidence& evidence) {
 
 Rules traced_start_rules() {
   return {{"visibility-set-late", scope::trace, visibility_set_late},
-          {"builds-dominate", scope::trace, builds_dominate},
           {"pinned-slows-exit", scope::trace, pinned_slows_exit}};
 }
 

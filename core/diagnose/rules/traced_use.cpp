@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/rules/trace_rules.hpp"
 #include "diagnose/rules/traced.hpp"
 #include "diagnose/vendors/vendor.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "diagnose/probes/probe_results.hpp"
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/rules/probe_rules.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "support/units.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/layers.hpp"
-#include "diagnose/rules/subjects.hpp"
+#include "diagnose/rules/doctor_rules.hpp"
 #include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
@@ -18,7 +18,7 @@ double left_after_remedies(const Evidence& evidence, const Series& overview,
                            std::initializer_list<Column> columns) {
   double least = median_sum(overview, columns);
   const auto alone = evidence.measured(trial_kind::gpu_alone);
-  if (const auto twins = most_unequal_twins(alone); twins && raises("gpu-slow", evidence)) {
+  if (const auto twins = most_unequal_twins(alone); twins && !gpu_slow(evidence).empty()) {
     least = std::min(least, median_sum(*alone[twins->twin], columns));
   }
   for (const auto& trial : evidence.what_ifs()) {
@@ -31,8 +31,10 @@ double left_after_remedies(const Evidence& evidence, const Series& overview,
         !leaves_something_out(trial.series->trial) &&
         std::ranges::any_of(trial.series->condition.environment,
                             [](const auto& change) { return change.second.has_value(); });
-    const bool only_a_gain = adds_a_setting || (trial.series->trial == trial_kind::held_open &&
-                                                !raises("persistence-off", evidence));
+    const bool holds_warm_gpu =
+        trial.series->trial == trial_kind::held_open &&
+        (device_fact(overview, fact_key::persistence) != "off" || trial.proves_no_gain());
+    const bool only_a_gain = adds_a_setting || holds_warm_gpu;
     if (only_a_gain || !(on_same_gpu || same_platform(*trial.series, overview))) continue;
     // A trial cut short proves nothing, but neither is the cause then unknown.
     const double saved = median_sum(*trial.baseline, columns) - median_sum(*trial.series, columns);
@@ -112,7 +114,7 @@ Conclusions start_spikes(const Evidence& evidence) {
 Rules unexplained_rules() {
   return {{"slow-unknown", scope::doctor | scope::symptom, slow_unknown},
           {"teardown-slow", scope::doctor | scope::symptom, teardown_slow},
-          {"start-spikes", scope::doctor, start_spikes}};
+          {start_spikes_id, scope::doctor, start_spikes}};
 }
 
 }  // namespace gpulife

@@ -6,6 +6,7 @@
 
 #include "diagnose/diagnosis.hpp"
 #include "diagnose/evidence.hpp"
+#include "diagnose/rules/doctor_rules.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "experiments/doctor/what_ifs.hpp"
 #include "experiments/paired_sampling.hpp"
@@ -64,7 +65,7 @@ class DoctorRun {
     if (deep)
       add_short_probes(executor_, sound, request_, given_budget_.value_or(usual_budget), record_);
     record_.interrupted = executor_.stop_requested();
-    record_.findings = diagnose(record_);
+    record_.findings = diagnose(Evidence(record_), doctor_rules());
     return std::move(record_);
   }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "compare/summaries/summary.hpp"
-#include "diagnose/diagnosis.hpp"
 #include "diagnose/evidence.hpp"
 #include "diagnose/probes/probe_results.hpp"
+#include "diagnose/rules/probe_rules.hpp"
 #include "model/note_kind.hpp"
 
 namespace gpulife {
@@ -153,7 +153,7 @@ Record run_probe(Executor& executor, const ProbeRequest& request, const Sampling
   sample_probe(executor, trials, limits.runs.value_or(least_samples), end, record);
   collect_series(trials, record);
   record.interrupted = executor.stop_requested();
-  record.findings = diagnose(record);
+  record.findings = diagnose(Evidence(record), probe_rules());
   return record;
 }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "diagnose/diagnosis.hpp"
 #include "diagnose/probes/launch_periods.hpp"
 #include "diagnose/probes/probe_results.hpp"
+#include "diagnose/rules/probe_rules.hpp"
 #include "model/note_kind.hpp"
 
 namespace gpulife {
@@ -78,7 +78,7 @@ Record keep_watch(Executor& executor, const ProbeRequest& request, const WatchTi
                   WatchLog& log) {
   auto [record, trials] = prepare_probe(executor, request);
   if (trials.empty()) {
-    record.findings = diagnose(record);
+    record.findings = diagnose(Evidence(record), probe_rules());
     log.begin(record);
     return record;
   }
@@ -96,7 +96,7 @@ Record keep_watch(Executor& executor, const ProbeRequest& request, const WatchTi
   rule.log_failed = !log.begin(record);
   run_experiment(trials, executor, rule);
   record.interrupted = rule.log_failed || executor.stop_requested();
-  record.findings = diagnose(record);
+  record.findings = diagnose(Evidence(record), probe_rules());
   log.append({.run_id = record.run_id,
               .last = true,
               .interrupted = record.interrupted,

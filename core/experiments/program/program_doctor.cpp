@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
-#include "diagnose/diagnosis.hpp"
 #include "diagnose/file_systems.hpp"
 #include "diagnose/remedies/remedy_trials.hpp"
 #include "diagnose/remedies/start_remedy.hpp"
+#include "diagnose/rules/trace_rules.hpp"
 #include "experiments/plan.hpp"
 #include "experiments/program/remedy_search.hpp"
 #include "model/note_kind.hpp"
@@ -187,10 +187,11 @@ class ProgramDoctorRun {
   }
 
   void set_findings(std::vector<Series> processes) {
-    record_.findings = diagnose({.kind = record_kind::trace,
-                                 .node = record_.node,
-                                 .series = std::move(processes),
-                                 .notes = blind_spots_});
+    const Record traced{.kind = record_kind::trace,
+                        .node = record_.node,
+                        .series = std::move(processes),
+                        .notes = blind_spots_};
+    record_.findings = diagnose(Evidence(traced), trace_rules());
     std::erase_if(record_.findings, [](const auto& each) { return is_covered_by_remedy(each.id); });
   }
 

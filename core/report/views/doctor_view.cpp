@@ -4,22 +4,17 @@
 
 #include <algorithm>
 
-#include "diagnose/diagnosis.hpp"
-#include "diagnose/probes/episodes.hpp"
+#include "diagnose/rules/doctor_rules.hpp"
 #include "io/record_json.hpp"
 #include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
+#include "report/views/findings_view.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
-#include "report/views/record_views.hpp"
+#include "report/views/probes/probe_view.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
-
-Tone severity_tone(const Finding& finding) {
-  if (finding.severity == severity::critical) return Tone::bad;
-  return finding.severity == severity::warning ? Tone::warning : Tone::strong;
-}
 
 Row sink_row(const std::string& what, double seconds, double whole, Tone tone = Tone::plain) {
   return {.cells = {{""},
@@ -113,7 +108,7 @@ List trials_list(const Evidence& evidence) {
 }
 
 Document doctor_view(const Record& record, bool steps) {
-  Document document{findings_headline(record)};
+  Document document{doctor_headline(record)};
   append(document, findings_view(record));
   append(document, lifecycle_section({&record, 1}, steps));
   const Evidence evidence(record);
@@ -163,73 +158,12 @@ std::string untried_gpus(const Record& record) {
 
 }  // namespace
 
-std::string reservations_about(const Record& record) {
-  // A probe is about the GPUs that it names, and has a note for each that it had to skip.
-  const bool about_all_gpus =
-      record.kind == record_kind::doctor && !record.settings.contains(setting_key::cpu_wanted);
-  Strings parts{about_all_gpus ? untried_gpus(record) : ""};
-  for (const auto& series : record.series) {
-    if (first_failure(series) != nullptr) add_once(parts, "a measurement failed");
-    if (series.condition.workload == workload::jitter && !jitter_of(series).episodes.empty())
-      add_once(parts, "some launches took far longer than the rest");
-  }
-  if (std::ranges::count(record.findings, "start-spikes", &Finding::id) > 0)
-    parts.emplace_back("some starts took far longer than the rest");
-  for (const auto& note : record.notes) {
-    const auto* kind = NoteKind::of(note);
-    if (kind == nullptr) {
-      add_once(parts, "a note may name something that was not checked");
-    } else if (kind->tells_of_gap()) {
-      add_once(parts, "not everything was checked");
-    }
-  }
-  std::erase(parts, "");
-  return parts.empty() ? "" : "No clear fault, but " + spoken_list(parts) + ".";
-}
-
-Paragraph findings_headline(const Record& record) {
-  const auto& findings = record.findings;
-  const auto notes =
-      static_cast<std::size_t>(std::ranges::count(findings, severity::info, &Finding::severity));
-  if (notes < findings.size()) {
-    return {fmt::format("{} found. {}", counted(findings.size() - notes, "problem"),
-                        findings[0].summary),
-            severity_tone(findings[0])};
-  }
-  if (record.interrupted) return {"Interrupted before any problem was found.", Tone::warning};
-  if (const auto reservations = reservations_about(record); !reservations.empty())
-    return {reservations + " The details are below.", Tone::warning};
-  return {fmt::format("No problem found{}.",
-                      notes == 0 ? "" : fmt::format("; {} worth knowing", counted(notes, "thing"))),
-          Tone::good};
-}
-
-Document findings_view(const Record& record) {
-  Document document;
-  for (const auto& finding : record.findings) {
-    // A cache may save later runs what a traced one is only suspected of losing.
-    const char* when =
-        record.kind == record_kind::trace && !finding.confirmed ? " in this run" : " at each start";
-    List block{
-        .title = fmt::format(
-            "[{}] {}, {}{}", finding.severity, finding.id,
-            finding.confirmed ? "confirmed" : "suspected",
-            finding.seconds_lost ? ", " + format_duration(*finding.seconds_lost) + when : ""),
-        .tone = severity_tone(finding)};
-    const auto add = [&](const std::string& lead, const std::string& text) {
-      if (!text.empty()) block.items.push_back({lead + text});
-    };
-    add("", finding.summary);
-    for (const auto& line : finding.evidence) add("Evidence: ", line);
-    if (!finding.fix.empty()) {
-      block.items.push_back({fmt::format("Fix ({} root): {}", finding.needs_root ? "needs" : "no",
-                                         fix_sentence(finding)),
-                             "", finding.commands});
-    }
-    add("Cost: ", finding.cost);
-    document.emplace_back(std::move(block));
-  }
-  return document;
+Paragraph doctor_headline(const Record& record) {
+  const bool has_spikes = std::ranges::count(record.findings, start_spikes_id, &Finding::id) > 0;
+  return findings_headline(
+      record,
+      {record.settings.contains(setting_key::cpu_wanted) ? "" : untried_gpus(record),
+       probe_reservation(record), has_spikes ? "some starts took far longer than the rest" : ""});
 }
 
 Report doctor_report(const Record& record, const Layout& layout) {

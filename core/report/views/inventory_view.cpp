@@ -4,7 +4,7 @@
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
-#include "report/views/record_views.hpp"
+#include "report/views/lifecycle/lifecycle_view.hpp"
 
 namespace gpulife {
 namespace {

@@ -12,7 +12,7 @@
 #include "diagnose/remedies/remedy_trials.hpp"
 #include "io/record_json.hpp"
 #include "model/text/failure_text.hpp"
-#include "report/views/doctor_view.hpp"
+#include "report/views/findings_view.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 #include "report/views/startup_view.hpp"
 #include "support/shell.hpp"

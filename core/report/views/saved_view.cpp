@@ -1,10 +1,14 @@
+#include "report/views/saved_view.hpp"
+
 #include <algorithm>
 
 #include "diagnose/remedies/remedy_trials.hpp"
 #include "report/views/check_view.hpp"
 #include "report/views/doctor_view.hpp"
-#include "report/views/record_views.hpp"
+#include "report/views/findings_view.hpp"
+#include "report/views/probes/probe_view.hpp"
 #include "report/views/remedies_view.hpp"
+#include "report/views/trace_view.hpp"
 
 namespace gpulife {
 

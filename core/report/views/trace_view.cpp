@@ -1,3 +1,5 @@
+#include "report/views/trace_view.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,9 +8,8 @@
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
-#include "report/views/doctor_view.hpp"
+#include "report/views/findings_view.hpp"
 #include "report/views/json_rows.hpp"
-#include "report/views/record_views.hpp"
 #include "report/views/startup_view.hpp"
 
 namespace gpulife {

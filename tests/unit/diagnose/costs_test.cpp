@@ -151,11 +151,11 @@ Cases cost_cases() {
 
 TEST_CASE("without its trial a finding stays suspected, and with it the seconds are known") {
   auto record = with_persistence("off", true);
-  const auto proven = diagnose(record).at(0);
+  const auto proven = findings_of(record).at(0);
   CHECK(proven.confirmed);
   CHECK(proven.seconds_lost.value_or(0) == doctest::Approx(0.49).epsilon(0.02));
   record.series.resize(1);
-  const auto suspected = diagnose(record).at(0);
+  const auto suspected = findings_of(record).at(0);
   CHECK(suspected.id == "persistence-off");
   CHECK((!suspected.confirmed && !suspected.seconds_lost));
 }
@@ -167,7 +167,8 @@ TEST_CASE("an unknown cause ranks below a suspect that fits the same steps, and 
     return record;
   };
   CHECK(verdict_of(unwritable(Step::context)) == "cache-unusable warning, slow-unknown warning");
-  CHECK(contains(whole_text(diagnose(unwritable(Step::context)).at(1)), "cost of cache-unusable"));
+  CHECK(
+      contains(whole_text(findings_of(unwritable(Step::context)).at(1)), "cost of cache-unusable"));
   CHECK(verdict_of(unwritable(Step::buffer)) == "slow-unknown warning, cache-unusable warning");
 
   // A trial that gains nothing clears the suspect, unless the time is seen to go to the compiler.
@@ -181,7 +182,7 @@ TEST_CASE("an unknown cause ranks below a suspect that fits the same steps, and 
                          .where = "libnvidia-ptxjitcompiler.so.1",
                          .seconds = 1.555}};
   CHECK(verdict_of(record) == "cache-unusable warning, slow-unknown warning");
-  CHECK(contains(whole_text(diagnose(record).at(0)), "86% of it in the compiler"));
+  CHECK(contains(whole_text(findings_of(record).at(0)), "86% of it in the compiler"));
 }
 
 TEST_CASE("a gain that any node offers does not explain a slow start") {

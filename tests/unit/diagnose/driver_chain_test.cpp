@@ -29,7 +29,7 @@ Facts joined(Facts one, const Facts& other) {
   return one;
 }
 
-std::string first_text(const Record& record) { return whole_text(diagnose(record).at(0)); }
+std::string first_text(const Record& record) { return whole_text(findings_of(record).at(0)); }
 
 Series& add_cpu(Record& record) {
   auto& on_cpu =
@@ -112,7 +112,7 @@ TEST_CASE("only the first broken link is named") {
   Facts facts =
       joined({{"nvidia_pci_gpus", "1"}, {"no library", ""}}, file_problem("nvidia", "missing"));
   const auto first_summary = [&] {
-    const auto findings = diagnose(without_devices(facts, {}, {{"CUDA_VISIBLE_DEVICES", "1"}}));
+    const auto findings = findings_of(without_devices(facts, {}, {{"CUDA_VISIBLE_DEVICES", "1"}}));
     CHECK(findings.size() == 1);
     return findings.at(0).summary;
   };

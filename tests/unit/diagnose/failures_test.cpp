@@ -226,7 +226,7 @@ TEST_CASE("a vendor's commands are given only for its own GPU, and with that GPU
     record.series[0] = through(record.series[0], backend, maker);
     record.series[0].devices[0].pci = address;
     record.series[0].devices[0].facts["other_processes"] = "0";
-    return diagnose(record).at(0).fix;
+    return findings_of(record).at(0).fix;
   };
   CHECK(contains(fix_for("cuda", "NVIDIA", "0000:41:00.0"), "nvidia-smi -r -i 0000:41:00.0"));
   CHECK(contains(fix_for("cuda", "NVIDIA", "0000:41:00.0"), "End any 'gpulife hold' first"));
@@ -239,7 +239,7 @@ TEST_CASE("a vendor's commands are given only for its own GPU, and with that GPU
 
 TEST_CASE("an unknown API's error is not explained with another API's codes") {
   const auto text =
-      whole_text(diagnose(unlisted(failed(status::error, "discovery", -6), "third")).at(0));
+      whole_text(findings_of(unlisted(failed(status::error, "discovery", -6), "third")).at(0));
   CHECK(contains(text, "The driver reports an error."));
   CHECK(!contains(text, "OpenCL"));
 }

@@ -4,8 +4,9 @@
 
 #include <functional>
 
-#include "diagnose/diagnosis.hpp"
 #include "diagnose/health/health.hpp"
+#include "diagnose/rules/doctor_rules.hpp"
+#include "diagnose/rules/trace_rules.hpp"
 
 // Records that no driver made, for the tests of the rules. Their times are invented.
 namespace gpulife::testing::made_up {
@@ -97,7 +98,10 @@ inline Record checked(std::vector<Sample> samples, int gpus = 1) {
 }
 
 inline std::vector<Finding> findings_of(const Record& record, const HealthCriteria& criteria = {}) {
-  return record.kind == record_kind::check ? health_findings(record, criteria) : diagnose(record);
+  if (record.kind == record_kind::check) return health_findings(record, criteria);
+  if (record.kind == record_kind::trace) return diagnose(Evidence(record), trace_rules());
+  return diagnose(Evidence(record),
+                  record.kind == record_kind::probe ? probe_rules() : doctor_rules());
 }
 
 // "gpu-hang critical, gpu-busy warning"

@@ -1,3 +1,5 @@
+#include "report/views/registry.hpp"
+
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -69,9 +71,10 @@ TEST_CASE("the registry and the manual list the same ids, each once") {
   CHECK(std::ranges::adjacent_find(registered) == registered.end());
 }
 
-TEST_CASE("a finding cannot be made under an id that the registry lacks") {
-  CHECK(make_finding("node-slow", {}).id == "node-slow");
-  CHECK_THROWS(make_finding("node-sloww", {}));
+TEST_CASE("a rule that two features use is listed once, but two rules of one id are not merged") {
+  const Rule rule{"an-id", scope::doctor};
+  CHECK(joined_rules({{rule}, {rule}}).size() == 1);
+  CHECK(joined_rules({{rule}, {{"an-id", scope::trace}}}).size() == 2);
 }
 
 TEST_CASE("the list of vendors and their folders agree") {

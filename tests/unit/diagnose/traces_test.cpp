@@ -125,10 +125,10 @@ Cases trace_cases() {
 
 TEST_CASE("a program that failed is only suspected of not using the GPU") {
   auto record = idle_trace();
-  CHECK(diagnose(record).at(0).confirmed);
+  CHECK(findings_of(record).at(0).confirmed);
   record.series[0].samples[0].status = status::error;
   CHECK(verdict_of(record) == "gpu-unused warning");
-  CHECK(!diagnose(record).at(0).confirmed);
+  CHECK(!findings_of(record).at(0).confirmed);
 }
 
 }  // namespace gpulife::testing::made_up

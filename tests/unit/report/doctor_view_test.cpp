@@ -8,8 +8,8 @@ namespace gpulife::testing::made_up {
 namespace {
 
 std::string headline_of(Record record) {
-  record.findings = diagnose(record);
-  return findings_headline(record).text;
+  record.findings = findings_of(record);
+  return doctor_headline(record).text;
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "diagnose/made_up_records.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "report/formats/formats.hpp"
-#include "report/views/doctor_view.hpp"
+#include "report/views/findings_view.hpp"
 #include "support/files.hpp"
 #include "support/shell.hpp"
 
@@ -83,9 +83,9 @@ TEST_CASE("every finding's commands are whole in each format, and run in sh") {
   const auto address = gpu(1);
   for (const auto& vendor : vendors()) {
     for (const auto& [code, error] : vendor.errors)
-      check_commands_of(make_finding("driver-error", {.fix = error.fix}));
+      check_commands_of(make_finding({"driver-error"}, {.fix = error.fix}));
     for (const auto& [remedy, fix] : vendor.remedies)
-      check_commands_of(make_finding("driver-error",
+      check_commands_of(make_finding({"driver-error"},
                                      {.fix = with_remedy({"Do this."}, remedy, vendor, &address)}));
   }
 }
@@ -96,7 +96,7 @@ TEST_CASE("any text reaches a pasted command as one word, unchanged") {
         "two\nlines\x1b[2J", "d\xc3\xa9j\xc3\xa0", "\3777"}) {
     INFO(text);
     const auto finding = make_finding(
-        "gpu-hang",
+        {"gpu-hang"},
         {.fix = {"Run.",
                  {export_command("A", text + std::string(200, 'x')), "ls " + shell_word(text)}}});
     check_commands_of(finding);

@@ -191,7 +191,7 @@ Records hidden_failures_as_records(const Fleet& fleet) {
     if (!node.has_hidden_failure()) continue;
     records.push_back({.kind = record_kind::fleet,
                        .node = {name},
-                       .findings = {make_finding(node_failed, {severity::critical})}});
+                       .findings = {make_finding({node_failed}, {severity::critical})}});
   }
   return records;
 }
@@ -215,7 +215,7 @@ Records fleet_as_records(const Fleet& fleet) {
   }
   std::map<std::string, std::vector<Finding>> findings;
   for (const auto& [id, severity, nodes] : findings_of(fleet)) {
-    for (const auto& name : nodes) findings[name].push_back(make_finding(id, {severity}));
+    for (const auto& name : nodes) findings[name].push_back(make_finding({id}, {severity}));
   }
   for (const auto& [name, own] : findings)
     records.push_back({.kind = record_kind::fleet, .node = {name}, .findings = own});

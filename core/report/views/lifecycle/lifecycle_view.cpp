@@ -10,7 +10,7 @@
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
-#include "report/views/doctor_view.hpp"
+#include "report/views/findings_view.hpp"
 #include "support/parallel.hpp"
 
 namespace gpulife {

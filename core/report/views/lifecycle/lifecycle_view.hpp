@@ -16,7 +16,10 @@ Report lifecycle_report(RecordSpan records, const Layout& layout);
 // That table and its charts for another view's document, and with `steps` each series' breakdown.
 Document lifecycle_section(RecordSpan all, bool steps);
 
-// The pieces of that table, which the table across machines is also made of.
+// For `gpulife list`: the record's backends, platforms and devices, and why any is unusable.
+Report inventory_report(const Record& record);
+
+// The pieces of the lifecycle table, which the table across machines is also made of.
 Table lifecycle_headings();
 Row lifecycle_row(const Cell& machine, const Series& series);
 Paragraph lifecycle_legend(const Table& table);

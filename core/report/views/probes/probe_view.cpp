@@ -1,3 +1,5 @@
+#include "report/views/probes/probe_view.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,9 +7,8 @@
 #include "diagnose/probes/episodes.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
-#include "report/views/doctor_view.hpp"
+#include "report/views/findings_view.hpp"
 #include "report/views/probes/probe_sections.hpp"
-#include "report/views/record_views.hpp"
 
 namespace gpulife {
 namespace {
@@ -20,7 +21,7 @@ std::array<ProbeSection, 4> sections_of(const Record& record) {
 Paragraph probe_headline(const Record& record, const ProbeSection& section) {
   const auto& answer = section.answer;
   if (!record.findings.empty() && record.findings[0].severity != severity::info)
-    return findings_headline(record);
+    return findings_headline(record, {});
   for (const auto& series : record.series) {
     if (const auto* failed = first_failure(series))
       return {fmt::format("Not everything could be measured. {}: {}.", probed_title(series),
@@ -29,7 +30,8 @@ Paragraph probe_headline(const Record& record, const ProbeSection& section) {
   }
   if (answer.empty()) return {"Nothing could be measured; the notes say why.", Tone::warning};
   if (!section.is_verdict) return {answer, Tone::warning};
-  if (const auto reservations = reservations_about(record); !reservations.empty())
+  if (const auto reservations = reservations_about(record, {probe_reservation(record)});
+      !reservations.empty())
     return {reservations + " " + answer, Tone::warning};
   return {fmt::format("No problem found{}. {}", record.interrupted ? " so far" : "", answer),
           Tone::good};
@@ -141,6 +143,13 @@ Strings probe_omissions(const Record& record) {
     }
   }
   return texts;
+}
+
+std::string probe_reservation(const Record& record) {
+  const bool has_episodes = std::ranges::any_of(record.series, [](const Series& series) {
+    return series.condition.workload == workload::jitter && !jitter_of(series).episodes.empty();
+  });
+  return has_episodes ? "some launches took far longer than the rest" : "";
 }
 
 Report probe_report(RecordSpan records) {
