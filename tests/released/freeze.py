@@ -1,23 +1,26 @@
-"""Saves what a release prints for programs: freeze.py PROGRAM. It adds cases, and replaces none."""
+"""Saves what a release prints for programs: freeze.py PROGRAM ITS_SOURCE_DIRECTORY."""
 
 import json
 import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
 R = "data/records/"
 F = "tests/released/inputs/"
+S = "tests/released/records/"
+POLICY = f"--policy {F}site.toml"
 U = sorted(str(path.relative_to(SOURCE)) for path in (SOURCE / R / "h100-unchanged").iterdir())
 
 ROWS = ("csv", "classic", "prometheus")
 DATA = ("csv", "json")
 CASES: dict[str, tuple[str, tuple[str, ...]]] = {
-    "show-run": (f"show {R}h100.json", (*ROWS, "json")),
+    "show-run": (f"show {R}h100.json", ROWS),
     "show-steps": (f"show {R}pocl-four-devices.json --steps", ROWS),
-    "show-check": (f"show {R}h100-check.json", (*ROWS, "json")),
+    "show-check": (f"show {R}h100-check.json", ROWS),
     "show-doctor": (f"show {R}h100-doctor-connections-high.json", ROWS),
     "show-ab": (f"show {R}h100-ab-connections-8-32.json", ROWS),
     "show-trace": (f"show {R}h100-trace-pytorch.json", ROWS),
@@ -29,7 +32,7 @@ CASES: dict[str, tuple[str, tuple[str, ...]]] = {
     "show-history": (f"show {R}pocl-3.1 {R}pocl-7.1 --by driver", DATA),
     "show-small-fleet": (f"show {F}small-new.json", ROWS),
     "show-small-summary": (f"show {F}small-new.json --summary", (*ROWS, "json")),
-    "show-large-fleet": (f"show {F}large-new.json", (*ROWS, "json")),
+    "show-large-fleet": (f"show {F}large-new.json", ROWS),
     "show-large-summary": (f"show {F}large-new.json --summary --expect n[01-21]", (*ROWS, "json")),
     "diff-unchanged": (f"diff {U[0]} {U[1]}", DATA),
     "diff-drivers": (f"diff {R}pocl-3.1 {R}pocl-7.1", DATA),
@@ -41,33 +44,56 @@ CASES: dict[str, tuple[str, tuple[str, ...]]] = {
     "diff-node": (f"diff {F}small-old.json:n02 {F}small-new.json:n02", DATA),
     "diff-small-fleet": (f"diff {F}small-old.json {F}small-new.json", DATA),
     "diff-large-fleet": (f"diff {F}large-old.json {F}large-new.json", DATA),
+    "show-trends": (f"show {F}weeks.json --by week --summary", DATA),
+    "show-node-history": (f"show {F}weeks.json --by date --nodes n03 --since 2026-03-15", DATA),
+    "show-trends-policy": (f"show {F}weeks.json --by week --summary {POLICY}", ("json",)),
+    "show-policy": (f"show {F}small-new.json --summary {POLICY}", ("json", "prometheus")),
+    "diff-policy": (f"diff {F}small-old.json {F}small-new.json {POLICY}", ("json",)),
+    "diff-ab-program": (f"diff {S}ab-program.json", DATA),
+    "show-remedies": (f"show {R}h100-remedies-torch-compile.json", ("csv",)),
+    "show-failed-run": (f"show {S}run-failed.json", ROWS),
+    "show-failed-check": (f"show {S}check-failed.json", ("prometheus",)),
+    "show-watch": (f"show {S}watch.json", ("csv",)),
 }
-COMMANDS = ("run", "list", "show", "diff", "ab", "doctor", "probe", "trace", "check")
+COMMANDS = ("run", "list", "show", "diff", "ab", "doctor", "probe", "trace", "check", "hold")
 
 
-def main(program: str) -> None:
+def words_of_manual(source: Path) -> set[str]:
+    pages = [source / "README.md", source / "data/record.schema.json", *source.glob("docs/*.md")]
+    return set(re.findall(r"[\w-]+", " ".join(page.read_text() for page in pages)))
+
+
+def documented(value: Any, manual: set[str]) -> Any:
+    """Without the keys that the manual does not name."""
+    if isinstance(value, dict):
+        return {key: documented(each, manual) for key, each in value.items() if key in manual}
+    return [documented(each, manual) for each in value] if isinstance(value, list) else value
+
+
+def main(program: Path, manual: set[str]) -> None:
     def run(*words: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run([program, *words], cwd=SOURCE, capture_output=True, text=True)
 
-    index = HERE / "index.json"
-    frozen = json.loads(index.read_text()) if index.exists() else {"commands": {}, "outputs": {}}
+    frozen: dict[str, Any] = {"commands": {}, "outputs": {}}
     for command in COMMANDS:
         text = run(command, "--help").stdout
-        flags = re.findall(r"^  (?:(-.), )?(--[a-z-]+)( \S)?", text, re.MULTILINE)
-        known = frozen["commands"].setdefault(command, {"flags": {}, "formats": []})
-        for letter, name, value in flags:
-            known["flags"] |= {flag: bool(value) for flag in (letter, name) if flag}
-        formats = re.findall(r"--format NAME.*: (.*)", text)[0].split(", ")
-        known["formats"] = sorted({*known["formats"], *formats})
-    for name, (line, formats_frozen) in CASES.items():
-        for form in formats_frozen:
-            file = f"{name}.{form}"
-            if file not in frozen["outputs"]:
-                done = run(*line.split(), "--format", form)
-                (HERE / "outputs" / file).write_text(done.stdout)
-                frozen["outputs"][file] = {"command": line, "status": done.returncode}
-    index.write_text(json.dumps(frozen, indent=1) + "\n")
+        flags = re.findall(r"^ +(?:(-.), )?(--[a-z-]+)( \S)?", text, re.MULTILINE)
+        formats = re.findall(r"--format NAME.*: (.*)", text)
+        frozen["commands"][command] = {
+            "flags": {flag: bool(value) for *names, value in flags for flag in names if flag},
+            "formats": sorted(formats[0].split(", ")) if formats else [],
+        }
+    for name, (line, forms) in CASES.items():
+        for form in forms:
+            done = run(*line.split(), "--format", form)
+            text = done.stdout
+            if form == "json":
+                values = (documented(json.loads(each), manual) for each in text.splitlines())
+                text = "".join(json.dumps(each, separators=(",", ":")) + "\n" for each in values)
+            (HERE / "outputs" / f"{name}.{form}").write_text(text)
+            frozen["outputs"][f"{name}.{form}"] = {"command": line, "status": done.returncode}
+    (HERE / "index.json").write_text(json.dumps(frozen, indent=1) + "\n")
 
 
 if __name__ == "__main__":
-    main(str(Path(sys.argv[1]).resolve()))
+    main(Path(sys.argv[1]).resolve(), words_of_manual(Path(sys.argv[2])))

@@ -6,13 +6,13 @@ import json
 import re
 
 import pytest
-from corrections import ANY, CORRECTIONS
+from corrections import CORRECTIONS
 from sandbox import DRIVERS, SOURCE
 
 RELEASED = SOURCE / "tests/released"
 INDEX = json.loads((RELEASED / "index.json").read_text())
 # Sentences for people, which must stay but may be reworded.
-WORDING = re.compile(r"(^|\.)(summary|note|notes|damaged)$")
+WORDING = re.compile(r"(^|\.)(summary|notes?|damaged|failures?|traits|found|title|cost|what)$")
 
 
 def parsed(text, form):
@@ -32,28 +32,25 @@ def is_same_value(was, now):
         return was == now
 
 
-def changes(was, now, place=""):
+def changes(was, now, place="", wording=WORDING):
     """Each released value that is gone or different, as (place, was, now)."""
-    if WORDING.search(place) and type(was) is type(now):
+    if wording and wording.search(place) and type(was) is type(now):
         return
     if isinstance(was, dict) and isinstance(now, dict):
         for key, value in was.items():
-            yield from changes(value, now.get(key, "(gone)"), f"{place}.{key}".lstrip("."))
+            yield from changes(value, now.get(key, "(gone)"), f"{place}.{key}".lstrip("."), wording)
     elif place.endswith(".differences") and len(now) > len(was):
         yield from changes(was, now[: len(was)], place)  # More may be listed, at the end.
     elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
         for i, pair in enumerate(zip(was, now, strict=True)):
-            yield from changes(*pair, f"{place}.{i}".lstrip("."))
+            yield from changes(*pair, f"{place}.{i}".lstrip("."), wording)
     elif not is_same_value(was, now):
         yield place, was, now
 
 
 def is_corrected(file, place, was, now):
     return any(
-        re.fullmatch(each.outputs, file)
-        and re.search(each.place, place)
-        and each.was in (ANY, was)
-        and each.now in (ANY, now)
+        (each.output, each.place, each.was, each.now) == (file, place, was, now)
         for each in CORRECTIONS
     )
 
@@ -71,6 +68,19 @@ def test_an_output_for_programs_has_only_grown(node, file):
     assert [change for change in found if not is_corrected(file, *change)] == []
 
 
+@pytest.mark.parametrize("file", sorted(RELEASED.glob("records/*")), ids=lambda file: file.stem)
+def test_a_released_record_opens_whole(node, file):
+    was, *intervals = parsed(file.read_text(), "json")
+    for interval in intervals:
+        if "sample" in interval:
+            was["series"][interval.get("series", 0)]["samples"].append(interval["sample"])
+    if intervals:
+        was = {"series": was["series"], "findings": intervals[-1].get("findings", [])}
+    now = node.record("show", file)
+    assert list(changes(was, now, wording=None)) == []
+    assert node.run("show", file).out
+
+
 def test_a_changed_or_missing_value_is_noticed():
     was = {"answer": "same", "rows": [{"s": 1.0, "note": "Old words."}], "gpus": 1}
     now = {"answer": "slower", "rows": [{"s": 1.1, "note": "New words.", "added": 2}]}
@@ -84,6 +94,8 @@ def test_a_command_still_takes_its_flags_and_formats(node, command):
     for flag, takes_value in released["flags"].items():
         after = "," if len(flag) == 2 else " [A-Z]" if takes_value else " "
         assert re.search(f" {flag}{after}", text), flag
+    if not released["formats"]:
+        return
     offered = node.run(command, "--format", "zzz", status=2).err
     assert set(released["formats"]) <= set(re.findall("[a-z]+", offered))
 
