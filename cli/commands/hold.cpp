@@ -6,10 +6,10 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "linux/signals.hpp"
 #include "measure/engine.hpp"
 #include "measure/program/program_run.hpp"
 #include "measure/supervisor/driver_holder.hpp"
-#include "measure/supervisor/signal_watch.hpp"
 #include "model/text/failure_text.hpp"
 
 namespace gpulife {

@@ -1,6 +1,5 @@
 #include "measure/profiler/stack_sampler.hpp"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <sys/time.h>
@@ -10,7 +9,8 @@
 #include <csignal>
 #include <filesystem>
 #include <map>
-#include <memory>
+
+#include "linux/demangle.hpp"
 
 namespace gpulife::profiler {
 namespace {
@@ -34,13 +34,6 @@ void log_stack(int /*signal*/) {
   errno = interrupted_errno;
 }
 
-std::string readable_name(const char* symbol) {
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
-  const std::string name = demangled ? demangled.get() : symbol;
-  return name.substr(0, std::min<std::size_t>(name.find_first_of("(<"), 80));
-}
-
 // dladdr searches a whole symbol table each time.
 const CodePlace& symbol_at(void* address) {
   static std::map<void*, CodePlace> known;
@@ -49,7 +42,8 @@ const CodePlace& symbol_at(void* address) {
     std::error_code unknown;
     const auto real = std::filesystem::canonical(found.dli_fname, unknown);
     entry->second.library = (unknown ? std::filesystem::path(found.dli_fname) : real).filename();
-    if (found.dli_sname != nullptr) entry->second.function = readable_name(found.dli_sname);
+    if (found.dli_sname != nullptr)
+      entry->second.function = demangle(found.dli_sname).substr(0, longest_function_name);
   }
   return entry->second;
 }

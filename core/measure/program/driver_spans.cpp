@@ -1,30 +1,13 @@
 #include "measure/program/driver_spans.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <iterator>
-#include <memory>
 
+#include "linux/demangle.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
 namespace {
-
-// Without its parameters, which are long and tell nothing here.
-std::string plain_kernel_name(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!demangled) return symbol;
-  std::string_view name = demangled.get();
-  if (name.starts_with("void ")) name.remove_prefix(5);
-  constexpr std::string_view unnamed = "(anonymous namespace)::";
-  if (const auto at = name.find(unnamed); at < name.find('<'))
-    name.remove_prefix(at + unnamed.size());
-  return std::string(name.substr(0, name.find_first_of("(<")));
-}
 
 template <std::size_t capacity>
 std::span<const trace::Event> logged(const trace::EventLog<capacity>& log) {
@@ -69,7 +52,7 @@ std::string subject_name(const trace::Memory& memory, trace::SubjectId subject) 
   if (named.origin[0] != '\0') return text_of(named.origin);
   Strings kernels;
   for (const auto& kernel : named.kernels) {
-    if (kernel[0] != '\0') add_once(kernels, plain_kernel_name(text_of(kernel)));
+    if (kernel[0] != '\0') add_once(kernels, demangle(text_of(kernel)));
   }
   return join(kernels, ", ") + (named.has_more_kernels ? " and more" : "");
 }

@@ -6,8 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "linux/spawning.hpp"
 #include "measure/program/kept_results.hpp"
-#include "measure/spawning.hpp"
 
 namespace gpulife {
 

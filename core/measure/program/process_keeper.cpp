@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "measure/descendants.hpp"
-#include "measure/spawning.hpp"
+#include "linux/processes.hpp"
+#include "linux/spawning.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {

@@ -4,14 +4,8 @@
 #include <fstream>
 
 #include "support/clock.hpp"
-#include "support/system_root.hpp"
 
 namespace gpulife {
-namespace {
-
-SystemRoot process_entry(int pid) { return SystemRoot(Path("/proc") / std::to_string(pid)); }
-
-}  // namespace
 
 std::vector<int> ProcessTree::look() {
   constexpr std::size_t most_remembered = 4096;
@@ -32,11 +26,10 @@ std::vector<int> ProcessTree::look() {
 
 // Its maps are read only until the tracer is found, and again when it has become another program.
 void ProcessTree::inspect(int pid, Member& member) {
-  const auto entry = process_entry(pid);
-  const auto name = entry.read("comm");
+  const auto name = process_name(pid);
   if (name != member.name) member = {name};
   if (member.traced) return;
-  std::ifstream maps(entry.locate("maps"));
+  std::ifstream maps(process_path(pid, "maps"));
   bool has_memory = !maps.is_open();  // Forbidden, as for a setuid program.
   for (std::string line; !member.traced && std::getline(maps, line); has_memory = true) {
     member.traced = contains(line, "memfd:gpulife-trace");

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "measure/descendants.hpp"
+#include "linux/processes.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {

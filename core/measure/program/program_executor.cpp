@@ -6,8 +6,9 @@
 
 #include <memory>
 
+#include "linux/listening_port.hpp"
+#include "linux/processes.hpp"
 #include "measure/program/kept_results.hpp"
-#include "measure/program/listening_port.hpp"
 #include "measure/program/trace_series.hpp"
 #include "measure/startup/observer.hpp"
 #include "measure/supervisor/worker_executor.hpp"
@@ -54,7 +55,7 @@ void add_tracer(EnvironmentChanges& changes, const std::string& tracer, const De
                              ". Move gpulife to a path without a colon.");
   const auto theirs = fact(environment_with(changes), "LD_AUDIT");
   changes["LD_AUDIT"] = theirs.empty() ? tracer : tracer + ":" + theirs;
-  changes[trace::memory_variable] = fmt::format("/proc/{}/fd/{}", getpid(), memory.get());
+  changes[trace::memory_variable] = process_path(getpid(), fmt::format("fd/{}", memory.get()));
 }
 
 // The tracer may have been there to see the first kernel, but its times are not to be compared.

@@ -9,10 +9,11 @@
 #include <cstdlib>
 #include <optional>
 
-#include "measure/program/listening_port.hpp"
+#include "linux/listening_port.hpp"
+#include "linux/processes.hpp"
+#include "linux/spawning.hpp"
 #include "measure/program/output_relay.hpp"
 #include "measure/program/signal_witness.hpp"
-#include "measure/spawning.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {

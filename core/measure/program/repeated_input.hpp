@@ -5,7 +5,7 @@
 #include <optional>
 #include <thread>
 
-#include "measure/spawning.hpp"
+#include "linux/spawning.hpp"
 
 namespace gpulife {
 

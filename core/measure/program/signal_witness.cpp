@@ -5,8 +5,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "linux/processes.hpp"
+#include "linux/spawning.hpp"
 #include "measure/protocol.hpp"
-#include "measure/spawning.hpp"
 
 namespace gpulife {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "linux/address_space.hpp"
 #include "measure/program/driver_spans.hpp"
 #include "measure/startup/evidence.hpp"
-#include "measure/startup/process/address_space.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {

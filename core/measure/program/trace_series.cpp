@@ -7,8 +7,8 @@
 #include <cstring>
 #include <span>
 
+#include "linux/signals.hpp"
 #include "measure/program/driver_spans.hpp"
-#include "measure/supervisor/worker_sample.hpp"
 #include "model/note_kind.hpp"
 #include "support/clock.hpp"
 #include "support/units.hpp"

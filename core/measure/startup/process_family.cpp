@@ -1,13 +1,12 @@
 #include "measure/startup/process_family.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "linux/processes.hpp"
 #include "support/clock.hpp"
-#include "support/files.hpp"
 
 namespace gpulife {
 namespace {
@@ -66,12 +65,10 @@ WatchedProcess* ProcessFamily::member(int pid, std::int64_t begin_ns) {
               .first->second;
 }
 
-// /proc/loadavg ends with the newest process number, so most looks need no list of all processes.
+// Most looks try only the newest process numbers, and need no list of all processes.
 void ProcessFamily::find_new(std::int64_t now_ns) {
   constexpr int most_tried = 64;
-  if (!load_file_) load_file_ = Descriptor(open("/proc/loadavg", O_RDONLY | O_CLOEXEC));
-  const auto load = read_at(load_file_.get(), 0, 128);
-  const int newest = parse_integer(trim(load.substr(load.rfind(' ') + 1))).value_or(0);
+  const int newest = newest_.pid();
   const auto adopt = [&](int pid) {
     const int parent = members_.contains(pid) ? 0 : parent_of_process(pid);
     if (parent == keeper_ || members_.contains(parent)) member(pid, now_ns);

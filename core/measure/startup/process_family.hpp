@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "measure/descendants.hpp"
+#include "linux/processes.hpp"
 #include "measure/startup/watched_process.hpp"
 
 namespace gpulife {
@@ -38,7 +38,7 @@ class ProcessFamily {
   ElfFiles files_;
   std::map<int, WatchedProcess> members_;
   std::map<int, std::optional<PythonMeaning>> meanings_;  // Of each main thread, at its last look.
-  Descriptor load_file_;
+  NewestProcess newest_;
   int newest_pid_ = 0;
   Throttle listing_throttle_;
 };

@@ -1,11 +1,11 @@
 #include "measure/startup/watched_process.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "linux/processes.hpp"
 #include "measure/startup/evidence.hpp"
 #include "support/clock.hpp"
 #include "support/files.hpp"
@@ -54,7 +54,7 @@ bool is_run_time_library(std::string_view path) {
 }
 
 bool is_in_memory(int pid, Address address) {
-  const Descriptor pages(open(fmt::format("/proc/{}/pagemap", pid).c_str(), O_RDONLY | O_CLOEXEC));
+  const auto pages = open_process_file(pid, "pagemap");
   std::uint64_t entry = 0;
   const auto page = address / static_cast<Address>(sysconf(_SC_PAGESIZE));
   return pread(pages.get(), &entry, sizeof entry, static_cast<off_t>(page * sizeof entry)) <= 0 ||
@@ -74,7 +74,7 @@ WatchedProcess::WatchedProcess(ObservedProcess& record, ElfFiles& files,
     : record_(record),
       files_(files),
       space_(record.pid),
-      call_file_(open(fmt::format("/proc/{}/syscall", record.pid).c_str(), O_RDONLY | O_CLOEXEC)),
+      call_file_(open_process_file(record.pid, "syscall")),
       libc_base_(parent == nullptr ? 0 : parent->libc_base_) {
   if (clock_getcpuclockid(record.pid, &cpu_clock_) != 0) cpu_clock_ = CLOCK_MONOTONIC;
 }
@@ -82,7 +82,7 @@ WatchedProcess::WatchedProcess(ObservedProcess& record, ElfFiles& files,
 const std::string& WatchedProcess::name() {
   if (!name_throttle_.is_due(now_ns_)) return name_;
   const auto began_ns = thread_cpu_ns();
-  const auto program = trim(read_process_file(record_.pid, "comm"));
+  const auto program = process_name(record_.pid);
   if (!program.empty())
     name_ = program_title(program, split(read_process_file(record_.pid, "cmdline"), '\0'));
   name_throttle_.done(began_ns, std::min((now_ns_ - record_.begin_ns) / 2, 100 * millisecond_ns));
@@ -290,9 +290,9 @@ std::optional<std::pair<int, ThreadState>> WatchedProcess::working_thread() {
   const auto began_ns = thread_cpu_ns();
   std::optional<std::pair<int, ThreadState>> found;
   // The newest thread is the likeliest to have been started for the work in hand.
-  const auto tasks = list_directory(fmt::format("/proc/{}/task", record_.pid));
+  const auto tasks = threads_of(record_.pid);
   for (auto task = tasks.rbegin(); task != tasks.rend() && !found; ++task) {
-    const int thread = parse_integer(task->filename().string()).value_or(record_.pid);
+    const int thread = *task;
     if (thread == record_.pid) continue;
     if (auto state = state_of(thread); state.is_working()) found = {last_worker_ = thread, state};
   }

@@ -4,10 +4,10 @@
 #include <map>
 #include <optional>
 
+#include "linux/thread_state.hpp"
 #include "measure/startup/observations.hpp"
-#include "measure/startup/process/stack_history.hpp"
-#include "measure/startup/process/thread_state.hpp"
 #include "measure/startup/python/stack_meaning.hpp"
+#include "measure/startup/stack_history.hpp"
 #include "support/descriptor.hpp"
 
 namespace gpulife {

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <vector>
 
-#include "measure/descendants.hpp"
+#include "linux/processes.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "diagnose/vendors/vendor.hpp"
-#include "measure/spawning.hpp"
+#include "linux/spawning.hpp"
 #include "measure/supervisor/stuck_workers.hpp"
 #include "measure/supervisor/worker_sample.hpp"
 #include "node/environment.hpp"

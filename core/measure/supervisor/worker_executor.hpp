@@ -3,9 +3,9 @@
 #include <list>
 #include <map>
 
+#include "linux/signals.hpp"
 #include "measure/executor.hpp"
 #include "measure/supervisor/orphans.hpp"
-#include "measure/supervisor/signal_watch.hpp"
 #include "measure/supervisor/worker_process.hpp"
 
 namespace gpulife {

@@ -11,10 +11,10 @@
 #include <csignal>
 #include <cstring>
 
-#include "measure/spawning.hpp"
+#include "linux/processes.hpp"
+#include "linux/spawning.hpp"
 #include "measure/supervisor/stuck_workers.hpp"
 #include "support/clock.hpp"
-#include "support/system_root.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -133,10 +133,8 @@ bool WorkerProcess::try_reap() {
 
 void WorkerProcess::kill() {
   if (result_.killed || try_reap()) return;
-  const SystemRoot process(Path("/proc") / std::to_string(pid_));
-  result_.process_state = process.read_value("status", "State");
-  result_.wait_channel = process.read("wchan");
-  if (result_.wait_channel == "0") result_.wait_channel.clear();
+  result_.process_state = process_status(pid_, "State");
+  result_.wait_channel = wait_channel_of(pid_);
   result_.killed = true;
   result_.killed_ns = monotonic_ns();
   ::kill(-pid_, SIGKILL);

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include "linux/spawning.hpp"
 #include "measure/protocol.hpp"
-#include "measure/spawning.hpp"
 #include "model/inventory.hpp"
 #include "support/descriptor.hpp"
 #include "support/files.hpp"

@@ -4,9 +4,9 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "diagnose/health/slowness.hpp"
+#include "linux/signals.hpp"
 #include "measure/supervisor/worker_report.hpp"
 #include "support/clock.hpp"
 #include "support/text.hpp"
@@ -110,16 +110,6 @@ Step step_of_first_output(const SharedPage& page) {
 }
 
 }  // namespace
-
-std::string signal_name(int number) {
-  static const std::map<int, const char*> names{
-      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGHUP, "SIGHUP"},
-      {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"},
-      {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},   {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"},
-      {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}, {SIGALRM, "SIGALRM"}};
-  const auto found = names.find(number);
-  return found == names.end() ? fmt::format("signal {}", number) : found->second;
-}
 
 Sample sample_from(const WorkerResult& worker, const Job& job) {
   Sample sample;

@@ -3,8 +3,8 @@
 #include <arpa/inet.h>
 #include <doctest/doctest.h>
 
+#include "linux/listening_port.hpp"
 #include "measure/program/line_matcher.hpp"
-#include "measure/program/listening_port.hpp"
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "measure/startup/process/address_space.hpp"
+#include "linux/address_space.hpp"
 #include "measure/startup/python/layout.hpp"
 
 namespace gpulife {

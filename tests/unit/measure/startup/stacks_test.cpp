@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "measure/startup/process/stack_history.hpp"
 #include "measure/startup/python/stack_meaning.hpp"
+#include "measure/startup/stack_history.hpp"
 
 namespace gpulife {
 

@@ -10,7 +10,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-// What both executors need to start a process.
+// What it takes to start a process, and to share memory with it.
 namespace gpulife {
 
 // This owns the two ends of a new pipe. Neither stays open in a program that is started.
@@ -31,14 +31,6 @@ inline std::vector<char*> c_strings(Strings& words) {
   std::vector<char*> pointers(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
   return pointers;
-}
-
-inline std::vector<int> open_descriptors() {
-  std::vector<int> numbers;
-  for (const auto& entry : list_directory("/proc/self/fd")) {
-    if (const auto number = parse_integer(entry.filename().string())) numbers.push_back(*number);
-  }
-  return numbers;
 }
 
 // Zeroed memory that forked children share. With a file, whoever maps that shares it too.

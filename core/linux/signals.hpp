@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <string>
 
 namespace gpulife {
 
@@ -35,5 +36,8 @@ class SignalWatch {
 
 // Whether a process that this signal has ended was told to stop, rather than crashed.
 bool asks_to_stop(int signal);
+
+// "SIGSEGV"
+std::string signal_name(int number);
 
 }  // namespace gpulife

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "measure/startup/process/address_space.hpp"
+#include "linux/address_space.hpp"
 
 namespace gpulife {
 

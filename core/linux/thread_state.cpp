@@ -1,4 +1,4 @@
-#include "measure/startup/process/thread_state.hpp"
+#include "linux/thread_state.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -8,72 +8,10 @@
 #include <array>
 #include <cstdlib>
 
+#include "linux/processes.hpp"
+
 namespace gpulife {
 namespace {
-
-// How a system call names what it waits for.
-enum class Operand { none, descriptor, path, path_at, pid, second_is_pid };
-
-struct BlockingSystemCall {
-  long number;
-  Blocked blocked;
-  Operand operand = Operand::none;
-};
-
-constexpr std::array blocking_system_calls = std::to_array<BlockingSystemCall>({
-    {SYS_read, Blocked::file, Operand::descriptor},
-    {SYS_readv, Blocked::file, Operand::descriptor},
-    {SYS_pread64, Blocked::file, Operand::descriptor},
-    {SYS_preadv, Blocked::file, Operand::descriptor},
-    {SYS_write, Blocked::file, Operand::descriptor},
-    {SYS_writev, Blocked::file, Operand::descriptor},
-    {SYS_pwrite64, Blocked::file, Operand::descriptor},
-    {SYS_fsync, Blocked::file, Operand::descriptor},
-    {SYS_fdatasync, Blocked::file, Operand::descriptor},
-    {SYS_fstat, Blocked::file, Operand::descriptor},
-    {SYS_getdents64, Blocked::file, Operand::descriptor},
-    {SYS_ioctl, Blocked::file, Operand::descriptor},
-    {SYS_openat, Blocked::file, Operand::path_at},
-    {SYS_newfstatat, Blocked::file, Operand::path_at},
-    {SYS_statx, Blocked::file, Operand::path_at},
-    {SYS_faccessat, Blocked::file, Operand::path_at},
-    {SYS_readlinkat, Blocked::file, Operand::path_at},
-    {SYS_mkdirat, Blocked::file, Operand::path_at},
-    {SYS_unlinkat, Blocked::file, Operand::path_at},
-    {SYS_execve, Blocked::file, Operand::path},
-    {SYS_flock, Blocked::file_lock, Operand::descriptor},
-    {SYS_fcntl, Blocked::file_lock, Operand::descriptor},
-    {SYS_wait4, Blocked::child, Operand::pid},
-    {SYS_waitid, Blocked::child, Operand::second_is_pid},
-    {SYS_nanosleep, Blocked::sleep},
-    {SYS_clock_nanosleep, Blocked::sleep},
-    {SYS_futex, Blocked::thread},
-    {SYS_ppoll, Blocked::poll},
-    {SYS_pselect6, Blocked::poll},
-    {SYS_epoll_pwait, Blocked::poll},
-    {SYS_rt_sigsuspend, Blocked::poll},
-    {SYS_rt_sigtimedwait, Blocked::poll},
-    {SYS_connect, Blocked::network},
-    {SYS_accept, Blocked::network},
-    {SYS_accept4, Blocked::network},
-    {SYS_recvfrom, Blocked::network},
-    {SYS_recvmsg, Blocked::network},
-    {SYS_sendto, Blocked::network},
-#ifdef SYS_open  // Newer processors have only the calls above.
-    {SYS_open, Blocked::file, Operand::path},
-    {SYS_stat, Blocked::file, Operand::path},
-    {SYS_lstat, Blocked::file, Operand::path},
-    {SYS_access, Blocked::file, Operand::path},
-    {SYS_readlink, Blocked::file, Operand::path},
-    {SYS_mkdir, Blocked::file, Operand::path},
-    {SYS_unlink, Blocked::file, Operand::path},
-    {SYS_rename, Blocked::file, Operand::path},
-    {SYS_vfork, Blocked::child},
-    {SYS_poll, Blocked::poll},
-    {SYS_select, Blocked::poll},
-    {SYS_epoll_wait, Blocked::poll},
-#endif
-});
 
 // The call's number, its six arguments, the stack pointer and the instruction pointer.
 using CallWords = std::array<std::uint64_t, 9>;
@@ -142,15 +80,14 @@ ThreadState thread_state(const AddressSpace& space, int thread, std::string_view
     return {.blocked = blocked_by_state(space.pid(), thread, true), .instruction = words[2]};
   }
   const auto number = static_cast<long>(words[0]);
-  const auto known = std::ranges::find(blocking_system_calls, number, &BlockingSystemCall::number);
-  if (known == blocking_system_calls.end()) return {Blocked::other};
-  ThreadState state{known->blocked};
+  const auto known = blocking_call(number);
+  ThreadState state{known.blocked};
   // Python before 3.11 sleeps in a select of no descriptors.
   if (number == SYS_pselect6 && words[1] == 0) state.blocked = Blocked::sleep;
 #ifdef SYS_select
   if (number == SYS_select && words[1] == 0) state.blocked = Blocked::sleep;
 #endif
-  switch (known->operand) {
+  switch (known.operand) {
     case Operand::descriptor:
       state.path = path_behind(space, words[1]);
       break;
@@ -162,7 +99,7 @@ ThreadState thread_state(const AddressSpace& space, int thread, std::string_view
       break;
     case Operand::pid:
     case Operand::second_is_pid:
-      state.child = std::max(0, static_cast<int>(words[known->operand == Operand::pid ? 1 : 2]));
+      state.child = std::max(0, static_cast<int>(words[known.operand == Operand::pid ? 1 : 2]));
       break;
     case Operand::none:
       break;

@@ -3,28 +3,10 @@
 #include <string>
 #include <string_view>
 
-#include "measure/startup/process/address_space.hpp"
+#include "linux/address_space.hpp"
+#include "linux/blocking_calls.hpp"
 
 namespace gpulife {
-
-// What keeps a thread from running, as far as the account tells such things apart.
-enum class Blocked {
-  no,
-  gone,
-  stopped,
-  page_fault,
-  file,  // Opening, listing, reading or writing one.
-  file_lock,
-  child,
-  sleep,
-  thread,  // A futex: a lock, a condition or a join.
-  pipe,
-  poll,
-  network,
-  device,
-  other,
-  unknown  // The system does not say.
-};
 
 // One look at a thread, from /proc.
 struct ThreadState {

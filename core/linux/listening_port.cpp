@@ -1,4 +1,4 @@
-#include "measure/program/listening_port.hpp"
+#include "linux/listening_port.hpp"
 
 #include <arpa/inet.h>
 #include <linux/inet_diag.h>
@@ -15,7 +15,7 @@
 #include <optional>
 #include <sstream>
 
-#include "measure/descendants.hpp"
+#include "linux/processes.hpp"
 #include "support/files.hpp"
 
 namespace gpulife {
@@ -88,11 +88,9 @@ Sockets find_listeners_in_proc(int family, int port) {
   return found;
 }
 
-Path files_of_process(int pid) { return Path("/proc") / std::to_string(pid) / "fd"; }
-
 bool has_open(int pid, const Sockets& sockets) {
   constexpr std::string_view prefix = "socket:[";
-  return std::ranges::any_of(list_directory(files_of_process(pid)), [&](const Path& link) {
+  return std::ranges::any_of(list_directory(process_path(pid, "fd")), [&](const Path& link) {
     std::error_code closed;
     const auto target = std::filesystem::read_symlink(link, closed).string();
     return target.starts_with(prefix) &&
@@ -102,7 +100,7 @@ bool has_open(int pid, const Sockets& sockets) {
 
 // A zombie's files are forbidden too, but it has none.
 bool hides_its_files(int pid) {
-  return access(files_of_process(pid).c_str(), R_OK) != 0 && parent_of_process(pid) != 0;
+  return access(process_path(pid, "fd").c_str(), R_OK) != 0 && parent_of_process(pid) != 0;
 }
 
 }  // namespace

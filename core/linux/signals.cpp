@@ -1,9 +1,12 @@
-#include "measure/supervisor/signal_watch.hpp"
+#include "linux/signals.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "support/clock.hpp"
@@ -67,6 +70,16 @@ bool SignalWatch::stop_requested() {
 double SignalWatch::seconds_suspended() {
   drain();
   return seconds_suspended_;
+}
+
+std::string signal_name(int number) {
+  static const std::map<int, const char*> names{
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGHUP, "SIGHUP"},
+      {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"},
+      {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},   {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"},
+      {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}, {SIGALRM, "SIGALRM"}};
+  const auto found = names.find(number);
+  return found == names.end() ? fmt::format("signal {}", number) : found->second;
 }
 
 }  // namespace gpulife

@@ -1,13 +1,12 @@
-#include "measure/startup/process/elf_file.hpp"
+#include "linux/elf_file.hpp"
 
-#include <cxxabi.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
+#include "linux/demangle.hpp"
 #include "support/descriptor.hpp"
 
 namespace gpulife {
@@ -31,17 +30,6 @@ std::vector<Element> read_elements(const Descriptor& file, std::uint64_t offset,
       static_cast<ssize_t>(size))
     elements.clear();
   return elements;
-}
-
-std::string demangled_function(const char* symbol) {
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      std::strncmp(symbol, "_Z", 2) == 0 ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr)
-                                         : nullptr,
-      std::free);
-  std::string name = demangled ? demangled.get() : symbol;
-  constexpr std::string_view unnamed = "(anonymous namespace)::";
-  if (const auto at = name.find(unnamed); at != std::string::npos) name.erase(at, unnamed.size());
-  return name.substr(0, std::min<std::size_t>(name.find_first_of("(<"), 80));
 }
 
 }  // namespace
@@ -101,7 +89,7 @@ std::string ElfFile::function_at(std::uint64_t place) {
   const auto after = std::ranges::upper_bound(symbols, address, {}, &Elf64_Sym::st_value);
   if (after == symbols.begin() || address >= (after - 1)->st_value + (after - 1)->st_size)
     return {};
-  return demangled_function(functions_->name_of(*(after - 1)));
+  return demangle(functions_->name_of(*(after - 1))).substr(0, longest_function_name);
 }
 
 }  // namespace gpulife

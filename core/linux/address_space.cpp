@@ -1,7 +1,5 @@
-#include "measure/startup/process/address_space.hpp"
+#include "linux/address_space.hpp"
 
-#include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/uio.h>
 
 #include <algorithm>
@@ -9,7 +7,7 @@
 #include <charconv>
 #include <climits>
 
-#include "support/descriptor.hpp"
+#include "linux/processes.hpp"
 
 namespace gpulife {
 namespace {
@@ -97,7 +95,7 @@ Address AddressSpace::symbol(std::string_view name, std::string_view library, El
     // The process may see other files than gpulife does, as in a container.
     auto& file = files
                      .try_emplace({mapping.path, mapping.inode},
-                                  fmt::format("/proc/{}/root{}", pid_, mapping.path), mapping.inode)
+                                  process_path(pid_, "root" + mapping.path), mapping.inode)
                      .first->second;
     const auto place = file.place_of(name);
     return place ? mapping.file_begin + *place : 0;
@@ -112,12 +110,12 @@ Address AddressSpace::symbol(std::string_view name, std::string_view library, El
   return 0;
 }
 
-std::optional<Facts> AddressSpace::environment(ElfFiles& files, Address libc_base) {
+std::optional<Variables> AddressSpace::environment(ElfFiles& files, Address libc_base) {
   constexpr std::size_t most_variables = 4096;
   if (environment_ == 0) environment_ = symbol("__environ", "libc", files, libc_base);
   const auto list = word(environment_);
   if (list == 0) return std::nullopt;
-  Facts variables;
+  Variables variables;
   for (std::size_t i = 0; i < most_variables; ++i) {
     const auto entry = word(list + i * sizeof(Address));
     if (entry == 0) break;
@@ -128,22 +126,6 @@ std::optional<Facts> AddressSpace::environment(ElfFiles& files, Address libc_bas
   }
   // The list may have been moved, or the process may have ended, while it was read.
   return word(environment_) == list ? std::optional(variables) : std::nullopt;
-}
-
-std::string read_process_file(int pid, const std::string& name) {
-  const Descriptor file(open(fmt::format("/proc/{}/{}", pid, name).c_str(), O_RDONLY | O_CLOEXEC));
-  std::string text;
-  std::array<char, 4096> block;
-  for (ssize_t got = 0; file && (got = ::read(file.get(), block.data(), block.size())) > 0;)
-    text.append(block.data(), static_cast<std::size_t>(got));
-  return text;
-}
-
-std::string read_process_link(int pid, const std::string& name) {
-  std::array<char, PATH_MAX> target;
-  const auto size =
-      readlink(fmt::format("/proc/{}/{}", pid, name).c_str(), target.data(), target.size());
-  return {target.data(), size < 0 ? 0 : static_cast<std::size_t>(size)};
 }
 
 std::string_view last_component(std::string_view path) { return path.substr(path.rfind('/') + 1); }

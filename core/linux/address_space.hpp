@@ -7,13 +7,15 @@
 #include <string_view>
 #include <vector>
 
-#include "measure/startup/process/elf_file.hpp"
-#include "model/inventory.hpp"
+#include "linux/elf_file.hpp"
 
 namespace gpulife {
 
 // A place in another process's memory.
 using Address = std::uint64_t;
+
+// A process's environment variables, by name.
+using Variables = std::map<std::string, std::string>;
 
 // One line of a process's memory map.
 struct Mapping {
@@ -61,7 +63,7 @@ class AddressSpace {
 
   // The variables as they are now, with those that the process has set itself. The tracer has a
   // C library of its own, so the base of the program's is needed.
-  std::optional<Facts> environment(ElfFiles& files, Address libc_base);
+  std::optional<Variables> environment(ElfFiles& files, Address libc_base);
 
  private:
   std::size_t read(Address address, void* to, std::size_t size) const;
@@ -72,10 +74,6 @@ class AddressSpace {
   std::string program_;
   Address environment_ = 0;
 };
-
-// A file in the process's folder of /proc, whole, or the target of a link there; empty on failure.
-std::string read_process_file(int pid, const std::string& name);
-std::string read_process_link(int pid, const std::string& name);
 
 std::string_view last_component(std::string_view path);
 

@@ -1,4 +1,4 @@
-#include "measure/startup/process/stack_history.hpp"
+#include "measure/startup/stack_history.hpp"
 
 #include <algorithm>
 #include <cstring>
