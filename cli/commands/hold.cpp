@@ -72,7 +72,7 @@ void say_not_held(const std::string& cause, const std::string& program) {
 ProgramRun run_beside(std::optional<DriverHolder>& holder, const Strings& command) {
   std::optional<ProcessKeeper> keeper;
   try {
-    return run_program({.command = command, .timeout = unlimited},
+    return run_program({.program = {.command = command}, .timeout = unlimited},
                        {.keeper = keeper.emplace(true),
                         .worker = find_installation().worker(),
                         .on_start = [](const ProgramRun&) { let_go_of_inherited_files(); }});

@@ -47,22 +47,23 @@ void add_device_facts(Record& record, Executor& executor, double timeout) {
     if (!type.empty()) series.facts[fact_key::cache_file_system] = type;
   }
   const auto devices = identifiable_devices(record);
-  Launch launch{.job = {.task = task::monitor}, .timeout = std::min(timeout, longest_monitor_wait)};
+  Invocation invocation{.job = {.task = task::monitor},
+                        .timeout = std::min(timeout, longest_monitor_wait)};
   for (const auto& [names, copies] : devices) {
-    launch.job.uuids.push_back(names.first);
-    launch.job.pci_addresses.push_back(names.second);
+    invocation.job.uuids.push_back(names.first);
+    invocation.job.pci_addresses.push_back(names.second);
     for (auto* device : copies) device->facts.merge(pci_facts(executor.root, device->pci));
   }
   for (const auto& [name, plugin] : executor.installation.monitors) {
-    launch.job.plugin = plugin;
-    const auto outcome = executor.run(launch);
-    if (is_broken(outcome.sample)) {
-      const auto& problem = record.node.facts[name + "_problem"] = failure_text(outcome.sample);
+    invocation.job.plugin = plugin;
+    const auto result = executor.run(invocation);
+    if (is_broken(result.sample)) {
+      const auto& problem = record.node.facts[name + "_problem"] = failure_text(result.sample);
       record.notes.push_back(device_facts_missing(name, problem));
-    } else if (!outcome.sample.ok()) {
+    } else if (!result.sample.ok()) {
       continue;
     }
-    auto items = report_items(outcome.report);
+    auto items = report_items(result.report);
     items.resize(devices.size() + 1);
     auto item = items.begin();
     record.node.facts.merge(item->facts);

@@ -1,6 +1,7 @@
 #include "measure/engine.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -9,9 +10,6 @@
 
 namespace gpulife {
 namespace {
-
-// After so many hangs on one platform, the command tries nothing more there.
-constexpr int most_hangs = 3;
 
 int next_round_number(const Trial& trial) {
   if (!trial.series.samples.empty()) return trial.series.samples.back().round + 1;
@@ -45,20 +43,36 @@ void add_process(std::vector<Series>& processes, Series process, int round) {
   add_sample(*known, std::move(samples.at(0)), round);
 }
 
-// Returns false if it was interrupted.
-bool take_sample(Trial& trial, Executor& executor) {
+// Returns the reason to stop all trials, if there is one.
+StopReason take_sample(const Trials& trials, Trial& trial, Executor& executor,
+                       const StoppingRule& rule) {
   const int round = next_round_number(trial);
   const double began = executor.now();
-  auto outcome = executor.run(trial.launch);
-  for (auto& process : outcome.processes) add_process(trial.processes, std::move(process), round);
-  for (const auto& note : outcome.notes) add_once(trial.notes, note);
-  if (outcome.results && outcome.sample.ok() && round > 0) trial.results.add(*outcome.results);
-  const bool whole = outcome.sample.status != status::interrupted;
-  if (whole || (trial.keeps_interrupted && outcome.sample.started)) {
-    add_sample(trial.series, std::move(outcome.sample), round);
+  if (began >= rule.ends()) return stop_reason::budget;
+  const double own_timeout = trial.launch.timeout;
+  const bool has_less_time = rule.ends() - began < own_timeout;
+  if (has_less_time) trial.launch.timeout = rule.ends() - began;
+  auto result = executor.run(trial.launch);
+  trial.launch.timeout = own_timeout;
+  auto& sample = result.sample;
+  if (has_less_time && sample.status == status::timeout) return stop_reason::budget;
+  if (sample.status == status::interrupted && sample.failure) {
+    if (auto sign = rule.sign_of_hang(trials, trial, sample)) {
+      sample.status = status::timeout;
+      sample.failure->error = std::move(*sign);
+    }
+  }
+
+  for (auto& process : result.processes) add_process(trial.processes, std::move(process), round);
+  for (const auto& note : result.notes) add_once(trial.notes, note);
+  if (result.results && sample.ok() && round > 0) trial.results.add(*result.results);
+  trial.report = std::move(result.report);
+  const bool whole = sample.status != status::interrupted;
+  if (whole || (trial.keeps_interrupted && sample.started)) {
+    add_sample(trial.series, std::move(sample), round);
     trial.sample_costs.push_back(executor.now() - began);
   }
-  return whole;
+  return whole ? StopReason() : stop_reason::interrupted;
 }
 
 bool has_fewer_gpus(const Trial* one, const Trial* other) {
@@ -74,14 +88,18 @@ std::string platform_of(const Series& series) {
   return join({series.backend, series.platform, series.side}, "\n");
 }
 
-// A hang costs a whole deadline, so it is never tried again. Other faults get a second chance.
-void stop_after_failure(Trials& trials, Trial& trial, Executor& executor) {
+std::size_t failures_in_a_row(const Series& series) {
+  const auto& samples = series.samples;
+  const auto last_good = std::find_if(samples.rbegin(), samples.rend(), std::mem_fn(&Sample::ok));
+  return static_cast<std::size_t>(last_good - samples.rbegin());
+}
+
+void stop_after_failure(Trials& trials, Trial& trial, Executor& executor,
+                        const StoppingRule& rule) {
   const auto& series = trial.series;
-  const auto count = series.samples.size();
-  const bool twice =
-      count > 1 && !series.samples[count - 1].ok() && !series.samples[count - 2].ok();
-  if (twice || has_hung(series)) trial.series.stopped = stop_reason::failure;
-  if (!has_hung(series) || !trial.launch.command.empty()) return;
+  if (failures_in_a_row(series) >= rule.max_failures() || has_hung(series))
+    trial.series.stopped = stop_reason::failure;
+  if (!has_hung(series) || trial.launch.runs_program()) return;
   ++executor.hangs[platform_of(series)];
   for (auto* other : unfinished(trials)) {
     if (trial.group != 0 && other->group == trial.group && other->series.side == series.side &&
@@ -127,11 +145,11 @@ void run_experiment(Trials& trials, Executor& executor, StoppingRule& rule) {
         trial->series.stopped = stop_reason::skipped;
       if (trial->finished()) continue;
       executor.announce({activity_of(*trial), rule.seconds_left(trials, executor.now())});
-      if (!take_sample(*trial, executor)) {
-        for (auto* stopped : unfinished(trials)) stopped->series.stopped = stop_reason::interrupted;
+      if (const auto reason = take_sample(trials, *trial, executor, rule); !reason.empty()) {
+        for (auto* stopped : unfinished(trials)) stopped->series.stopped = reason;
         return executor.announce({});
       }
-      stop_after_failure(trials, *trial, executor);
+      stop_after_failure(trials, *trial, executor, rule);
       if (has_hung(trial->series)) std::stable_sort(next + 1, round.end(), has_fewer_gpus);
     }
   }

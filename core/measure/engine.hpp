@@ -3,17 +3,18 @@
 #include <limits>
 
 #include "measure/executor.hpp"
+#include "measure/lifecycle_tuning.hpp"
 #include "model/note.hpp"
 
 namespace gpulife {
 
 inline constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-// A trial is a condition that is ready to be sampled: how to launch it, and the series that its
+// A trial is a condition that is ready to be sampled: what to start, and the series that its
 // samples fill. Experiments make trials, and the engine samples them.
 struct Trial {
   Series series;
-  Launch launch;
+  Invocation launch;
   std::string activity;  // For the progress line; empty to name the series and the round.
   // Trials of one group use the same devices, or the first few of them. When one hangs, the engine
   // does not try the others that use as many. 0 is no group.
@@ -24,7 +25,8 @@ struct Trial {
   std::vector<double> sample_costs;  // Seconds that each sample took, its preparation included.
   std::vector<Series> processes;     // Of a traced command: a series for each of its processes.
   Notes notes;
-  CommonResults results;  // Of the runs that count, if the launch keeps them.
+  CommonResults results;  // Of the runs that count, if the invocation keeps them.
+  Fields report;          // What the latest worker described, such as the devices that it found.
 
   bool finished() const { return !series.stopped.empty(); }
   double seconds_spent() const;
@@ -38,25 +40,44 @@ using Trials = std::vector<Trial>;
 // A round lists the trials that each get one sample next. It points into the Trials.
 using Round = std::vector<Trial*>;
 
-// Each experiment gives the engine a stopping rule, which says which trials need another sample.
-// The engine itself stops a trial that fails, so a rule only has to leave finished trials out.
+// Each experiment gives the engine a stopping rule. It says which trials need another sample, how
+// many failures end a trial, and when the time is up. The engine carries that out, and nobody
+// afterwards restarts a trial that has stopped, or changes or removes a sample.
 class StoppingRule {
  public:
+  // `ends` is the moment, on the executor's clock, at which a sample is cut short.
+  explicit StoppingRule(double ends = unlimited) : ends_(ends) {}
   virtual ~StoppingRule() = default;
 
   // Asked between rounds, with the executor's time. An empty round ends the experiment. The rule
   // may give a trial that has enough its reason, in Series::stopped.
   virtual Round next_round(Trials& trials, double now) = 0;
+  // So many failures in a row stop a trial. One hang does, since each costs a whole timeout.
+  virtual std::size_t max_failures() const { return usual_max_failures; }
+  // Asked when a request to stop has cut short this trial's sample, before that is saved. If the
+  // sample had hung by then, returns how that shows, as "no answer within 4 s".
+  virtual std::optional<std::string> sign_of_hang(const Trials& /*trials*/, const Trial& /*trial*/,
+                                                  const Sample& /*cut*/) const {
+    return {};
+  }
   // For the progress line.
   virtual std::optional<double> seconds_left(const Trials& /*trials*/, double /*now*/) {
     return {};
   }
+
+  // A sample that is cut short then says nothing about the node or the program, so it is not saved.
+  // All trials stop, for the reason `budget`.
+  double ends() const { return ends_; }
+
+ private:
+  double ends_;
 };
 
-// This rule takes so many samples of each trial, or fewer if one fails.
+// This rule takes so many samples of each trial, or fewer if one fails or the time ends.
 class FixedRuns final : public StoppingRule {
  public:
-  explicit FixedRuns(int runs) : runs_(static_cast<std::size_t>(runs)) {}
+  explicit FixedRuns(int runs, double ends = unlimited)
+      : StoppingRule(ends), runs_(static_cast<std::size_t>(runs)) {}
   Round next_round(Trials& trials, double now) override;
 
  private:

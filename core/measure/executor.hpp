@@ -5,6 +5,7 @@
 #include <random>
 #include <string>
 
+#include "measure/lifecycle_tuning.hpp"
 #include "measure/protocol.hpp"
 #include "measure/ready_condition.hpp"
 #include "measure/run_results.hpp"
@@ -23,29 +24,35 @@ struct CacheChoice {
   Strings switches;
 };
 
-// A launch is one thing for an executor to run: either a worker's job or the user's command.
-struct Launch {
-  Job job;
+// The user's program, and how to run it. Only a ProgramExecutor reads this.
+struct ProgramOrders {
   Strings command;
+  ReadyCondition until;
+  std::string prepare;  // A shell command to run first, untimed and in gpulife's own environment.
+  // It has no terminal, and the end of its output goes into the sample and not to the user.
+  bool unattended = false;
+  bool only_run = false;  // No other run needs the same input, or would be disturbed by a daemon.
+  bool wants_timeline = false;
+};
+
+// One thing for an executor to start: a worker with its job, or else the user's program.
+struct Invocation {
+  Job job;
+  ProgramOrders program;
   EnvironmentChanges environment;
   CacheChoice cache;
   int processes = 1;
-  double timeout = 60;
+  double timeout = usual_timeout_seconds;
   bool held_open = false;  // Another worker keeps the driver of the job's plug-in started.
-  bool profiled = false;   // The worker runs under the profiler, or the command under the tracer.
-  bool wants_timeline = false;
-  ReadyCondition until;
-  // The command has no terminal, and the end of its output goes into the sample and not to the
-  // user.
-  bool unattended = false;
-  bool only_run = false;  // No other run needs the same input, or would be disturbed by a daemon.
-  bool keeps_results = false;  // What it prints and writes goes into the outcome.
-  std::string prepare;  // A shell command to run first, untimed and in gpulife's own environment.
+  bool profiled = false;   // The worker runs under the profiler, or the program under the tracer.
+  bool keeps_results = false;  // What it prints and writes goes into the result.
+
+  bool runs_program() const { return !program.command.empty(); }
 };
 
-// An executor returns this for each launch. Only a worker has a report, and only a command has
-// processes and notes.
-struct Outcome {
+// What an executor returns for each invocation. Only a worker has a report, and only a program has
+// processes, notes and results.
+struct InvocationResult {
   Sample sample;
   Fields report;
   std::vector<Series> processes;  // One sample of each process that called a driver.
@@ -92,7 +99,7 @@ class Executor {
   virtual ~Executor() = default;
 
   // After a request to stop, the sample's status is `interrupted` and nothing more is started.
-  virtual Outcome run(const Launch& launch) = 0;
+  virtual InvocationResult run(const Invocation& invocation) = 0;
   virtual bool stop_requested() = 0;
   virtual double now();
   // A record with no results yet, which describes the node as it is now.

@@ -51,9 +51,9 @@ void add_driver(std::vector<InstalledDriver>& drivers, const Facts& facts) {
   (known == drivers.end() ? drivers.emplace_back() : *known) = driver;
 }
 
-Backend inventory_from(const std::string& name, const Outcome& outcome) {
-  Backend backend{.name = name, .survey = outcome.sample};
-  for (auto& item : report_items(outcome.report)) {
+Backend inventory_from(const std::string& name, const InvocationResult& result) {
+  Backend backend{.name = name, .survey = result.sample};
+  for (auto& item : report_items(result.report)) {
     auto& platforms = backend.platforms;
     if (item.kind == "backend") {
       backend.facts.merge(item.facts);
@@ -82,15 +82,15 @@ bool got_through_discovery(const Sample& sample) {
 
 // Returns what came of the worker, and leaves what it described in the backend.
 Sample ask_backend(Executor& executor, const char* task, double timeout, SurveyedBackend& backend) {
-  auto outcome = executor.run(
+  auto result = executor.run(
       {.job = {.task = task, .plugin = backend.plugin, .buffer_bytes = default_buffer_bytes},
        .environment = backend.environment,
        .timeout = timeout});
-  backend.inventory = inventory_from(backend.inventory.name, outcome);
-  backend.abilities = abilities_from(outcome.report);
-  if (!got_through_discovery(outcome.sample) && is_broken(outcome.sample))
+  backend.inventory = inventory_from(backend.inventory.name, result);
+  backend.abilities = abilities_from(result.report);
+  if (!got_through_discovery(result.sample) && is_broken(result.sample))
     backend.inventory.platforms.clear();
-  return std::move(outcome.sample);
+  return std::move(result.sample);
 }
 
 void survey_and_sample(Executor& executor, SurveyedBackend& backend, double timeout) {

@@ -19,7 +19,7 @@ FakeNode::FakeNode(int gpu_count, std::uint64_t seed)
           {.backends = {{"fake", "backend-fake.so"}}, .monitors = {{"fake", "monitor-fake.so"}}},
           SystemRoot("/nonexistent"), seed),
       gpus(gpu_count),
-      call_seconds([](const Launch&, Step, int) { return 0.001; }) {}
+      call_seconds([](const Invocation&, Step, int) { return 0.001; }) {}
 
 bool FakeNode::stop_requested() {
   return clock >= signal_at || stalled_ || (deadline && clock >= deadline->stop_at);
@@ -36,31 +36,32 @@ std::optional<StuckWorker> FakeNode::await_earlier_workers(double moment) {
   return stuck_worker;
 }
 
-int FakeNode::launched(std::string_view task) const {
+int FakeNode::invoked(std::string_view task) const {
   return static_cast<int>(std::ranges::count_if(
-      launches, [&](const Launch& launch) { return launch.job.task == task; }));
+      invocations, [&](const Invocation& invocation) { return invocation.job.task == task; }));
 }
 
-Outcome FakeNode::run(const Launch& launch) {
+InvocationResult FakeNode::run(const Invocation& invocation) {
   if (stop_requested()) return {.sample = {.status = status::interrupted}};
-  launches.push_back(launch);
-  const auto& task = launch.job.task;
-  if (task == task::monitor) return {.report = monitor_report(launch.job)};
+  invocations.push_back(invocation);
+  const auto& task = invocation.job.task;
+  if (task == task::monitor) return {.report = monitor_report(invocation.job)};
   const bool scripted = script && (task == task::sample || task == task::probe);
-  return scripted ? run_script(launch) : run_worker(launch);
+  return scripted ? run_script(invocation) : run_worker(invocation);
 }
 
-Outcome FakeNode::run_script(const Launch& launch) {
-  Outcome outcome{.sample = script(launch)};
+InvocationResult FakeNode::run_script(const Invocation& invocation) {
+  InvocationResult outcome{.sample = script(invocation)};
   for (const auto& entry : outcome.sample.seconds) clock += entry.second;
-  if (launch.command.empty()) return outcome;
+  if (!invocation.runs_program()) return outcome;
   if (auto& output = outcome.sample.output; output && outcome.sample.ok()) {
-    if (launch.keeps_results) outcome.results = RunResults{.output = output->text};
+    if (invocation.keeps_results) outcome.results = RunResults{.output = output->text};
     output.reset();
   }
-  outcome.processes = {{.backend = "fake",
-                        .condition = {.workload = "trace", .program = launch.command[0]},
-                        .samples = {outcome.sample}}};
+  outcome.processes = {
+      {.backend = "fake",
+       .condition = {.workload = "trace", .program = invocation.program.command[0]},
+       .samples = {outcome.sample}}};
   return outcome;
 }
 
@@ -77,14 +78,15 @@ void note_unfinished(Sample& sample, double in_step, double in_call,
 
 }  // namespace
 
-Outcome FakeNode::run_worker(const Launch& launch) {
-  const auto& task = launch.job.task;
+InvocationResult FakeNode::run_worker(const Invocation& invocation) {
+  const auto& task = invocation.job.task;
   const bool takes_all = task == task::all_devices && single_platform;
   const bool lists = task == task::survey || task == task::all_devices;
-  const auto visible = visible_gpus(launch);
+  const auto visible = visible_gpus(invocation);
   const auto used =
-      takes_all ? visible : std::vector<int>(launch.job.devices.begin(), launch.job.devices.end());
-  Outcome outcome{.sample = {.started = clock}};
+      takes_all ? visible
+                : std::vector<int>(invocation.job.devices.begin(), invocation.job.devices.end());
+  InvocationResult outcome{.sample = {.started = clock}};
   auto& sample = outcome.sample;
   worker_began_ = clock;
   for (const Step step : all_steps) {
@@ -92,7 +94,7 @@ Outcome FakeNode::run_worker(const Launch& launch) {
     std::vector<double> each;
     for (const int gpu : is_done_for_each_gpu(step) ? used : std::vector{-1}) {
       const double call_began = clock;
-      if (make_call(launch, step, gpu, sample)) {
+      if (make_call(invocation, step, gpu, sample)) {
         each.push_back(clock - call_began);
         continue;
       }
@@ -102,7 +104,7 @@ Outcome FakeNode::run_worker(const Launch& launch) {
     if (!each.empty()) sample.seconds[step] = clock - step_began;
     if (each.size() > 1) sample.worker.device_seconds[step] = each;
     if (step != Step::discovery) continue;
-    if (lists) outcome.report = inventory(launch);
+    if (lists) outcome.report = inventory(invocation);
     if (!used.empty()) sample.worker.visible_devices = static_cast<int>(visible.size());
   }
   sample.total_seconds = clock - worker_began_;
@@ -110,12 +112,12 @@ Outcome FakeNode::run_worker(const Launch& launch) {
 }
 
 // Returns false if the worker ends in this call.
-bool FakeNode::make_call(const Launch& launch, Step step, int gpu, Sample& sample) {
-  const auto* fault = strike(launch, step, gpu);
+bool FakeNode::make_call(const Invocation& invocation, Step step, int gpu, Sample& sample) {
+  const auto* fault = strike(invocation, step, gpu);
   const bool is_hang = fault != nullptr && fault->status == std::string_view(status::timeout);
-  const double returns_at = clock + (is_hang ? unlimited : call_seconds(launch, step, gpu));
+  const double returns_at = clock + (is_hang ? unlimited : call_seconds(invocation, step, gpu));
   const double stalls_at = deadline ? clock + deadline->stall_seconds : unlimited;
-  const double times_out_at = std::min(stalls_at, worker_began_ + launch.timeout);
+  const double times_out_at = std::min(stalls_at, worker_began_ + invocation.timeout);
   const double stops_at = std::min(signal_at, deadline ? deadline->stop_at : unlimited);
   clock = std::min({returns_at, times_out_at, stops_at});
   if (clock == returns_at && fault == nullptr) return true;
@@ -136,11 +138,11 @@ bool FakeNode::make_call(const Launch& launch, Step step, int gpu, Sample& sampl
   return false;
 }
 
-const FakeFault* FakeNode::strike(const Launch& launch, Step step, int gpu) {
+const FakeFault* FakeNode::strike(const Invocation& invocation, Step step, int gpu) {
   for (auto& fault : faults) {
     if (fault.step != step || clock < fault.from || clock >= fault.until || fault.times == 0)
       continue;
-    const auto visible = visible_gpus(launch);
+    const auto visible = visible_gpus(invocation);
     const bool its_gpu =
         !fault.gpu || (gpu >= 0 ? gpu == fault.gpu : std::ranges::count(visible, *fault.gpu) > 0);
     if (!its_gpu || (fault.only_with_neighbours && visible.size() < 2)) continue;
@@ -151,10 +153,10 @@ const FakeFault* FakeNode::strike(const Launch& launch, Step step, int gpu) {
   return nullptr;
 }
 
-std::vector<int> FakeNode::visible_gpus(const Launch& launch) const {
+std::vector<int> FakeNode::visible_gpus(const Invocation& invocation) const {
   std::vector<int> visible;
-  if (const auto chosen = launch.environment.find(fake_visibility);
-      chosen != launch.environment.end()) {
+  if (const auto chosen = invocation.environment.find(fake_visibility);
+      chosen != invocation.environment.end()) {
     for (const auto& token : split_list(*chosen->second)) visible.push_back(std::stoi(token));
   } else {
     visible.resize(static_cast<std::size_t>(gpus));
@@ -163,13 +165,13 @@ std::vector<int> FakeNode::visible_gpus(const Launch& launch) const {
   return visible;
 }
 
-Fields FakeNode::inventory(const Launch& launch) const {
+Fields FakeNode::inventory(const Invocation& invocation) const {
   Fields report{{"#single_platform", single_platform ? "yes" : ""},
                 {"#item", "platform"},
                 {"name", "Fake"},
                 {"driver", "1.0"},
                 {"visibility_variable", fake_visibility}};
-  for (const int gpu : visible_gpus(launch)) {
+  for (const int gpu : visible_gpus(invocation)) {
     report.emplace_back("#item", "device");
     report.emplace_back("name", "Fake GPU");
     report.emplace_back("type", "gpu");

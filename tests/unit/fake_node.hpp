@@ -28,7 +28,7 @@ class FakeNode final : public Executor {
  public:
   explicit FakeNode(int gpu_count = 1, std::uint64_t seed = 1);
 
-  Outcome run(const Launch& launch) override;
+  InvocationResult run(const Invocation& invocation) override;
   bool stop_requested() override;
   double now() override { return clock; }
   Record new_record(RecordKind kind) override;
@@ -36,13 +36,13 @@ class FakeNode final : public Executor {
   void announce(const Progress& next) override { progress.push_back(next); }
   std::optional<StuckWorker> await_earlier_workers(double moment) override;
 
-  // How many launches had this task.
-  int launched(std::string_view task) const;
+  // How many invocations had this task.
+  int invoked(std::string_view task) const;
 
   int gpus;
   bool single_platform = true;
   // How long one call takes. Context to release are done once for each GPU; otherwise `gpu` is -1.
-  std::function<double(const Launch&, Step, int gpu)> call_seconds;
+  std::function<double(const Invocation&, Step, int gpu)> call_seconds;
   std::vector<FakeFault> faults;
   std::map<int, Facts> monitor_facts;  // By GPU.
   Facts node_facts;
@@ -52,19 +52,19 @@ class FakeNode final : public Executor {
   std::optional<StuckWorker> stuck_worker;
   double signal_at = unlimited;
   // If set, it gives every sample, probe and run of a command, and the clock moves by its steps.
-  std::function<Sample(const Launch&)> script;
+  std::function<Sample(const Invocation&)> script;
 
   double clock = 0;
-  std::vector<Launch> launches;
+  std::vector<Invocation> invocations;
   std::vector<Progress> progress;
 
  private:
-  Outcome run_script(const Launch& launch);
-  Outcome run_worker(const Launch& launch);
-  bool make_call(const Launch& launch, Step step, int gpu, Sample& sample);
-  const FakeFault* strike(const Launch& launch, Step step, int gpu);
-  std::vector<int> visible_gpus(const Launch& launch) const;
-  Fields inventory(const Launch& launch) const;
+  InvocationResult run_script(const Invocation& invocation);
+  InvocationResult run_worker(const Invocation& invocation);
+  bool make_call(const Invocation& invocation, Step step, int gpu, Sample& sample);
+  const FakeFault* strike(const Invocation& invocation, Step step, int gpu);
+  std::vector<int> visible_gpus(const Invocation& invocation) const;
+  Fields inventory(const Invocation& invocation) const;
   Fields monitor_report(const Job& job);
 
   double worker_began_ = 0;

@@ -9,11 +9,11 @@ namespace gpulife {
 Trial timed_trial(const Strings& command, const RunOptions& options) {
   return {.series = {.condition = {.workload = timed_program,
                                    .program = Path(command.at(0)).filename().string()}},
-          .launch = {.command = command,
-                     .timeout = options.timeout,
-                     .until = options.until,
-                     .unattended = true,
-                     .prepare = options.prepare}};
+          .launch = {.program = {.command = command,
+                                 .until = options.until,
+                                 .prepare = options.prepare,
+                                 .unattended = true},
+                     .timeout = options.timeout}};
 }
 
 Trial traced_trial(Trial timed) {
@@ -24,7 +24,7 @@ Trial traced_trial(Trial timed) {
               .warms_up = false};
   trial.launch.profiled = true;
   trial.launch.keeps_results = false;
-  if (trial.launch.until.event.empty()) trial.launch.until = {ready_event::exit};
+  if (trial.launch.program.until.event.empty()) trial.launch.program.until = {ready_event::exit};
   return trial;
 }
 

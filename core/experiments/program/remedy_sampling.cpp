@@ -1,6 +1,7 @@
 #include "experiments/program/remedy_sampling.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "diagnose/remedies/start_remedy.hpp"
 
@@ -27,10 +28,10 @@ std::vector<std::size_t> remedy_looks(double run_seconds) {
 
 RemedySampling::RemedySampling(const Trials& trials, double run_seconds, RemedyTime time,
                                double now)
-    : pairs_(trials, paired_criteria(), {remedy_looks(run_seconds), time.ends - now}),
+    : StoppingRule(time.ends),
+      pairs_(trials, paired_criteria(), {remedy_looks(run_seconds), time.ends - now}),
       run_seconds_(run_seconds),
-      time_(time),
-      usual_timeout_(trials.at(0).launch.timeout) {}
+      time_(time) {}
 
 std::optional<Judgement> RemedySampling::judgement(const Trials& trials) const {
   const auto judgements = judge_pairs(trials[0].series, trials[1].series, pairs_.criteria());
@@ -38,7 +39,7 @@ std::optional<Judgement> RemedySampling::judgement(const Trials& trials) const {
 }
 
 StopReason RemedySampling::reason_to_give_up(const Trials& trials, double now) const {
-  if (failed_samples(trials[1].series) > 0 || now >= time_.ends) return stop_reason::unpaired;
+  if (now >= time_.ends) return stop_reason::budget;
   const auto so_far = judgement(trials);
   if (!so_far || !so_far->ratio_low) return {};
   const double threshold = pairs_.criteria().threshold;
@@ -53,17 +54,21 @@ StopReason RemedySampling::reason_to_give_up(const Trials& trials, double now) c
   return ends > time_.share_ends && !is_promising ? stop_reason::budget : StopReason();
 }
 
+// A remedy is not to blame if the program has stopped working without it too. So the baseline runs
+// again, until it works or has failed too often.
+Round RemedySampling::after_failed_remedy(Trials& trials, double now) {
+  if (!trials[1].finished()) trials[1].series.stopped = stop_reason::unpaired;
+  auto& baseline = trials[0];
+  if (baseline.finished()) return {};
+  const bool still_works =
+      std::exchange(baseline_ran_again_, true) && baseline.series.samples.back().ok();
+  if (!still_works && run_seconds_ < time_.ends - now) return {&baseline};
+  baseline.series.stopped = stop_reason::unpaired;
+  return {};
+}
+
 Round RemedySampling::next_round(Trials& trials, double now) {
-  for (auto& trial : trials) {
-    // A run that the budget has cut short says nothing about the program.
-    auto& series = trial.series;
-    if (trial.launch.timeout < usual_timeout_ && !series.samples.empty() &&
-        series.samples.back().status == status::timeout) {
-      series.samples.pop_back();
-      for (auto& each : trials) each.series.stopped = stop_reason::budget;
-    }
-    trial.launch.timeout = std::min(usual_timeout_, time_.ends - now);
-  }
+  if (failed_samples(trials[1].series) > 0) return after_failed_remedy(trials, now);
   const bool has_stopped = trials[0].finished() || trials[1].finished();
   if (const auto reason = has_stopped ? stop_reason::unpaired : reason_to_give_up(trials, now);
       !reason.empty()) {

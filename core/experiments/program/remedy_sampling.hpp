@@ -26,11 +26,12 @@ class RemedySampling final : public StoppingRule {
  private:
   std::optional<Judgement> judgement(const Trials& trials) const;
   StopReason reason_to_give_up(const Trials& trials, double now) const;
+  Round after_failed_remedy(Trials& trials, double now);
 
   PairedSampling pairs_;
   double run_seconds_;
   RemedyTime time_;
-  double usual_timeout_;
+  bool baseline_ran_again_ = false;
 };
 
 }  // namespace gpulife

@@ -129,7 +129,7 @@ Facts RemedySearch::reason_to_skip(const StartRemedy& remedy) const {
 }
 
 Trial RemedySearch::with_remedy_applied(Trial trial, const StartRemedy& remedy) {
-  auto& launch = trial.launch;
+  auto& invocation = trial.launch;
   for (auto [name, value] : remedy.environment) {
     if (value && value->starts_with(own_directory)) {
       const auto parent = remedy.place == DirectoryPlace::nowhere
@@ -137,14 +137,15 @@ Trial RemedySearch::with_remedy_applied(Trial trial, const StartRemedy& remedy) 
                               : parent_directory(remedy.place, environment_);
       value = scratch_.try_emplace(parent, parent).first->second.new_subdirectory();
     }
-    launch.environment[name] = value;
+    invocation.environment[name] = value;
   }
-  launch.command.insert(launch.command.begin(), remedy.wrapper.begin(), remedy.wrapper.end());
+  invocation.program.command.insert(invocation.program.command.begin(), remedy.wrapper.begin(),
+                                    remedy.wrapper.end());
   if (!remedy.held_backend.empty()) {
-    launch.held_open = trial.series.condition.held_open = true;
-    launch.job.plugin = executor_.installation.backends.at(remedy.held_backend);
+    invocation.held_open = trial.series.condition.held_open = true;
+    invocation.job.plugin = executor_.installation.backends.at(remedy.held_backend);
   }
-  trial.series.condition.environment = launch.environment;
+  trial.series.condition.environment = invocation.environment;
   return trial;
 }
 
@@ -178,7 +179,6 @@ Facts RemedySearch::compare(Trials& pairs, const std::string& activity, RemedyTi
   const auto baseline = pairs[0];
   RemedySampling rule(pairs, best_.run_seconds, time, executor_.now());
   run_experiment(pairs, executor_, rule);
-  if (failed_samples(pairs[1].series) > 0) see_if_it_still_works(pairs[0]);
   usual_results_.merge(pairs[0].results);
   const std::string result = rule.result(pairs);
   if (result == remedy_result::fails || result == remedy_result::no_time)
@@ -187,20 +187,6 @@ Facts RemedySearch::compare(Trials& pairs, const std::string& activity, RemedyTi
   const auto difference = usual_results_.difference(pairs[1].results);
   if (difference.empty()) return {{"result", result}};
   return {{"result", remedy_result::changes_output}, {"detail", difference}};
-}
-
-// A remedy is not to blame if the program has stopped working without it too.
-void RemedySearch::see_if_it_still_works(Trial& baseline) {
-  Trials again{baseline};
-  auto& trial = again[0];
-  while (trial.series.stopped != stop_reason::failure && can_go_on() &&
-         2 * best_.run_seconds < seconds_left()) {
-    trial.series.stopped = {};
-    trial.launch.timeout = std::min(trial.launch.timeout, seconds_left());
-    run_experiment(again, executor_, OneMoreRun());
-    if (trial.series.samples.empty() || trial.series.samples.back().ok()) break;
-  }
-  baseline = trial;
 }
 
 void RemedySearch::learn_more_results(const Trial& baseline) {
@@ -216,11 +202,8 @@ std::optional<Trial> RemedySearch::trace_once(const Trial& trial) {
   if (!can_go_on() || seconds_left() <= 0) return std::nullopt;
   Trials traced{traced_trial(trial)};
   traced[0].activity = "Tracing, to check the program's work";
-  const bool may_be_cut_short = seconds_left() < traced[0].launch.timeout;
-  traced[0].launch.timeout = std::min(traced[0].launch.timeout, seconds_left());
-  run_experiment(traced, executor_, FixedRuns(1));
-  const auto& runs = traced[0].series.samples;
-  if (runs.empty() || (may_be_cut_short && runs[0].status == status::timeout)) return std::nullopt;
+  run_experiment(traced, executor_, FixedRuns(1, ends_));
+  if (traced[0].series.samples.empty()) return std::nullopt;
   return traced[0];
 }
 

@@ -53,7 +53,6 @@ class RemedySearch {
   void try_together();
   Attempt attempt(const StartRemedy& remedy, double later);
   Facts compare(Trials& pairs, const std::string& activity, RemedyTime time);
-  void see_if_it_still_works(Trial& baseline);
   void learn_more_results(const Trial& baseline);
   std::optional<Trial> trace_once(const Trial& trial);
   std::optional<Trial> confirm_work(Attempt& attempt);

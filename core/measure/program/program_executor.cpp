@@ -104,37 +104,36 @@ ProgramExecutor::~ProgramExecutor() {
   for (auto& jobs : prepared_jobs_) jobs.ask_to_stop();
 }
 
-Outcome ProgramExecutor::run(const Launch& launch) {
+InvocationResult ProgramExecutor::run(const Invocation& invocation) {
   if (stop_requested()) return {.sample = {.status = status::interrupted}};
-  if (launch.command.empty()) {
+  if (!invocation.runs_program()) {
     WorkerExecutor workers({}, nullptr);
-    auto outcome = workers.run(launch);
+    auto result = workers.run(invocation);
     stopped_ = workers.stop_requested();
-    return outcome;
+    return result;
   }
-  if (auto problem = prepare(launch)) return *problem;
-  if (auto problem = hold_if_wanted(launch)) return *problem;
+  if (auto problem = prepare(invocation)) return *problem;
+  if (auto problem = hold_if_wanted(invocation)) return *problem;
   // A single run to the program's own end leaves what it would leave without gpulife.
-  const bool leaves_daemons = launch.only_run && launch.until.event.empty();
+  const bool leaves_daemons = invocation.program.only_run && invocation.program.until.event.empty();
   ProcessKeeper keeper(leaves_daemons);
   std::optional<WrittenFiles> files;
   // A run that is stopped leaves its files in any state.
-  if (launch.keeps_results && launch.until.event.empty()) files.emplace(".");
-  auto outcome = run_command(launch, keeper, launch.only_run ? nullptr : &input_);
+  if (invocation.keeps_results && invocation.program.until.event.empty()) files.emplace(".");
+  auto result = run_command(invocation, keeper, invocation.program.only_run ? nullptr : &input_);
   has_run_ = true;
   if (!leaves_daemons) stop_processes(keeper);
-  outcome.results = last_run_.results;
-  if (files && outcome.results) outcome.results->files = files->fingerprints();
+  result.results = last_run_.results;
+  if (files && result.results) result.results->files = files->fingerprints();
   input_.end_run();
   require_same_input();
   // A trace's own notes say what it has missed, and those processes are among them.
-  if (launch.profiled) return outcome;
+  if (invocation.profiled) return result;
   if (!last_run_.seen.running.empty() && last_run_.stopped == StopCause::none) {
-    for (const auto& name : last_run_.seen.running)
-      outcome.notes.push_back(leftovers_stopped(name));
+    for (const auto& name : last_run_.seen.running) result.notes.push_back(leftovers_stopped(name));
   }
-  for (auto& note : notes_on_input()) outcome.notes.push_back(std::move(note));
-  return outcome;
+  for (auto& note : notes_on_input()) result.notes.push_back(std::move(note));
+  return result;
 }
 
 void ProgramExecutor::require_same_input() const {
@@ -156,42 +155,43 @@ Notes ProgramExecutor::notes_on_input() const {
 }
 
 // Its failure says nothing about the program, so it ends the experiment and is no failed sample.
-std::optional<Outcome> ProgramExecutor::prepare(const Launch& launch) {
-  if (launch.prepare.empty()) return std::nullopt;
+std::optional<InvocationResult> ProgramExecutor::prepare(const Invocation& invocation) {
+  if (invocation.program.prepare.empty()) return std::nullopt;
   prepared_jobs_.remove_if([](ProcessKeeper& jobs) { return !jobs.has_processes(); });
-  const auto sample = run_command({.command = {"/bin/sh", "-c", launch.prepare},
-                                   .timeout = launch.timeout,
-                                   .unattended = true},
-                                  prepared_jobs_.emplace_back(false), nullptr)
-                          .sample;
+  const auto sample =
+      run_command({.program = {.command = {"/bin/sh", "-c", invocation.program.prepare},
+                               .unattended = true},
+                   .timeout = invocation.timeout},
+                  prepared_jobs_.emplace_back(false), nullptr)
+          .sample;
   if (sample.ok()) return std::nullopt;
-  Outcome outcome{.sample = {.status = status::interrupted}};
-  if (stop_requested()) return outcome;
+  InvocationResult result{.sample = {.status = status::interrupted}};
+  if (stop_requested()) return result;
   const auto said = sample.output ? " (" + split(sample.output->text, '\n').back() + ")" : "";
   const auto problem = fmt::format("--prepare went wrong: {}{}.", failure_text(sample), said);
   if (!has_run_) throw InputError(problem + " It must end with status 0.");
   stopped_ = true;
-  outcome.notes = {prepare_failed(failure_text(sample), said)};
-  return outcome;
+  result.notes = {prepare_failed(failure_text(sample), said)};
+  return result;
 }
 
-std::optional<Outcome> ProgramExecutor::hold_if_wanted(const Launch& launch) {
-  if (holder_ && (!launch.held_open || holder_->has_ended())) holder_.reset();
-  if (!launch.held_open) return std::nullopt;
-  if (!holder_) holder_.emplace(installation, launch.job.plugin);
-  const double give_up = now() + launch.timeout;
+std::optional<InvocationResult> ProgramExecutor::hold_if_wanted(const Invocation& invocation) {
+  if (holder_ && (!invocation.held_open || holder_->has_ended())) holder_.reset();
+  if (!invocation.held_open) return std::nullopt;
+  if (!holder_) holder_.emplace(installation, invocation.job.plugin);
+  const double give_up = now() + invocation.timeout;
   auto sample = holder_->await_start(0);
   while (sample.status == status::timeout && now() < give_up && !stop_requested())
     sample = holder_->await_start(0.1);
-  if (stop_requested()) return Outcome{.sample = {.status = status::interrupted}};
+  if (stop_requested()) return InvocationResult{.sample = {.status = status::interrupted}};
   if (sample.ok()) return std::nullopt;
   sample.failure = {.described = "the driver could not be held"};
-  return Outcome{.sample = sample};
+  return InvocationResult{.sample = sample};
 }
 
-Outcome ProgramExecutor::run_command(const Launch& launch, ProcessKeeper& keeper,
-                                     RepeatedInput* input) {
-  const auto& until = launch.until;
+InvocationResult ProgramExecutor::run_command(const Invocation& invocation, ProcessKeeper& keeper,
+                                              RepeatedInput* input) {
+  const auto& until = invocation.program.until;
   if (until.event == ready_event::port && !listeners_on_loopback(until.port).empty()) {
     const auto problem = fmt::format("something already listens on port {}", until.port);
     if (!has_run_) throw InputError(problem + ". Stop it, or give --until another port.");
@@ -200,14 +200,14 @@ Outcome ProgramExecutor::run_command(const Launch& launch, ProcessKeeper& keeper
   }
   const bool awaits_kernel = until.event == ready_event::first_kernel;
   // Only the tracer sees a kernel, so it is there for that even in a run that is not profiled.
-  const auto file = launch.profiled || awaits_kernel ? make_trace_file() : Descriptor();
+  const auto file = invocation.profiled || awaits_kernel ? make_trace_file() : Descriptor();
   const auto memory = map_shared<trace::Memory>(file);
-  memory->wants_timeline = launch.wants_timeline;
+  memory->wants_timeline = invocation.program.wants_timeline;
   memory->ready_at_first_launch = awaits_kernel;
-  auto prepared = launch;
+  auto prepared = invocation;
   if (file) add_tracer(prepared.environment, installation.tracer(), file);
   std::optional<StartupObserver> observer;
-  if (launch.profiled) observer.emplace(memory, until.event.empty());
+  if (invocation.profiled) observer.emplace(memory, until.event.empty());
   const auto on_start = [&](const ProgramRun& started) {
     if (observer) observer->watch(started.keeper, started.pid, started.spawned_ns);
     if (--runs_until_hand_over_ == 0) let_go_of_inherited_files();
@@ -216,22 +216,22 @@ Outcome ProgramExecutor::run_command(const Launch& launch, ProcessKeeper& keeper
   std::optional<StartupAccounts> accounts;
   if (observer) accounts.emplace(*memory, observer->finish(), last_run_);
 
-  const auto program = Path(launch.command[0]).filename().string();
-  Outcome outcome{.processes =
-                      traced_series(*memory, last_run_, program, accounts ? &*accounts : nullptr)};
-  outcome.sample = outcome.processes[0].samples[0];
-  if (launch.unattended && !launch.profiled) {
-    outcome = {.sample = as_seen_from_outside(outcome.sample)};
+  const auto program = Path(invocation.program.command[0]).filename().string();
+  InvocationResult result{
+      .processes = traced_series(*memory, last_run_, program, accounts ? &*accounts : nullptr)};
+  result.sample = result.processes[0].samples[0];
+  if (invocation.program.unattended && !invocation.profiled) {
+    result = {.sample = as_seen_from_outside(result.sample)};
   }
-  if (launch.unattended) add_output(last_run_, outcome.sample);
+  if (invocation.program.unattended) add_output(last_run_, result.sample);
   if (last_run_.port_of_another && last_run_.missed_ready()) {
-    explain_port(outcome.sample);
-    if (!outcome.processes.empty()) explain_port(outcome.processes[0].samples[0]);
+    explain_port(result.sample);
+    if (!result.processes.empty()) explain_port(result.processes[0].samples[0]);
   }
-  if (launch.profiled) outcome.notes = blind_spots(*memory, last_run_, program);
-  if (launch.wants_timeline) timeline_ = timeline_of(*memory, last_run_);
-  if (launch.wants_timeline && accounts) accounts->add_to(timeline_);
-  return outcome;
+  if (invocation.profiled) result.notes = blind_spots(*memory, last_run_, program);
+  if (invocation.program.wants_timeline) timeline_ = timeline_of(*memory, last_run_);
+  if (invocation.program.wants_timeline && accounts) accounts->add_to(timeline_);
+  return result;
 }
 
 }  // namespace gpulife

@@ -8,17 +8,18 @@
 
 namespace gpulife {
 
-// This executor runs each launch's command until it ends, is ready or runs out of time, under the
-// tracer if the launch is profiled. The program's streams, signals and process group are as they
-// would have been without gpulife. Signals stay blocked afterwards, so that the report is printed.
-// A launch without a command is a worker's, as the doctor needs for listing the program's devices.
+// This executor runs each invocation's command until it ends, is ready or runs out of time, under
+// the tracer if the invocation is profiled. The program's streams, signals and process group are as
+// they would have been without gpulife. Signals stay blocked afterwards, so that the report is
+// printed. An invocation without a command is a worker's, as the doctor needs for listing the
+// program's devices.
 class ProgramExecutor final : public Executor {
  public:
   ProgramExecutor(RecordTags tags, ProgressListener listener)
       : Executor(std::move(tags), std::move(listener)) {}
   ~ProgramExecutor() override;
 
-  Outcome run(const Launch& launch) override;
+  InvocationResult run(const Invocation& invocation) override;
   bool stop_requested() override { return stopped_ || last_run_.signalled || stop_is_pending(); }
 
   // The run with this number, counted from 1, gets gpulife's input and output for itself, so that a
@@ -32,11 +33,12 @@ class ProgramExecutor final : public Executor {
   const Timeline& timeline() const { return timeline_; }
 
  private:
-  Outcome run_command(const Launch& launch, ProcessKeeper& keeper, RepeatedInput* input);
+  InvocationResult run_command(const Invocation& invocation, ProcessKeeper& keeper,
+                               RepeatedInput* input);
   void require_same_input() const;
   // These return what kept the run from taking place, if anything did.
-  std::optional<Outcome> prepare(const Launch& launch);
-  std::optional<Outcome> hold_if_wanted(const Launch& launch);
+  std::optional<InvocationResult> prepare(const Invocation& invocation);
+  std::optional<InvocationResult> hold_if_wanted(const Invocation& invocation);
 
   std::optional<DriverHolder> holder_;  // It stays from one run that wants it to the next.
   RepeatedInput input_;

@@ -83,8 +83,8 @@ int exec_with(const InheritedSignals& signals, const std::vector<char*>& words) 
 // One run, from the fork until nothing is left to wait for.
 class RunningProgram {
  public:
-  RunningProgram(const Launch& launch, const RunContext& context)
-      : launch_(launch), context_(context), keeper_(context.keeper) {}
+  RunningProgram(const Invocation& invocation, const RunContext& context)
+      : invocation_(invocation), context_(context), keeper_(context.keeper) {}
 
   void start();
   void await_end_or_ready();
@@ -103,7 +103,7 @@ class RunningProgram {
   std::int64_t port_opened_moment();
   std::int64_t ready_moment();
 
-  const Launch& launch_;
+  const Invocation& invocation_;
   const RunContext& context_;
   ProcessKeeper& keeper_;
   std::optional<ProcessTree> tree_;
@@ -116,20 +116,22 @@ class RunningProgram {
 
 void RunningProgram::start() {
   const auto& inherited = take_over_signals();
-  auto command = launch_.command;
+  auto command = invocation_.program.command;
   const auto words = c_strings(command);
-  auto strangers = launch_.profiled ? all_processes() : std::set<int>();
-  const Descriptor nothing(launch_.unattended ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1);
-  const int input =
-      context_.input != nullptr ? context_.input->begin_run(!launch_.unattended) : nothing.get();
+  auto strangers = invocation_.profiled ? all_processes() : std::set<int>();
+  const Descriptor nothing(invocation_.program.unattended ? open("/dev/null", O_RDONLY | O_CLOEXEC)
+                                                          : -1);
+  const int input = context_.input != nullptr
+                        ? context_.input->begin_run(!invocation_.program.unattended)
+                        : nothing.get();
   Pipe errors;
-  if (launch_.until.event == ready_event::output || launch_.unattended)
-    relay_.emplace(launch_.until.pattern, launch_.unattended);
-  if (!launch_.unattended) witness_.emplace(context_.worker);
-  run.ready_event = launch_.until.event;
+  if (invocation_.program.until.event == ready_event::output || invocation_.program.unattended)
+    relay_.emplace(invocation_.program.until.pattern, invocation_.program.unattended);
+  if (!invocation_.program.unattended) witness_.emplace(context_.worker);
+  run.ready_event = invocation_.program.until.event;
   run.started = unix_seconds();
   const auto become_program = [&] {
-    for (const auto& [name, value] : launch_.environment)
+    for (const auto& [name, value] : invocation_.environment)
       value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
     // It has that number already if gpulife's own input was closed, and must then survive the exec.
     if (input >= 0) fcntl(dup2(input, STDIN_FILENO), F_SETFD, 0);
@@ -179,21 +181,21 @@ void RunningProgram::relay_one_signal(std::int64_t longest_wait_ns) {
   const int number = take_signal(relayed_signals(), longest_wait_ns, &signal);
   if (number == 0 || number == SIGCHLD) return;
   run.signalled |= std::ranges::count(stopping_signals, number) > 0 &&
-                   !(launch_.unattended && is_ignored(number));
+                   !(invocation_.program.unattended && is_ignored(number));
   // An unattended run is then stopped with a SIGTERM of gpulife's own.
   if (must_stop() || has_reached_program(signal) || signal.si_pid == run.pid) return;
   if (keeper_.program().ended_ns == 0) kill(run.pid, number);
 }
 
 bool RunningProgram::must_stop() const {
-  return (launch_.unattended && run.signalled) ||
+  return (invocation_.program.unattended && run.signalled) ||
          (context_.input != nullptr && context_.input->problem() != RepeatedInput::Problem::none);
 }
 
 // Finding a socket's owner is slow. One that seemed another's is still checked again now and then,
 // since it may have been on its way from a parent to a child.
 std::int64_t RunningProgram::port_opened_moment() {
-  const auto sockets = listeners_on_loopback(launch_.until.port);
+  const auto sockets = listeners_on_loopback(invocation_.program.until.port);
   const auto now_ns = monotonic_ns();
   if (sockets.empty() || (sockets == sockets_of_others_ && now_ns < next_owner_check_ns_)) return 0;
   run.port_of_another = !any_has_open(tree_->look(), sockets);
@@ -205,7 +207,7 @@ std::int64_t RunningProgram::port_opened_moment() {
 
 // 0 while the program is not ready.
 std::int64_t RunningProgram::ready_moment() {
-  const auto& until = launch_.until;
+  const auto& until = invocation_.program.until;
   if (relay_ && until.event == ready_event::output) return relay_->matched_ns();
   if (until.event == ready_event::port) return keeper_.has_processes() ? port_opened_moment() : 0;
   if (until.event != ready_event::first_kernel) return 0;
@@ -221,7 +223,7 @@ bool RunningProgram::is_over(bool is_awaited) const {
 // Looking at the processes costs CPU time, which an untraced run is spared. Returns when to look
 // next.
 std::int64_t RunningProgram::look_if_traced(std::int64_t now_ns) {
-  if (launch_.profiled) tree_->look();
+  if (invocation_.profiled) tree_->look();
   return now_ns + between_looks_ns;
 }
 
@@ -229,7 +231,7 @@ std::int64_t RunningProgram::look_if_traced(std::int64_t now_ns) {
 void RunningProgram::await_end_or_ready() {
   const bool awaits_ready = !run.ready_event.empty() && run.ready_event != ready_event::exit;
   const auto deadline_ns =
-      run.spawned_ns + static_cast<std::int64_t>(std::min(launch_.timeout, 1e9) * 1e9);
+      run.spawned_ns + static_cast<std::int64_t>(std::min(invocation_.timeout, 1e9) * 1e9);
   for (auto next_look_ns = run.spawned_ns + between_looks_ns; has_processes();) {
     const auto now_ns = monotonic_ns();
     const bool is_awaited = !reaped_ || (awaits_ready && run.wait_status == 0);
@@ -269,7 +271,7 @@ void RunningProgram::finish() {
   const auto names_running = [&] {
     return keeper_.has_processes() && !tree_->look().empty() ? tree_->seen.running : Strings();
   };
-  if (launch_.profiled || !is_stopped) tree_->seen.running = names_running();
+  if (invocation_.profiled || !is_stopped) tree_->seen.running = names_running();
   run.seen = tree_->seen;
   if (!is_stopped) return;
   run.wait_status = 0;
@@ -278,11 +280,11 @@ void RunningProgram::finish() {
 }
 
 void RunningProgram::collect_output() {
-  if (!relay_ || !launch_.unattended) return;
+  if (!relay_ || !invocation_.program.unattended) return;
   relay_->finish();
   run.output = relay_->kept(STDOUT_FILENO);
   run.errors = relay_->kept(STDERR_FILENO);
-  if (!launch_.keeps_results) return;
+  if (!invocation_.keeps_results) return;
   run.results = {.output = relay_->whole(STDOUT_FILENO),
                  .errors = relay_->whole(STDERR_FILENO),
                  .was_stopped = run.stopped != StopCause::none};
@@ -290,8 +292,8 @@ void RunningProgram::collect_output() {
 
 }  // namespace
 
-ProgramRun run_program(const Launch& launch, const RunContext& context) {
-  RunningProgram program(launch, context);
+ProgramRun run_program(const Invocation& invocation, const RunContext& context) {
+  RunningProgram program(invocation, context);
   program.start();
   if (context.on_start) context.on_start(program.run);
   program.await_end_or_ready();

@@ -40,7 +40,7 @@ struct ProgramRun {
   }
 };
 
-// What a run has to work with, besides its launch.
+// What a run has to work with, besides its invocation.
 struct RunContext {
   ProcessKeeper& keeper;  // It has the processes that the run leaves behind.
   Path worker;            // The program for a SignalWitness.
@@ -49,9 +49,9 @@ struct RunContext {
   std::function<void(const ProgramRun&)> on_start;  // Called as soon as the program runs.
 };
 
-// Runs the launch's command until it ends, is ready or runs out of time. In the last two cases all
-// of its processes are then stopped.
-ProgramRun run_program(const Launch& launch, const RunContext& context);
+// Runs the invocation's command until it ends, is ready or runs out of time. In the last two cases
+// all of its processes are then stopped.
+ProgramRun run_program(const Invocation& invocation, const RunContext& context);
 
 // Stops the processes that a run has left. A request to stop gpulife cuts the wait short.
 void stop_processes(ProcessKeeper& keeper);

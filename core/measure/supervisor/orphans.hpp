@@ -6,7 +6,7 @@ namespace gpulife {
 
 // A driver's child can leave its worker's process group, as a daemon does. While one of these
 // lives, gpulife adopts such processes when their parent ends, and kills them when it ends itself.
-// WorkerExecutor holds one for each launch.
+// WorkerExecutor holds one for each invocation.
 class OrphanKiller {
  public:
   OrphanKiller();

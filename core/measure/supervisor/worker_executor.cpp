@@ -42,18 +42,18 @@ Job job_as_done(Job job, const SharedPage& page) {
 }
 
 // A parallel job is as good as its worst process: a failed one, or else the last to finish.
-Outcome worst_outcome(const Workers& workers, const Launch& launch) {
-  Outcome worst;
+InvocationResult worst_result(const Workers& workers, const Invocation& invocation) {
+  InvocationResult worst;
   std::vector<StepTimes> process_seconds;
   std::tuple<bool, bool, std::int64_t> worst_rank{false, false, -1};
   for (const auto& worker : workers) {
-    auto result = worker.result();
-    auto sample = sample_from(result, job_as_done(launch.job, result.page));
+    auto ended = worker.result();
+    auto sample = sample_from(ended, job_as_done(invocation.job, ended.page));
     process_seconds.push_back(sample.seconds);
-    const std::tuple rank{result.reaped_ns == 0, !sample.ok(), result.reaped_ns};
+    const std::tuple rank{ended.reaped_ns == 0, !sample.ok(), ended.reaped_ns};
     if (rank > worst_rank) {
       worst_rank = rank;
-      worst = {std::move(sample), std::move(result.report)};
+      worst = {std::move(sample), std::move(ended.report)};
     }
   }
   if (workers.size() > 1) worst.sample.worker.process_seconds = std::move(process_seconds);
@@ -72,56 +72,59 @@ void discard_times(Sample& sample) {
 
 bool was_told_to_stop(const WorkerProcess& worker) { return asks_to_stop(worker.ending_signal()); }
 
-Launch with_cache_in(const Path& directory, Launch launch) {
-  for (const auto& variable : launch.cache.paths) launch.environment[variable] = directory.string();
-  for (const auto& variable : launch.cache.switches) launch.environment[variable] = std::nullopt;
-  return launch;
+Invocation with_cache_in(const Path& directory, Invocation invocation) {
+  for (const auto& variable : invocation.cache.paths)
+    invocation.environment[variable] = directory.string();
+  for (const auto& variable : invocation.cache.switches)
+    invocation.environment[variable] = std::nullopt;
+  return invocation;
 }
 
 }  // namespace
 
-Outcome WorkerExecutor::run(const Launch& launch) {
-  return launch.cache.mode == "system" ? run_unsuspended(launch) : run_with_own_cache(launch);
+InvocationResult WorkerExecutor::run(const Invocation& invocation) {
+  return invocation.cache.mode == "system" ? run_unsuspended(invocation)
+                                           : run_with_own_cache(invocation);
 }
 
 // A private cache is filled by the warm-up. A cold one cannot be empty, or the driver would also
 // recompile its own kernels, in other steps: it is a fresh copy of one that saw another program.
-Outcome WorkerExecutor::run_with_own_cache(const Launch& launch) {
-  const bool cold = launch.cache.mode == "cold";
-  const std::pair key(launch.cache.mode + encode_job(launch.job), launch.environment);
+InvocationResult WorkerExecutor::run_with_own_cache(const Invocation& invocation) {
+  const bool cold = invocation.cache.mode == "cold";
+  const std::pair key(invocation.cache.mode + encode_job(invocation.job), invocation.environment);
   if (!caches_.contains(key)) {
     const auto directory = scratch_.new_subdirectory();
-    auto primer = with_cache_in(directory, launch);
+    auto primer = with_cache_in(directory, invocation);
     primer.processes = 1;
     primer.job.other_program = true;
     primer.job.source_kind = primer.job.source = primer.job.build_options = "";
-    if (auto primed = cold ? run_unsuspended(primer) : Outcome(); !primed.sample.ok())
+    if (auto primed = cold ? run_unsuspended(primer) : InvocationResult(); !primed.sample.ok())
       return primed;
     caches_[key] = directory;
   }
-  if (!cold) return run_unsuspended(with_cache_in(caches_[key], launch));
+  if (!cold) return run_unsuspended(with_cache_in(caches_[key], invocation));
   const auto copy = scratch_.new_subdirectory();
   std::filesystem::copy(caches_[key], copy, std::filesystem::copy_options::recursive);
-  auto outcome = run_unsuspended(with_cache_in(copy, launch));
+  auto result = run_unsuspended(with_cache_in(copy, invocation));
   std::error_code ignored;
   std::filesystem::remove_all(copy, ignored);
-  return outcome;
+  return result;
 }
 
-Outcome WorkerExecutor::run_unsuspended(const Launch& launch) {
+InvocationResult WorkerExecutor::run_unsuspended(const Invocation& invocation) {
   while (!stop_requested()) {
     const double suspended_before = signals_.seconds_suspended();
     orphans_.emplace();
-    auto outcome = launch.held_open ? run_beside_holder(launch) : run_once(launch);
+    auto result = invocation.held_open ? run_beside_holder(invocation) : run_once(invocation);
     orphans_.reset();
-    auto& sample = outcome.sample;
+    auto& sample = result.sample;
     // A scheduler signals the workers too, and their death is then no crash.
     if (signals_.stop_requested() && (!is_broken(sample) || sample.status == status::crash)) break;
-    if (signals_.seconds_suspended() == suspended_before) return outcome;
+    if (signals_.seconds_suspended() == suspended_before) return result;
     // Time spent suspended would pass for a slow driver, but a fault stays a fault.
     if (sample.ok()) continue;
     discard_times(sample);
-    return outcome;
+    return result;
   }
   return {.sample = {.status = status::interrupted}};
 }
@@ -172,7 +175,8 @@ bool WorkerExecutor::wait_until(const std::function<bool()>& done, double moment
   }
 }
 
-Outcome WorkerExecutor::await_end(Workers& workers, const Launch& launch, double moment) {
+InvocationResult WorkerExecutor::await_end(Workers& workers, const Invocation& invocation,
+                                           double moment) {
   constexpr double seconds_between_looks = 0.02;
   const double suspended_before = signals_.seconds_suspended();
   const auto has_stalled = [&](WorkerProcess& worker) {
@@ -197,54 +201,54 @@ Outcome WorkerExecutor::await_end(Workers& workers, const Launch& launch, double
   if (std::ranges::any_of(workers, was_told_to_stop))
     wait_until([] { return false; }, running_time() + 0.2, 1);
 
-  auto outcome = worst_outcome(workers, launch);
-  auto& sample = outcome.sample;
-  if (sample.status != status::timeout) return outcome;
+  auto result = worst_result(workers, invocation);
+  auto& sample = result.sample;
+  if (sample.status != status::timeout) return result;
   if (!stalled_ && stop_requested()) {
     sample.status = status::interrupted;
     sample.failure->unkillable = false;  // It may not have had the time to die.
   } else {
-    sample.failure->error =
-        "no answer within " + format_duration(stalled_ ? deadline->stall_seconds : launch.timeout);
+    sample.failure->error = "no answer within " + format_duration(stalled_ ? deadline->stall_seconds
+                                                                           : invocation.timeout);
   }
-  return outcome;
+  return result;
 }
 
-Outcome WorkerExecutor::run_once(const Launch& launch) {
+InvocationResult WorkerExecutor::run_once(const Invocation& invocation) {
   Pipe gate;
-  auto job = launch.job;
-  job.start_together = launch.processes > 1;
+  auto job = invocation.job;
+  job.start_together = invocation.processes > 1;
   if (job.task == task::isolate) job.directory = scratch_.new_subdirectory();
-  const auto environment = environment_with(launch.environment);
-  const auto program = launch.profiled ? installation.profiler() : installation.worker();
+  const auto environment = environment_with(invocation.environment);
+  const auto program = invocation.profiled ? installation.profiler() : installation.worker();
 
   const double started = unix_seconds();
-  const double moment = running_time() + launch.timeout;
+  const double moment = running_time() + invocation.timeout;
   Workers workers;
-  for (int i = 0; i < launch.processes; ++i)
+  for (int i = 0; i < invocation.processes; ++i)
     workers.emplace_back(program, job, environment, gate.reading.get());
   if (job.start_together) wait_until([&] { return all_at_gate(workers); }, moment, 0.001);
   gate.writing.close();
-  auto outcome = await_end(workers, launch, moment);
-  outcome.sample.started = started;
-  return outcome;
+  auto result = await_end(workers, invocation, moment);
+  result.sample.started = started;
+  return result;
 }
 
 // The holder is gone again before this returns, so that the next sample finds the GPU as it was.
-Outcome WorkerExecutor::run_beside_holder(const Launch& launch) {
+InvocationResult WorkerExecutor::run_beside_holder(const Invocation& invocation) {
   Pipe gate;
-  auto job = launch.job;
+  auto job = invocation.job;
   job.task = task::hold;
   Workers holder;
   holder.emplace_back(installation.worker(), job,
-                      environment_with(with_holder_environment(launch.environment)),
+                      environment_with(with_holder_environment(invocation.environment)),
                       gate.reading.get());
-  wait_until([&] { return all_at_gate(holder); }, running_time() + launch.timeout, 0.001);
+  wait_until([&] { return all_at_gate(holder); }, running_time() + invocation.timeout, 0.001);
   const bool holding = holder.front().at_gate();
-  auto outcome = holding ? run_once(launch) : Outcome();
+  auto result = holding ? run_once(invocation) : InvocationResult();
   gate.writing.close();
-  auto held = await_end(holder, launch, running_time() + (holding ? launch.timeout : 0));
-  return held.sample.ok() ? outcome : held;
+  auto held = await_end(holder, invocation, running_time() + (holding ? invocation.timeout : 0));
+  return held.sample.ok() ? result : held;
 }
 
 }  // namespace gpulife

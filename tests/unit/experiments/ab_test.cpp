@@ -9,9 +9,9 @@ namespace gpulife::testing {
 
 TEST_CASE("ab samples each side in its own environment, and stops once the answer is clear") {
   FakeNode node;
-  node.call_seconds = [&](const Launch& launch, Step step, int) {
+  node.call_seconds = [&](const Invocation& invocation, Step step, int) {
     const double noise = static_cast<double>(node.random() % 100) * 1e-6;
-    return noise + (step == Step::context && launch.environment.contains("SLOW") ? 0.2 : 0.1);
+    return noise + (step == Step::context && invocation.environment.contains("SLOW") ? 0.2 : 0.1);
   };
   const auto record = measure_ab(node, {.b = {{"SLOW", "1"}}, .criteria = paired_criteria()});
   REQUIRE(record.series.size() == 2);
@@ -26,8 +26,8 @@ TEST_CASE("ab samples each side in its own environment, and stops once the answe
 
 TEST_CASE("a side whose partner fails gets one sample, to show that it works") {
   FakeNode node;
-  node.script = [](const Launch& launch) {
-    return launch.environment.contains("BAD") ? Sample{.status = status::crash} : taking(0.1);
+  node.script = [](const Invocation& invocation) {
+    return invocation.environment.contains("BAD") ? Sample{.status = status::crash} : taking(0.1);
   };
   const auto record = measure_ab(node, {.b = {{"BAD", "1"}}, .criteria = paired_criteria()});
   CHECK(record.series.at(0).stopped == stop_reason::unpaired);

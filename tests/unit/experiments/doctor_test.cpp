@@ -27,13 +27,13 @@ TEST_CASE("the doctor tries each GPU of a sound node alone, and finds nothing") 
 TEST_CASE("the doctor profiles a slow start and proves its cause, within its budget") {
   FakeNode node;
   node.monitor_facts[0] = {{"persistence", "off"}};
-  node.call_seconds = [&](const Launch& launch, Step step, int) {
+  node.call_seconds = [&](const Invocation& invocation, Step step, int) {
     const double noise = static_cast<double>(node.random() % 100) * 1e-6;
-    return noise + (step == Step::discovery && !launch.held_open ? 0.9 : 0.001);
+    return noise + (step == Step::discovery && !invocation.held_open ? 0.9 : 0.001);
   };
   const auto record = run_doctor(node, {}, 27, false);
   CHECK(series_of_kind(record, trial_kind::attribution) == 1);
-  CHECK(std::ranges::count(node.launches, true, &Launch::profiled) == 1);
+  CHECK(std::ranges::count(node.invocations, true, &Invocation::profiled) == 1);
   const Evidence evidence(record);
   const auto* held = evidence.best_what_if(trial_kind::held_open);
   REQUIRE(held != nullptr);
@@ -47,16 +47,17 @@ TEST_CASE("of many variables, the doctor blames only the guilty one, and never a
   node.single_platform = false;
   for (const char* name : {"POCL_A", "POCL_B", "POCL_C", "POCL_D", "POCL_E", "POCL_MEMORY_LIMIT"})
     node.node_environment[name] = "1";
-  node.call_seconds = [&](const Launch& launch, Step step, int) {
+  node.call_seconds = [&](const Invocation& invocation, Step step, int) {
     const double noise = static_cast<double>(node.random() % 100) * 1e-6;
-    return noise + (step == Step::context && !launch.environment.contains("POCL_D") ? 0.2 : 0.001);
+    return noise +
+           (step == Step::context && !invocation.environment.contains("POCL_D") ? 0.2 : 0.001);
   };
   const auto record = run_doctor(node, {}, {}, false);
   const auto found = std::ranges::find(record.findings, "environment-slow", &Finding::id);
   REQUIRE(found != record.findings.end());
   CHECK(found->summary == "POCL_D=1 slows every start.");
-  CHECK(std::ranges::none_of(node.launches, [](const Launch& launch) {
-    return launch.environment.contains("POCL_MEMORY_LIMIT");
+  CHECK(std::ranges::none_of(node.invocations, [](const Invocation& invocation) {
+    return invocation.environment.contains("POCL_MEMORY_LIMIT");
   }));
 }
 

@@ -25,7 +25,7 @@ std::string states_of(const Record& record) {
 
 // Every other call takes a millisecond.
 void set_times(FakeNode& node, double discovery, double each_context) {
-  node.call_seconds = [=](const Launch&, Step step, int) {
+  node.call_seconds = [=](const Invocation&, Step step, int) {
     return step == Step::discovery ? discovery : step == Step::context ? each_context : 0.001;
   };
 }
@@ -39,7 +39,7 @@ TEST_CASE("check starts a driver once if it has a single platform, and otherwise
     FakeNode node(8);
     node.single_platform = single;
     CHECK(checked(node).empty());
-    CHECK(node.launches.size() == (single ? 1 : 2));
+    CHECK(node.invocations.size() == (single ? 1 : 2));
   }
 }
 
@@ -47,7 +47,7 @@ TEST_CASE("check starts no worker after a hang") {
   FakeNode node(2);
   node.faults = {{.status = status::timeout, .gpu = 1}};
   CHECK(checked(node) == Strings{"gpu-hang"});
-  CHECK(node.launches.size() == 1);
+  CHECK(node.invocations.size() == 1);
   CHECK(node.clock < 25);
 }
 
@@ -55,7 +55,7 @@ TEST_CASE("check starts no worker beside one that is stuck") {
   FakeNode node;
   node.stuck_worker = {.pid = 77, .state = "D"};
   CHECK(checked(node) == Strings{"worker-stuck"});
-  CHECK(node.launches.empty());
+  CHECK(node.invocations.empty());
 }
 
 TEST_CASE("an error fails the check only if it comes again") {
@@ -104,7 +104,7 @@ TEST_CASE("one error costs one more start, however many GPUs there are") {
   const auto record = check_health(node, {}, {}, 0);
   CHECK(finding_ids(record) == Strings{"failed-once"});
   CHECK(health_of(record) == NodeHealth::proven);
-  CHECK(node.launches.size() == 3);  // With the monitor's.
+  CHECK(node.invocations.size() == 3);  // With the monitor's.
 }
 
 TEST_CASE("an error that there is no time to try again leaves the GPUs unproven") {

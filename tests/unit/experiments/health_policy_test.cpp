@@ -20,20 +20,20 @@ std::string line_under_policy(FakeNode& node, const std::string& text) {
 TEST_CASE("check asks the monitors only for a policy that requires a GPU's facts") {
   FakeNode plain(2);
   CHECK(line_under_policy(plain, "gpus = 2\nmax.total = '20s'").starts_with("OK: "));
-  CHECK(plain.launches.size() == 1);
+  CHECK(plain.invocations.size() == 1);
 
   FakeNode node(2);
   node.monitor_facts = {{0, {{"persistence", "on"}}}, {1, {{"persistence", "off"}}}};
   CHECK(line_under_policy(node, "facts.persistence = 'on'")
             .starts_with("CRITICAL: persistence is off for some GPUs on "));
-  CHECK(node.launches.size() == 2);
+  CHECK(node.invocations.size() == 2);
 }
 
 TEST_CASE("check measures again before it fails a node for a policy's limit") {
   for (const int slow_starts : {1, 2}) {
     FakeNode node;
-    node.call_seconds = [&](const Launch&, Step step, int) {
-      return step == Step::context && std::ssize(node.launches) <= slow_starts ? 2 : 0.001;
+    node.call_seconds = [&](const Invocation&, Step step, int) {
+      return step == Step::context && std::ssize(node.invocations) <= slow_starts ? 2 : 0.001;
     };
     const auto line = line_under_policy(node, "\nmax.setup = '1s'");
     INFO(line);
@@ -57,10 +57,10 @@ TEST_CASE("a policy mutes neither a sick GPU nor an unproven one") {
   FakeNode hung;
   hung.faults = {{.status = status::timeout}};
   CHECK(line_under_policy(hung, "mute = 'gpu-hang'\nfacts.mig = 'off'").starts_with("CRITICAL: "));
-  CHECK(hung.launches.size() == 1);
+  CHECK(hung.invocations.size() == 1);
 
   FakeNode slow(8);
-  slow.call_seconds = [](const Launch&, Step, int) { return 3; };
+  slow.call_seconds = [](const Invocation&, Step, int) { return 3; };
   CHECK(line_under_policy(slow, "mute = 'unfinished'").starts_with("WARNING: not finished"));
 }
 

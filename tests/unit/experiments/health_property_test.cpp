@@ -30,8 +30,8 @@ class MadeUpNode {
     for (auto& seconds : step_seconds_) seconds = between(0.001, slowest);
     // With persistence off, the driver takes its time for each GPU that it sees.
     if (chance(0.2)) discovery_per_gpu_ = between(0.5, 9) / node.gpus;
-    node.call_seconds = [this](const Launch& launch, Step step, int gpu) {
-      const bool alone = !launch.environment.empty();
+    node.call_seconds = [this](const Invocation& invocation, Step step, int gpu) {
+      const bool alone = !invocation.environment.empty();
       // Like GPUs differ by up to a third.
       const double own = step_seconds_.at(index_of(step)) * (1 - (gpu + 1) % 4 / 9.0);
       return own + (step == Step::discovery ? discovery_per_gpu_ * (alone ? 1 : node.gpus) : 0);

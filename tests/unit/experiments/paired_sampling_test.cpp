@@ -22,13 +22,13 @@ PairedResult compare_sides(double b_factor, double noise, std::uint64_t seed, do
   std::normal_distribution<double> normal;
   double wander = 0;
   testing::FakeNode executor(1, seed);
-  executor.script = [&](const Launch& launch) {
+  executor.script = [&](const Invocation& invocation) {
     wander = 0.98 * wander + 0.01 * normal(random);
-    const double factor = launch.command[0] == "b" ? b_factor : 1;
+    const double factor = invocation.program.command[0] == "b" ? b_factor : 1;
     return testing::taking(0.4 * factor * std::exp(wander + noise * normal(random)));
   };
-  Trials trials{{.launch = {.command = {"a"}}},
-                {.series = {.paired_with = 0}, .launch = {.command = {"b"}}}};
+  Trials trials{{.launch = {.program = {.command = {"a"}}}},
+                {.series = {.paired_with = 0}, .launch = {.program = {.command = {"b"}}}}};
   PairedSampling rule(trials, paired_criteria({{"threshold", std::to_string(threshold)}}),
                       ab_schedule({}));
   run_experiment(trials, executor, rule);

@@ -40,8 +40,8 @@ class CountingLog final : public WatchLog {
   int lines = 0;
 };
 
-double duration_of(const Launch& launch) {
-  return static_cast<double>(launch.job.probe.milliseconds) / 1e3;
+double duration_of(const Invocation& invocation) {
+  return static_cast<double>(invocation.job.probe.milliseconds) / 1e3;
 }
 
 }  // namespace
@@ -51,13 +51,14 @@ TEST_CASE("a summarised sample keeps its quantiles within 2.5%, and its count an
   std::lognormal_distribution<double> noise(-5, 0.5);
   const Series raw{.samples = {launching(0, 10, [&](double) { return noise(random); })}};
   const Series summary{.samples = {summarised(raw.samples[0])}};
-  const Quantity launch{observed::launch};
+  const Quantity invocation{observed::launch};
   for (const double fraction : {0.1, 0.5, 0.99}) {
-    CHECK(*pooled_quantile(summary, launch, fraction) / *pooled_quantile(raw, launch, fraction) ==
+    CHECK(*pooled_quantile(summary, invocation, fraction) /
+              *pooled_quantile(raw, invocation, fraction) ==
           doctest::Approx(1).scale(0).epsilon(0.025));
   }
-  CHECK(pooled_quantile(summary, launch, 1) == pooled_quantile(raw, launch, 1));
-  CHECK(pooled_count(summary, launch) == pooled_count(raw, launch));
+  CHECK(pooled_quantile(summary, invocation, 1) == pooled_quantile(raw, invocation, 1));
+  CHECK(pooled_count(summary, invocation) == pooled_count(raw, invocation));
   CHECK(summary.samples[0].probe.periods.size() <= 24);
 }
 
@@ -76,10 +77,10 @@ TEST_CASE("five days of watch stay within a fixed size, and keep the one slow ep
   constexpr double slow_from = 200'000;
   std::mt19937_64 random(3);
   FakeNode node;
-  node.script = [&](const Launch& launch) {
+  node.script = [&](const Invocation& invocation) {
     // Launches of seconds keep the test quick; the changing level defeats plain merging.
     const double level = 10 + static_cast<double>(random() % 2) * 2;
-    return launching(node.clock, duration_of(launch), [&](double at) {
+    return launching(node.clock, duration_of(invocation), [&](double at) {
       return at >= slow_from && at < slow_from + 600 ? 30 : level;
     });
   };
@@ -110,7 +111,7 @@ TEST_CASE("only growth that goes on is a leak") {
 
 TEST_CASE("a probe ends by its deadline, having sampled its GPUs alike") {
   FakeNode node(3);
-  node.script = [](const Launch&) { return taking(0.35); };
+  node.script = [](const Invocation&) { return taking(0.35); };
   const auto record = run_probe(node, {workload::transfer}, {.budget = 5});
   CHECK(node.clock == doctest::Approx(4.904));
   REQUIRE(record.series.size() == 6);  // Each GPU with the others hidden, and among them.
@@ -123,20 +124,20 @@ TEST_CASE("a probe does not try the other kinds of memory on a GPU that hung") {
   FakeNode node;
   node.faults = {{.status = status::timeout}};
   CHECK(run_probe(node, {workload::memory}, {.runs = 3}).series.size() == 1);
-  CHECK(node.launched(task::probe) == 1);
+  CHECK(node.invoked(task::probe) == 1);
 }
 
 TEST_CASE("a probe gives up after three hangs, however many GPUs are left") {
   FakeNode node(64);
   node.faults = {{.status = status::timeout}};
   const auto record = run_probe(node, {workload::transfer}, {.runs = 3});
-  CHECK(node.launched(task::probe) == 3);
+  CHECK(node.invoked(task::probe) == 3);
   CHECK(record.notes.back().id == "skipped-after-hang");
 }
 
 TEST_CASE("timed workloads share the budget, and learn what a worker adds") {
   FakeNode node(2);
-  node.script = [](const Launch& launch) { return taking(1 + duration_of(launch)); };
+  node.script = [](const Invocation& invocation) { return taking(1 + duration_of(invocation)); };
   const auto record = run_probe(node, {workload::jitter}, {});
   CHECK(node.clock == doctest::Approx(14).epsilon(0.001));
   REQUIRE(record.series.size() == 4);

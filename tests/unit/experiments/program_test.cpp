@@ -24,26 +24,26 @@ constexpr const char* compile_threads = "TORCHINDUCTOR_COMPILE_THREADS";
 // A torch.compile job. Its trace always suggests both remedies, whatever they really save.
 struct CompilingJob {
   explicit CompilingJob(std::uint64_t seed = 1) : node(1, seed), noise(seed) {
-    node.script = [this](const Launch& launch) { return run(launch); };
+    node.script = [this](const Invocation& invocation) { return run(invocation); };
   }
 
-  Sample run(const Launch& launch) {
-    const bool has_cache = launch.environment.contains(bytecode_prefix);
+  Sample run(const Invocation& invocation) {
+    const bool has_cache = invocation.environment.contains(bytecode_prefix);
     const bool is_kept = has_cache && std::exchange(is_filled, true);
     const double speed = scale * std::exp(scatter * std::normal_distribution<>()(noise));
     const std::vector<StartupPart> parts{
         {startup_kind::bytecode, "torch", speed * (is_kept ? 18 - bytecode_gain : 18)},
         {startup_kind::import, "torch", speed * 5},
         {startup_kind::child, "python",
-         speed * (launch.environment.contains(compile_threads) ? 4 - workers_gain : 4)},
+         speed * (invocation.environment.contains(compile_threads) ? 4 - workers_gain : 4)},
         {startup_kind::compile, "Inductor", speed * 2}};
     double seconds = 0;
     for (const auto& part : parts) seconds += part.seconds;
-    Sample sample{.started = node.clock, .total_seconds = std::min(seconds, launch.timeout)};
+    Sample sample{.started = node.clock, .total_seconds = std::min(seconds, invocation.timeout)};
     node.clock += *sample.total_seconds;
     sample.output = {.text = "sum 3\n"};
-    if (seconds > launch.timeout) sample.status = status::timeout;
-    if (launch.profiled) {
+    if (seconds > invocation.timeout) sample.status = status::timeout;
+    if (invocation.profiled) {
       sample.start.ready_seconds = seconds;
       sample.start.ready_event = ready_event::exit;
       sample.start.parts = parts;
@@ -51,7 +51,7 @@ struct CompilingJob {
       sample.start.evidence = {.caches = {{"Python", cache_problem::off, "PYTHONDONTWRITEBYTECODE",
                                            "/lib/site-packages/torch", "", parts[0].seconds}}};
     }
-    if (change) change(launch, sample);
+    if (change) change(invocation, sample);
     return sample;
   }
 
@@ -79,7 +79,7 @@ struct CompilingJob {
   double bytecode_gain = 18;
   double workers_gain = 4;
   bool is_filled = false;
-  std::function<void(const Launch&, Sample&)> change;
+  std::function<void(const Invocation&, Sample&)> change;
   Record record;
 };
 
@@ -104,9 +104,9 @@ TEST_CASE("the doctor proves large gains in few pairs, and counts only the safe 
 
 TEST_CASE("a cache whose first start is slower says after how many starts it pays") {
   CompilingJob job;
-  job.change = [is_filled = false](const Launch& launch, Sample& sample) mutable {
+  job.change = [is_filled = false](const Invocation& invocation, Sample& sample) mutable {
     if (sample.start.evidence) sample.start.evidence->caches[0].problem = cache_problem::unwritable;
-    if (launch.environment.contains(bytecode_prefix) && !std::exchange(is_filled, true))
+    if (invocation.environment.contains(bytecode_prefix) && !std::exchange(is_filled, true))
       sample.total_seconds = 29 + 40;
   };
   job.doctor();
@@ -139,8 +139,8 @@ TEST_CASE("the saved file keeps earlier remedies and the user's edits, and drops
 
 TEST_CASE("a first run that is much longer than the later ones is part of the doctor's answer") {
   CompilingJob job;
-  job.change = [&](const Launch&, Sample& sample) {
-    if (job.node.launches.size() == 1) sample.total_seconds = 90;
+  job.change = [&](const Invocation&, Sample& sample) {
+    if (job.node.invocations.size() == 1) sample.total_seconds = 90;
   };
   CHECK(contains(job.doctor(), "The very first run took 90.0 s"));
 }
@@ -162,8 +162,8 @@ TEST_CASE("a small gain may take more than its share of the budget to be proven"
   job.scale = 0.1;
   job.bytecode_gain = 0.085 * 29;
   job.workers_gain = 0;
-  job.change = [](const Launch& launch, Sample& sample) {
-    if (!launch.environment.contains(bytecode_prefix)) return;
+  job.change = [](const Invocation& invocation, Sample& sample) {
+    if (!invocation.environment.contains(bytecode_prefix)) return;
     *sample.total_seconds *= 1 + 0.025 * std::sin(7 * sample.started.value_or(0));
   };
   const auto report = job.doctor(110);
@@ -173,8 +173,8 @@ TEST_CASE("a small gain may take more than its share of the budget to be proven"
 
 TEST_CASE("the cleanup after a program's exit is not put down to the program") {
   CompilingJob job;
-  job.change = [](const Launch& launch, Sample& sample) {
-    if (!launch.profiled) return;
+  job.change = [](const Invocation& invocation, Sample& sample) {
+    if (!invocation.profiled) return;
     sample.start.parts.push_back({startup_kind::wait, cleanup_at_exit, 2});
     sample.start.parts.push_back({startup_kind::wait, "sleep", 1});
   };
@@ -197,8 +197,8 @@ TEST_CASE("a remedy that breaks the program, changes its output or slows it is n
   CompilingJob job;
   std::string says;
   const auto with_one_worker = [&](const std::function<void(Sample&)>& change) {
-    job.change = [=](const Launch& launch, Sample& sample) {
-      if (launch.environment.contains(compile_threads)) change(sample);
+    job.change = [=](const Invocation& invocation, Sample& sample) {
+      if (invocation.environment.contains(compile_threads)) change(sample);
     };
   };
   SUBCASE("status") {
@@ -227,15 +227,15 @@ TEST_CASE("a remedy that breaks the program, changes its output or slows it is n
   CHECK(job.winners() == "bytecode");
   CHECK_FALSE(contains(settings_file_text(job.record), compile_threads));
   CHECK((says.starts_with("No compile") ||
-         !job.node.launches.back().environment.contains(compile_threads)));
+         !job.node.invocations.back().environment.contains(compile_threads)));
 }
 
 TEST_CASE("launches that vary without a remedy, or that a warm cache spares, are no other work") {
   CompilingJob job;
-  job.change = [runs = 0](const Launch& launch, Sample& sample) mutable {
-    if (!launch.profiled || !launch.environment.contains(bytecode_prefix)) return;
+  job.change = [runs = 0](const Invocation& invocation, Sample& sample) mutable {
+    if (!invocation.profiled || !invocation.environment.contains(bytecode_prefix)) return;
     sample.metrics["launches.0"].value =
-        launch.environment.contains(compile_threads) ? 15 : 20 + ++runs;
+        invocation.environment.contains(compile_threads) ? 15 : 20 + ++runs;
   };
   job.doctor();
   CHECK(job.winners() == "bytecode");
@@ -245,8 +245,9 @@ TEST_CASE("launches that vary without a remedy, or that a warm cache spares, are
 TEST_CASE("a program that fails, at once or later, gets no advice") {
   for (const std::size_t good_runs : {0U, 1U, 2U, 7U}) {
     CompilingJob job;
-    job.change = [&](const Launch&, Sample& sample) {
-      if (job.node.launches.size() > good_runs + 1 || good_runs == 0) sample.status = status::error;
+    job.change = [&](const Invocation&, Sample& sample) {
+      if (job.node.invocations.size() > good_runs + 1 || good_runs == 0)
+        sample.status = status::error;
     };
     const auto report = job.doctor();
     INFO(good_runs, report);
@@ -272,8 +273,8 @@ TEST_CASE("what only a first run pays for is not shown as left, unless the repor
     for (const double budget : {200, 2000}) {
       CompilingJob job;
       job.bytecode_gain = job.workers_gain = 0;
-      job.change = [&, is_first = true](const Launch& launch, Sample& sample) mutable {
-        if (!launch.profiled) return;
+      job.change = [&, is_first = true](const Invocation& invocation, Sample& sample) mutable {
+        if (!invocation.profiled) return;
         sample.start.parts = {{startup_kind::import, "torch", 29}};
         if (!has_remedy) sample.start.evidence.reset();
         if (std::exchange(is_first, false))
@@ -304,7 +305,7 @@ TEST_CASE(
     INFO(headline(comparison));
     CHECK(comparison.answer() == (differs ? Answer::regression : Answer::same));
     CHECK(contains(headline(comparison), "changed most: child python is new") == differs);
-    CHECK((std::ranges::count(job.node.launches, true, &Launch::profiled) > 2) == differs);
+    CHECK((std::ranges::count(job.node.invocations, true, &Invocation::profiled) > 2) == differs);
     CHECK(std::ranges::none_of(record.series[0].samples,
                                [](auto& each) { return !each.start.parts.empty(); }));
   }
@@ -317,8 +318,8 @@ TEST_CASE("ab gives no verdict on different work, and no all-clear over a slow f
   auto expected = Answer::inconclusive;
   std::string says;
   const auto with_b = [&](const std::function<void(Sample&)>& change) {
-    job.change = [=](const Launch& launch, Sample& sample) {
-      if (launch.environment.contains("B")) change(sample);
+    job.change = [=](const Invocation& invocation, Sample& sample) {
+      if (invocation.environment.contains("B")) change(sample);
     };
   };
   const auto launching = [&](double launches) {

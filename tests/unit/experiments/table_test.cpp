@@ -16,7 +16,7 @@ TEST_CASE("run measures one GPU and all, and asks the monitor only afterwards") 
   CHECK(record.series[0].hiding == hiding::effective);
   CHECK(counted_samples(record.series[1]) == 7);
   CHECK(fact(record.series[1].devices[2].facts, "persistence") == "on");
-  CHECK(node.launches.back().job.task == task::monitor);
+  CHECK(node.invocations.back().job.task == task::monitor);
   CHECK(node.progress.back().activity.empty());
 }
 
@@ -27,7 +27,7 @@ TEST_CASE("a signal keeps what run has measured, and starts nothing more") {
   CHECK(record.interrupted);
   CHECK(record.series.at(0).stopped == stop_reason::interrupted);
   CHECK(record.series[0].samples.size() == 3);
-  CHECK(node.launched(task::monitor) == 0);
+  CHECK(node.invoked(task::monitor) == 0);
 }
 
 TEST_CASE("a device that an interrupted survey did not reach is no mistake of the user's") {
@@ -53,7 +53,7 @@ TEST_CASE("a hang costs a sweep one deadline, or two if it begins in a later rou
 TEST_CASE("list makes no context") {
   FakeNode node(3);
   CHECK(list_node(node, {}).backends.at(0).platforms.at(0).devices.size() == 3);
-  CHECK(node.launched(task::sample) == 0);
+  CHECK(node.invoked(task::sample) == 0);
 }
 
 }  // namespace gpulife::testing

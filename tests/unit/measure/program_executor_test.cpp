@@ -13,8 +13,9 @@ TEST_CASE("two commands are sampled in pairs, untraced, each in its own environm
   const pid_t child = fork();
   if (child == 0) {
     const auto side = [](const std::string& name) {
-      return Launch{.command = {"sh", "-c", "test \"$SIDE-$GPULIFE_TRACE\" = " + name + "-"},
-                    .environment = {{"SIDE", name}}};
+      return Invocation{
+          .program = {.command = {"sh", "-c", "test \"$SIDE-$GPULIFE_TRACE\" = " + name + "-"}},
+          .environment = {{"SIDE", name}}};
     };
     Trials trials{{.launch = side("a")}, {.series = {.paired_with = 0}, .launch = side("b")}};
     ProgramExecutor executor({}, nullptr);
