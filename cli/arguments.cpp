@@ -100,6 +100,9 @@ Arguments::Arguments(const Strings& words, const Flags& flags) {
   } catch (const cxxopts::exceptions::exception& error) {
     throw InputError(fmt::format("{}. See 'gpulife --help'.", error.what()));
   }
+  for (const auto& flag : flags) {
+    if (has(flag.name)) given.push_back(flag);
+  }
   for (const auto& word : result_->unmatched())
     (word.size() > 1 && word[0] == '-' ? unknown_flags : operands).push_back(word);
   if (end_of_flags != words.end()) operands.insert(operands.end(), end_of_flags + 1, words.end());

@@ -28,6 +28,7 @@ class Arguments {
   std::string text(const std::string& flag) const { return get<std::string>(flag).value_or(""); }
   Strings list(const std::string& flag) const { return get<Strings>(flag).value_or(Strings()); }
 
+  Flags given;  // The rows of the flags that the user gave.
   Strings operands;
   Strings unknown_flags;
 

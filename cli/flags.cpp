@@ -30,27 +30,32 @@ std::string backend_names() {
 
 const Flag& shared_flag(const std::string& name) {
   static const Flags flags{
-      {"backend", "LIST", "which APIs: " + backend_names() + " (default: all)", list_value()},
-      {"platform", "TEXT", "which platform, by its index or a part of its name"},
-      {"device-type", "TYPE", "gpu, cpu or all (default: the GPUs, or a CPU if there is no GPU)",
-       choice_value({"gpu", "cpu", "all"})},
-      {"devices", "LIST", "which devices: indices from 'list', UUIDs or PCI addresses",
-       list_value()},
-      {"gpus", "COUNTS", "how many devices: 1 or 1,2,4 or 1-4 or all or sweep (default: 1,all)"},
-      {"no-hide", "", "leave unused devices visible to the driver"},
+      for_workload(
+          {"backend", "LIST", "which APIs: " + backend_names() + " (default: all)", list_value()}),
+      for_workload({"platform", "TEXT", "which platform, by its index or a part of its name"}),
+      for_workload({"device-type", "TYPE",
+                    "gpu, cpu or all (default: the GPUs, or a CPU if there is no GPU)",
+                    choice_value({"gpu", "cpu", "all"})}),
+      for_workload({"devices", "LIST", "which devices: indices from 'list', UUIDs or PCI addresses",
+                    list_value()}),
+      for_workload({"gpus", "COUNTS",
+                    "how many devices: 1 or 1,2,4 or 1-4 or all or sweep (default: 1,all)"}),
+      for_workload({"no-hide", "", "leave unused devices visible to the driver"}),
       {"runs", "N", "samples for each row (default: until the medians are stable)",
        count_value(10000)},
       {"budget", "TIME", "the most time to spend on sampling", time_value()},
       {"timeout", "TIME", "the most time for one sample", time_value(), "60s"},
-      {"cache", "MODE", "system: your compile cache; cold: a first build",
-       choice_value({"system", "cold"}), "system"},
-      {"source", "FILE", "build your own .cl, .ptx or .cu file; its kernels are not launched"},
-      {"build-options", "TEXT", "options for the compiler, such as '-I include'"},
-      {"buffer-size", "SIZE", "the size of the buffer", size_value(1024), "4MiB"},
-      {"context", "MODE", "shared (the default) or per-device, if the API offers both",
-       choice_value({"shared", "per-device"})},
-      {"processes", "K", "start K processes together, and report the slowest", count_value(256),
-       "1"},
+      for_workload({"cache", "MODE", "system: your compile cache; cold: a first build",
+                    choice_value({"system", "cold"}), "system"}),
+      for_workload({"source", "FILE",
+                    "build your own .cl, .ptx or .cu file; its kernels are not launched",
+                    name_value(Names::input_file)}),
+      for_workload({"build-options", "TEXT", "options for the compiler, such as '-I include'"}),
+      for_workload({"buffer-size", "SIZE", "the size of the buffer", size_value(1024), "4MiB"}),
+      for_workload({"context", "MODE", "shared (the default) or per-device, if the API offers both",
+                    choice_value({"shared", "per-device"})}),
+      for_workload({"processes", "K", "start K processes together, and report the slowest",
+                    count_value(256), "1"}),
       {"threshold",
        "PERCENT",
        "the smallest change that counts (default: 15%)",
@@ -60,19 +65,20 @@ const Flag& shared_flag(const std::string& name) {
        "the smallest change in time that counts (default: 2ms; probes 50us)",
        {ValueParser<double>(parse_min_delta), "a time with its unit, such as 2ms"}},
       {"strict", "", "also fail if the answer is inconclusive, or leaves a slowdown open"},
-      {"policy", "FILE", "hold the nodes to your site's rules; other flags override them"},
-      {"textfile", "PATH", "also write Prometheus metrics to this file, atomically"},
-      {"until", "WHEN",
-       "stop the program when it is ready: first-kernel, exit, output:REGEX or port:N"},
-      {"prepare", "CMD", "a shell command to run, untimed, before each run of the program"},
+      {"policy", "FILE", "hold the nodes to your site's rules; other flags override them",
+       name_value(Names::input_file)},
+      {"textfile", "PATH", "also write Prometheus metrics to this file, atomically",
+       name_value(Names::output_file)},
+      for_program(
+          {"until", "WHEN",
+           "stop the program when it is ready: first-kernel, exit, output:REGEX or port:N"}),
+      for_program({"prepare", "CMD",
+                   "a shell command to run, untimed, before each run of the program",
+                   name_value(Names::command)}),
       {"steps", "", "show every step"},
       {"redact", "", "keep only what is safe to publish; names, paths and values get stand-ins"},
-      {"output",
-       "FILE|DIR",
-       "also save the record; in a directory, it gets a new name",
-       {},
-       "",
-       'o'},
+      {"output", "FILE|DIR", "also save the record; in a directory, it gets a new name",
+       name_value(Names::output_file), "", 'o'},
       {"label", "TEXT", "a tag for the run"},
       {"name", "TEXT", "the name in the Machine column (default: the node's name)"},
   };
@@ -88,6 +94,8 @@ ValueType choice_value(const Strings& choices) {
   };
   return {parser, spoken_list(choices, "or")};
 }
+
+ValueType name_value(Names names) { return {.names = names}; }
 
 ValueType list_value() {
   const ValueParser<Strings> parser = [](const std::string& text) {
@@ -115,6 +123,16 @@ ValueType time_value(double least, double most, std::string wanted) {
   return {ValueParser<double>(
               [=](const auto& text) { return within(parse_duration(text), least, most); }),
           std::move(wanted)};
+}
+
+Flag for_workload(Flag flag) {
+  flag.applies_to = AppliesTo::workload;
+  return flag;
+}
+
+Flag for_program(Flag flag) {
+  flag.applies_to = AppliesTo::program;
+  return flag;
 }
 
 Flag with_help(const std::string& shared_name, std::string help) {

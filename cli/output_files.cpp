@@ -20,11 +20,11 @@ using UsedFiles = std::vector<UsedFile>;
 
 UsedFiles outputs_in(const Arguments& arguments) {
   UsedFiles outputs;
-  for (const std::string flag : {"output", "textfile", "timeline", "save-env"}) {
-    const Path path = arguments.has(flag) ? arguments.text(flag) : "";
+  for (const auto& flag : arguments.given) {
+    const Path path = flag.type.names == Names::output_file ? arguments.text(flag.name) : "";
     if (path.empty()) continue;
-    outputs.push_back(
-        {path.has_filename() ? path : path.parent_path(), flag == "output" ? "-o" : "--" + flag});
+    outputs.push_back({path.has_filename() ? path : path.parent_path(),
+                       flag.letter == '\0' ? "--" + flag.name : std::string{'-', flag.letter}});
   }
   return outputs;
 }
@@ -46,15 +46,17 @@ UsedFiles files_to_keep(const Arguments& arguments) {
   UsedFiles files{{"/dev/stdin", "standard input"},
                   {"/dev/stdout", "standard output"},
                   {"/dev/stderr", "standard error"}};
-  for (const std::string flag : {"source", "policy", "baseline"}) {
-    if (!arguments.has(flag)) continue;
-    const auto name = arguments.text(flag);
-    files.push_back({name, "the --" + flag});
-    files.push_back({name.substr(0, name.rfind(':')), "the --" + flag});  // As in FILE:MACHINE.
+  for (const auto& flag : arguments.given) {
+    if (flag.type.names != Names::input_file) continue;
+    const auto name = arguments.text(flag.name);
+    files.push_back({name, "the --" + flag.name});
+    files.push_back(
+        {name.substr(0, name.rfind(':')), "the --" + flag.name});  // As in FILE:MACHINE.
   }
   add_command(arguments.operands, files);
-  for (const auto* flag : {"a-command", "b-command", "prepare"}) {
-    if (arguments.has(flag)) add_command(split_list(arguments.text(flag), ' '), files);
+  for (const auto& flag : arguments.given) {
+    if (flag.type.names == Names::command)
+      add_command(split_list(arguments.text(flag.name), ' '), files);
   }
   return files;
 }

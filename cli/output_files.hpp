@@ -5,7 +5,7 @@
 namespace gpulife {
 
 // Throws InputError if an output flag would replace another output, an input, the user's program
-// or a file that the program's arguments name. It knows the flags of every command.
+// or a file that the program's arguments name.
 void refuse_clashing_outputs(const Arguments& arguments);
 
 }  // namespace gpulife

@@ -7,12 +7,10 @@
 namespace gpulife {
 
 RunOptions run_options_from(const Arguments& arguments) {
-  for (const auto& flag :
-       split_list("backend platform device-type devices gpus no-hide cache source "
-                  "build-options buffer-size context processes deep",
-                  ' ')) {
-    if (arguments.has(flag))
-      throw InputError(fmt::format("--{} does not apply to your own program. Leave it out.", flag));
+  for (const auto& flag : arguments.given) {
+    if (flag.applies_to == AppliesTo::workload)
+      throw InputError(
+          fmt::format("--{} does not apply to your own program. Leave it out.", flag.name));
   }
   RunOptions options{.prepare = arguments.text("prepare")};
   if (arguments.has("timeout")) options.timeout = *arguments.get<double>("timeout");
@@ -22,9 +20,9 @@ RunOptions run_options_from(const Arguments& arguments) {
 }
 
 void refuse_program_flags(const Arguments& arguments) {
-  for (const auto* flag : {"until", "prepare", "save-env"}) {
-    if (arguments.has(flag))
-      throw InputError(fmt::format("--{} needs a program. Add '-- PROGRAM ARGS...'.", flag));
+  for (const auto& flag : arguments.given) {
+    if (flag.applies_to == AppliesTo::program)
+      throw InputError(fmt::format("--{} needs a program. Add '-- PROGRAM ARGS...'.", flag.name));
   }
 }
 

@@ -89,8 +89,9 @@ Command ab_command() {
   const Flags own{{"a", "VAR=VALUE", "a variable of the first environment; repeat it for more",
                    repeated_value()},
                   {"b", "VAR=VALUE", "a variable of the second environment", repeated_value()},
-                  {"a-command", "CMD", "the first of two shell commands to compare"},
-                  {"b-command", "CMD", "the second"},
+                  {"a-command", "CMD", "the first of two shell commands to compare",
+                   name_value(Names::command)},
+                  {"b-command", "CMD", "the second", name_value(Names::command)},
                   with_help("threshold", "the smallest change that counts (default: 3%)")};
   return {.name = "ab",
           .operands = "[-- PROGRAM ARGS...]",

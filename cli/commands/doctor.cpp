@@ -21,51 +21,18 @@
 namespace gpulife {
 namespace {
 
-Path settings_file(const Arguments& arguments) {
-  Path path = arguments.text("save-env");
-  try {
-    if (std::filesystem::is_directory(path) || (arguments.has("save-env") && path.empty()))
-      throw std::system_error(path.empty() ? ENOENT : EISDIR, std::generic_category());
-    if (!path.empty()) require_writable(path);
-  } catch (const std::system_error& error) {
-    throw InputError(fmt::format("cannot save to '{}': {}. Give --save-env a writable file.",
-                                 path.string(), error.code().message()));
-  }
-  return path;
-}
-
-// What the file holds now. Throws InputError if that is not gpulife's to change.
-std::string earlier_settings(const Path& path) {
-  std::error_code ignored;
-  if (path.empty() || is_stream(path) || !std::filesystem::exists(path, ignored)) return {};
-  auto text = read_input(std::filesystem::absolute(path));
-  if (is_settings_file(text)) return text;
-  throw InputError(fmt::format(
-      "'{}' is not a file of settings from this version of gpulife, so it is not replaced. Remove "
-      "it, or give --save-env another name.",
-      path.string()));
-}
-
-// The file is read again, since the user or another doctor may have changed it meanwhile. Returns
-// false if remedies could not be saved.
+// It says what happened, and is false if remedies could not be saved.
 bool save_settings(const Path& path, const Record& record) {
   try {
-    const auto earlier = earlier_settings(path);
-    const auto text = settings_file_text(record, earlier);
-    if (text == earlier || RemedyTrials(record).failure != nullptr) {
-      print_message(
-          fmt::format("there is no remedy to save, so {} was not written.", path.string()));
-      return true;
-    }
-    write_atomically(path, text);
-    print_message("saved " + path.string());
+    print_message(
+        add_to_settings_file(path, record)
+            ? "saved " + path.string()
+            : fmt::format("there is no remedy to save, so {} was not written.", path.string()));
     return true;
   } catch (const InputError& error) {
     print_message(error.what());
-  } catch (const std::system_error& error) {
-    print_message(fmt::format("cannot save {}. The report has its lines.", error.what()));
+    return false;
   }
-  return false;
 }
 
 // In a log, which has no progress line, each trial gets a line of its own.
@@ -83,8 +50,8 @@ ExitStatus diagnose_program(const Arguments& arguments) {
                                      limits_from(arguments).budget.value_or(usual_program_budget),
                                      environment_with({})};
   RecordSaver saver(arguments);
-  const auto file = settings_file(arguments);
-  earlier_settings(file);
+  const Path file = arguments.text("save-env");
+  if (arguments.has("save-env")) require_settings_file(file);
   print_message(fmt::format(
       "this runs {} many times, for up to {} (--budget). Ctrl-C keeps what is proven by then.",
       arguments.has("redact") ? "the program" : request.command[0],
@@ -120,9 +87,10 @@ ExitStatus diagnose_node(const Arguments& arguments) {
 }  // namespace
 
 Command doctor_command() {
-  const Flags own{
-      {"deep", "", "also run the probes, in short form"},
-      {"save-env", "FILE", "save the remedies that helped the program, for sh to source"}};
+  const Flags own{for_workload({"deep", "", "also run the probes, in short form"}),
+                  for_program({"save-env", "FILE",
+                               "save the remedies that helped the program, for sh to source",
+                               name_value(Names::output_file)})};
   return {.name = "doctor",
           .operands = "[-- PROGRAM ARGS...]",
           .summary = "where the time goes, why, and the fix, for a node or a program",

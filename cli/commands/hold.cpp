@@ -1,99 +1,19 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
-#include <algorithm>
-#include <csignal>
-
 #include "command.hpp"
 #include "console.hpp"
-#include "linux/signals.hpp"
-#include "measure/engine.hpp"
-#include "measure/program/program_run.hpp"
-#include "measure/supervisor/driver_holder.hpp"
-#include "model/text/failure_text.hpp"
+#include "experiments/program/holding.hpp"
 
 namespace gpulife {
 namespace {
 
-// An API with a single platform is one driver, which also serves its maker's other APIs.
-Sample start_holder(std::optional<DriverHolder>& holder, double timeout) {
-  try {
-    const auto installation = find_installation();
-    const auto backend = std::ranges::find_if(installation.backends, [](const auto& entry) {
-      return api_named(entry.first).single_platform;
-    });
-    if (backend == installation.backends.end())
-      throw std::runtime_error("this build has no backend whose driver can be held");
-    return holder.emplace(installation, backend->second).await_start(timeout);
-  } catch (const std::exception& error) {
-    return {.status = status::error, .failure = Failure{.described = error.what()}};
-  }
-}
-
-ExitStatus hold_until_signal(double timeout) {
-  SignalWatch signals;
-  std::optional<DriverHolder> holder;
-  auto started = start_holder(holder, 0);
-  for (double waited = 0; started.status == status::timeout && waited < timeout; waited += 0.1) {
-    if (signals.stop_requested()) return ExitStatus::fine;
-    started = holder->await_start(0.1);
-  }
-  if (!started.ok()) {
-    print_message(fmt::format("cannot hold the driver: {}. See 'gpulife doctor'.",
-                              started.status == status::timeout
-                                  ? "it gave no answer within --timeout"
-                                  : failure_text(started)));
-    return ExitStatus::not_measured;
-  }
-  print_message(fmt::format(
-      "holding the driver on {}, until Ctrl-C or SIGTERM.",
-      counted(static_cast<std::size_t>(std::max(0, started.worker.visible_devices.value_or(0))),
-              "GPU")));
-  while (!signals.stop_requested() && !holder->has_ended()) signals.wait(3600);
-  // A scheduler may reach the worker a moment before it reaches gpulife.
-  if (!signals.stop_requested()) signals.wait(0.2);
-  if (signals.stop_requested()) return ExitStatus::fine;
-  print_message("the process that held the driver has ended. Start 'gpulife hold' again.");
-  return ExitStatus::not_measured;
-}
-
-// Standard error may be a pipe that nobody reads, and the command must run even then.
-void say_not_held(const std::string& cause, const std::string& program) {
-  const auto before = std::signal(SIGPIPE, SIG_IGN);
-  try {
-    print_message(
-        fmt::format("the driver is not held: {}. Running {} all the same.", cause, program));
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
-  }
-  std::signal(SIGPIPE, before);
-}
-
-// If gpulife lacks the means to stay beside the command, such as one more process, it becomes it.
-ProgramRun run_beside(std::optional<DriverHolder>& holder, const Strings& command) {
-  std::optional<ProcessKeeper> keeper;
-  try {
-    return run_program({.program = {.command = command}, .timeout = unlimited},
-                       {.keeper = keeper.emplace(true),
-                        .worker = find_installation().worker(),
-                        .on_start = [](const ProgramRun&) { let_go_of_inherited_files(); }});
-  } catch (const std::exception& error) {
-    if (keeper && keeper->program().pid != 0) throw;
-    say_not_held(error.what(), command[0]);
-  }
-  keeper.reset();
-  holder.reset();
-  return {.start_error = become_command(command)};
-}
-
 ExitStatus hold_driver(const Arguments& arguments) {
   const auto& command = arguments.operands;
   const auto timeout = arguments.get<double>("timeout");
-  if (command.empty()) return hold_until_signal(timeout.value_or(60));
-  std::optional<DriverHolder> holder;
-  if (const auto started = start_holder(holder, timeout.value_or(10)); !started.ok())
-    say_not_held(failure_text(started), command[0]);
-  auto run = run_beside(holder, command);
-  holder.reset();
+  if (command.empty())
+    return hold_until_signal(timeout, print_message) ? ExitStatus::fine : ExitStatus::not_measured;
+  auto run = hold_around(command, timeout, print_message);
   if (run.start_error != 0) {
     print_message(fmt::format("cannot run {}: {}.", command[0], errno_text(run.start_error)));
     run.wait_status = W_EXITCODE(run.start_error == ENOENT ? 127 : 126, 0);

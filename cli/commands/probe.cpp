@@ -47,9 +47,8 @@ ProbeRequest probe_request_from(const Arguments& arguments) {
 }
 
 ExitStatus watch_jitter(const Arguments& arguments, const ProbeRequest& request) {
-  const double duration = *arguments.get<double>("duration");
-  const WatchTimes times{duration,
-                         arguments.get<double>("interval").value_or(duration < 86400 ? 10 : 60)};
+  WatchTimes times{*arguments.get<double>("duration")};
+  times.interval = arguments.get<double>("interval").value_or(times.interval);
   const auto place = output_of_this_node(arguments);
   // A long watch is never left without a file.
   WatchFile file(times.is_short() ? place : place.value_or("./"));

@@ -93,7 +93,8 @@ Command trace_command() {
   const Flags own{
       with_help("runs", "how many times to run the program (default: 1)"),
       {"timeout", "TIME", "stop a run that takes longer (default: no limit)", time_value()},
-      {"timeline", "FILE", "also save the calls as Chrome trace JSON, which Perfetto opens"},
+      {"timeline", "FILE", "also save the calls as Chrome trace JSON, which Perfetto opens",
+       name_value(Names::output_file)},
       with_help("steps", "also list every kind of call")};
   return {.name = "trace",
           .operands = "-- PROGRAM ARGS...",

@@ -5,14 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "diagnose/node_tuning.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
 namespace {
-
-constexpr double slow_step_seconds = 0.02;
-constexpr double smallest_share = 0.05;
 
 std::string wait_text(const ProfileEntry& entry) {
   static const Facts meanings{{"sleep", "sleeping"},
@@ -37,6 +35,7 @@ std::vector<TimeSink> sinks_in(const Series& profiled, Step step, double step_se
     std::string family;
     double seconds = 0;
     double calls = 0;
+    Strings files;
   };
   std::map<std::string, Sum> sums;
   const auto samples = static_cast<double>(counted_samples(profiled));
@@ -46,32 +45,46 @@ std::vector<TimeSink> sinks_in(const Series& profiled, Step step, double step_se
           (entry.kind == "other-thread") != background)
         continue;
       auto& sum = sums[sink_text(entry)];
-      sum = {family_text(entry), sum.seconds + entry.seconds / samples,
-             sum.calls + static_cast<double>(entry.calls) / samples};
+      sum = {family_text(entry),
+             sum.seconds + entry.seconds / samples,
+             sum.calls + static_cast<double>(entry.calls) / samples,
+             {entry.where, entry.caller}};
     }
   }
-  const double least = smallest_share * step_seconds;
-  std::map<std::string, double> lines;
+  const double least = node_tuning::listed_share_of_step * step_seconds;
+  std::map<std::string, TimeSink> lines;
   for (const auto& [text, sum] : sums) {
     const auto calls =
         sum.calls == 0
             ? ""
             : ", " + counted(static_cast<std::size_t>(std::ceil(sum.calls - 1e-9)), "call");
-    lines[sum.seconds >= least ? text + calls : sum.family] += sum.seconds;
+    const bool is_listed = sum.seconds >= least;
+    const auto what = is_listed ? text + calls : sum.family;
+    // The members of a family have different callers.
+    lines[what] = {what, lines[what].seconds + sum.seconds,
+                   is_listed ? sum.files : Strings{sum.files[0]}};
   }
   std::vector<TimeSink> sinks;
   double scattered = 0;
-  for (const auto& [text, seconds] : lines) {
-    if (seconds >= least) sinks.push_back({text, seconds});
-    scattered += seconds >= least ? 0 : seconds;
+  for (const auto& [text, sink] : lines) {
+    if (sink.seconds >= least) sinks.push_back(sink);
+    scattered += sink.seconds >= least ? 0 : sink.seconds;
   }
   std::ranges::sort(sinks, std::greater<>(), &TimeSink::seconds);
   if (background && sinks.size() > 2) sinks.resize(2);
-  if (scattered >= least / 5 && !background) sinks.push_back({"many smaller things", scattered});
+  if (scattered >= node_tuning::scattered_share_of_step * step_seconds && !background)
+    sinks.push_back({"many smaller things", scattered});
   return sinks;
 }
 
 }  // namespace
+
+bool TimeSink::is_in_any(const Strings& names) const {
+  return std::ranges::find_first_of(files, names,
+                                    [](const std::string& file, const std::string& name) {
+                                      return contains(file, name);
+                                    }) != files.end();
+}
 
 std::string sink_text(const ProfileEntry& entry) {
   if (entry.kind == "wait") return wait_text(entry);
@@ -90,7 +103,8 @@ std::vector<StepAttribution> attribute_slow_steps(const Series& timed, const Ser
   std::vector<StepAttribution> steps;
   for (const Step step : all_steps) {
     const auto times = values_of(timed, step);
-    if (step == Step::spawn || times.empty() || median(times) < slow_step_seconds) continue;
+    if (step == Step::spawn || times.empty() || median(times) < node_tuning::profiled_step_seconds)
+      continue;
     StepAttribution result{step, mean(times), time_shares(timed, step).value_or(TimeShares())};
     const auto profiled_times = values_of(profiled, step);
     if (step != Step::exit && !profiled_times.empty()) {

@@ -4,13 +4,18 @@
 #include <vector>
 
 #include "compare/summaries/summary.hpp"
+#include "support/text.hpp"
 
 namespace gpulife {
 
 // One thing that a step spent time on, such as a system call or a function.
 struct TimeSink {
-  std::string what;
+  std::string what;  // For people.
   double seconds = 0;
+  Strings files;  // The library or device file that the time went to, and the one that called it.
+
+  // Whether one of those has one of these in its name.
+  bool is_in_any(const Strings& names) const;
 };
 
 // Where a step's time went, as means over the profiled samples.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compare/comparison.hpp"
+#include "diagnose/node_tuning.hpp"
 #include "model/facts/partitions.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
@@ -21,9 +22,14 @@ double WhatIf::gain() const {
   return total != nullptr && total->changed() ? -total->delta() : saved;
 }
 
+bool WhatIf::gains(const Margin& margin) const {
+  return is_costly(margin, gain(), baseline_total());
+}
+
 bool WhatIf::proves_no_gain() const {
   const auto* total = judgement_of(judgements, Column::total);
-  return !helps() && total != nullptr && total->ratio_low.value_or(0) > 0.8;
+  return !helps() && total != nullptr &&
+         !node_tuning::ruled_out_gain.is_exceeded(total->ratio_low.value_or(0), 1);
 }
 
 double WhatIf::baseline_total() const { return median_of(*baseline, Column::total).value_or(0); }
@@ -38,7 +44,8 @@ std::string WhatIf::outcome_text() const {
                               : "no clear change";
   Strings changes;
   for (const auto& judgement : judgements) {
-    const bool minor = std::abs(judgement.delta()) < 0.1 * std::abs(gain());
+    const bool minor =
+        std::abs(judgement.delta()) < node_tuning::minor_share_of_gain * std::abs(gain());
     if (!judgement.changed() || judgement.measure == Measure(Column::setup) || minor) continue;
     changes.push_back(fmt::format("{} {} instead of {}", title_of(judgement.measure),
                                   format_duration(judgement.new_seconds),
@@ -155,7 +162,9 @@ std::optional<UnequalTwins> most_unequal_twins(const std::vector<const Series*>&
       const bool alike = device_model(*alone[slow]) == device_model(*alone[twin]) &&
                          !had_other_process(*alone[slow]) && !had_other_process(*alone[twin]);
       const double gap = total(slow) - total(twin);
-      if (alike && total(twin) > 0 && gap >= std::max(0.3 * total(twin), worst ? worst->gap : 0.04))
+      if (alike && total(twin) > 0 &&
+          node_tuning::suspect_gpu.is_exceeded(total(twin), total(slow)) &&
+          (!worst || gap >= worst->gap))
         worst = {slow, twin, gap};
     }
   }

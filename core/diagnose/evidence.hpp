@@ -5,14 +5,15 @@
 #include <vector>
 
 #include "compare/judgement.hpp"
+#include "compare/margin.hpp"
 #include "diagnose/attribution.hpp"
 #include "diagnose/faults.hpp"
+#include "diagnose/node_tuning.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
 
-// A step that takes fewer seconds than this is not worth a what-if.
-inline constexpr double worth_a_trial = 0.02;
+using node_tuning::worth_a_trial;
 
 // A what-if is a series in which the doctor changed one setting. This is one, with the judgement of
 // its times against those of its baseline, in which nothing was changed.
@@ -24,6 +25,7 @@ struct WhatIf {
   // Seconds saved in the steps where that is proven, less those proven lost.
   double gain() const;
   bool helps() const { return gain() > 0; }
+  bool gains(const Margin& margin) const;
   bool proves_no_gain() const;
   double baseline_total() const;
   // "CUDA with a working local cache: Compilation 5.60 ms instead of 61.0 ms (4 pairs)."
@@ -79,7 +81,7 @@ struct UnequalTwins {
   double gap = 0;  // Seconds.
 };
 
-// The like GPUs whose Totals lie furthest apart, if by 30% and 40 ms.
+// The like GPUs whose Totals lie furthest apart, if that is far enough to suspect the slow one.
 std::optional<UnequalTwins> most_unequal_twins(const std::vector<const Series*>& alone);
 
 bool same_platform(const Series& one, const Series& other);
@@ -95,6 +97,11 @@ double median_sum(const Series& series, std::initializer_list<Part> parts) {
   double sum = 0;
   for (const Part part : parts) sum += median_of(series, part).value_or(0);
   return sum;
+}
+
+// Whether this part makes the whole longer by the margin than it would be without it.
+inline bool is_costly(const Margin& margin, double part, double whole) {
+  return margin.is_exceeded(whole - part, whole);
 }
 
 // The pattern with the value in place of {}; empty if the value is.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "diagnose/node_tuning.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "model/text/series_text.hpp"
 #include "support/units.hpp"
@@ -42,11 +43,9 @@ void add_profiled_steps(const Evidence& evidence, const Series& overview, const 
   for (const auto& step : evidence.attribution_of(overview)) {
     double seconds = 0;
     for (const auto& sink : step.sinks) {
-      if (std::ranges::any_of(layer.libraries,
-                              [&](const auto& name) { return contains(sink.what, name); }))
-        seconds += sink.seconds;
+      if (sink.is_in_any(layer.libraries)) seconds += sink.seconds;
     }
-    if (seconds < std::max(0.1, step.seconds / 3)) continue;
+    if (!is_costly(node_tuning::step_in_layer, seconds, step.seconds)) continue;
     found.steps.push_back(step.step);
     found.evidence.push_back(fmt::format("{}'s {} spends {} in it.",
                                          backend_title(overview.backend), name_of(step.step),
@@ -125,8 +124,7 @@ Conclusions slowed_by_layer(const Evidence& evidence, TrialKind trial) {
       const bool proven = tried != nullptr && tried->helps();
       if (!proven && (found.steps.empty() || (tried != nullptr && tried->proves_no_gain())))
         continue;
-      if (proven && tried->gain() >= std::max(0.05, 0.2 * tried->baseline_total()))
-        found.severity = severity::warning;
+      if (proven && tried->gains(node_tuning::costly_setting)) found.severity = severity::warning;
       return tested_by(tried, found);
     }
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "measure/budget.hpp"
+
 namespace gpulife {
 namespace {
 
@@ -49,9 +51,9 @@ PairedSampling::PairedSampling(const Trials& trials, Criteria criteria, PairSche
 }
 
 double PairedSampling::seconds_available(const Trials& trials) const {
-  double available = schedule_.budget;
-  for (const auto& trial : trials) available -= trial.seconds_spent();
-  return available;
+  double spent = 0;
+  for (const auto& trial : trials) spent += trial.seconds_spent();
+  return Budget(schedule_.budget).left(spent);
 }
 
 StopReason PairedSampling::reason_to_stop(const Series& baseline, const Series& series) const {

@@ -14,26 +14,27 @@ constexpr std::size_t most_samples = 100;
 
 }  // namespace
 
-double TableSampling::share_of_budget(const Trials& trials) const {
-  if (limits_.runs && !limits_.budget) return unlimited;
+Budget TableSampling::share_of_budget(const Trials& trials) const {
+  if (limits_.runs && !limits_.budget) return Budget(unlimited);
   const auto sampled = std::ranges::count_if(
       trials, [](const Trial& trial) { return !trial.finished() || !trial.sample_costs.empty(); });
-  return limits_.budget.value_or(default_budget) / static_cast<double>(sampled);
+  return Budget(limits_.budget.value_or(default_budget)).share(static_cast<double>(sampled));
 }
 
-StopReason TableSampling::reason_to_stop(const Trial& trial, double allowed) const {
+StopReason TableSampling::reason_to_stop(const Trial& trial, Budget share) const {
   const auto count = counted_samples(trial.series);
   if (count == 0) return {};
   if (limits_.runs && count >= static_cast<std::size_t>(*limits_.runs)) return stop_reason::runs;
   const bool has_enough = !limits_.runs && count >= least_samples;
   if (has_enough && medians_are_stable(trial.series)) return stop_reason::stable;
-  if (has_enough && !limits_.budget) allowed = std::min(allowed, steadying_seconds);
-  const bool over_budget = trial.seconds_spent() + trial.expected_cost() > allowed;
+  if (has_enough && !limits_.budget)
+    share = share.changed_to(std::min(share.seconds(), steadying_seconds));
+  const bool over_budget = !share.allows(trial.expected_cost(), trial.seconds_spent());
   return over_budget || (has_enough && count >= most_samples) ? stop_reason::budget : StopReason();
 }
 
 Round TableSampling::next_round(Trials& trials, double /*now*/) {
-  const double share = share_of_budget(trials);
+  const auto share = share_of_budget(trials);
   for (auto* trial : unfinished(trials)) trial->series.stopped = reason_to_stop(*trial, share);
   return unfinished(trials);
 }
@@ -41,15 +42,15 @@ Round TableSampling::next_round(Trials& trials, double /*now*/) {
 // A trial with no sample yet is taken to need what the others do.
 std::optional<double> TableSampling::seconds_left(const Trials& trials, double /*now*/) {
   const auto wanted = static_cast<double>(limits_.runs.value_or(least_samples));
-  const double share = share_of_budget(trials);
+  const auto share = share_of_budget(trials);
   double left = 0;
   double known = 0;
   for (const auto& trial : trials) {
     if (trial.finished() || trial.sample_costs.empty()) continue;
     const double cost = trial.expected_cost();
     const double missing = wanted - static_cast<double>(counted_samples(trial.series));
-    left +=
-        std::max(limits_.runs ? 0 : cost, std::min(missing * cost, share - trial.seconds_spent()));
+    left += std::max(limits_.runs ? 0 : cost,
+                     std::min(missing * cost, share.left(trial.seconds_spent())));
     ++known;
   }
   const auto all = static_cast<double>(std::ranges::count(trials, false, &Trial::finished));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiments/plan.hpp"
+#include "measure/budget.hpp"
 
 namespace gpulife {
 
@@ -19,8 +20,8 @@ class TableSampling final : public StoppingRule {
   std::optional<double> seconds_left(const Trials& trials, double now) override;
 
  private:
-  StopReason reason_to_stop(const Trial& trial, double allowed) const;
-  double share_of_budget(const Trials& trials) const;
+  StopReason reason_to_stop(const Trial& trial, Budget share) const;
+  Budget share_of_budget(const Trials& trials) const;
 
   SamplingLimits limits_;
 };

@@ -1,6 +1,7 @@
 #include "support/bisection.hpp"
 
 #include <algorithm>
+#include <map>
 #include <span>
 
 namespace gpulife {
@@ -40,6 +41,17 @@ class Bisection {
 
 Strings smallest_cause(const Strings& candidates, const EffectTest& has_effect) {
   return Bisection(candidates, has_effect).needed_among(candidates, {});
+}
+
+Strings narrow_down(const Strings& suspects, const EffectTest& has_effect) {
+  std::map<Strings, bool> tried;
+  const auto try_once = [&](const Strings& some) {
+    if (!tried.contains(some)) tried[some] = has_effect(some);
+    return tried[some];
+  };
+  auto cause = try_once(suspects) ? smallest_cause(suspects, try_once) : suspects;
+  try_once(cause);
+  return cause;
 }
 
 }  // namespace gpulife

@@ -14,4 +14,8 @@ using EffectTest = std::function<bool(const Strings&)>;
 // list that `has_effect` gets is in the candidates' order.
 Strings smallest_cause(const Strings& candidates, const EffectTest& has_effect);
 
+// The smallest cause among the suspects, or all of them if together they have no effect. Each list
+// is tried at most once, and the one that is returned has been tried.
+Strings narrow_down(const Strings& suspects, const EffectTest& has_effect);
+
 }  // namespace gpulife

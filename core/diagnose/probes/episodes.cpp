@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compare/summaries/observations.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {
@@ -27,23 +28,23 @@ class Calm {
 
   const std::optional<Strings>& residents() const { return residents_; }
 
-  Strings suspects_in(const Reading& state) const {
-    Strings suspects;
-    if (state.processes.size() > residents_->size()) suspects.emplace_back(suspect::process);
-    for (const auto& kind : state.throttles) suspects.push_back(kind + " throttling");
-    if (state.clock_mhz && *state.clock_mhz < 0.8 * clock_mhz_)
-      suspects.emplace_back(suspect::low_clock);
+  std::vector<Suspect> suspects_in(const Reading& state) const {
+    std::vector<Suspect> suspects;
+    if (state.processes.size() > residents_->size()) suspects.push_back({Suspect::Kind::process});
+    for (const auto& kind : state.throttles) suspects.push_back({Suspect::Kind::throttling, kind});
+    if (state.clock_mhz && *state.clock_mhz < probe_tuning::low_clock_share * clock_mhz_)
+      suspects.push_back({Suspect::Kind::low_clock});
     return suspects;
   }
 
   // Each suspect's share of the time that has readings.
-  std::map<std::string, double> shares_in(const SomePeriods& periods) const {
-    std::map<std::string, double> shares;
+  std::map<Suspect, double> shares_in(const SomePeriods& periods) const {
+    std::map<Suspect, double> shares;
     double whole = 1e-9;
     for (const auto* period : periods) {
       if (!period->state) continue;
       whole += period->seconds;
-      for (const auto& name : suspects_in(*period->state)) shares[name] += period->seconds;
+      for (const auto& suspect : suspects_in(*period->state)) shares[suspect] += period->seconds;
     }
     for (auto& entry : shares) entry.second /= whole;
     return shares;
@@ -75,18 +76,19 @@ Episode episode_over(const SomePeriods& periods, const Calm& calm) {
   const auto typical = typical_among(periods);
   episode.host_seconds = typical.host_seconds;
   episode.device_seconds = typical.device_seconds;
-  for (const auto& [name, share] : calm.shares_in(periods)) {
-    if (share >= 0.5) episode.suspects.push_back(name);
+  for (const auto& [suspect, share] : calm.shares_in(periods)) {
+    if (share >= probe_tuning::present_share) episode.suspects.push_back(suspect.text());
   }
   return episode;
 }
 
 // Runs of slow periods, and each other period alone.
-std::vector<SomePeriods> runs_of_slow(const LaunchPeriods& periods, double slow_from) {
+std::vector<SomePeriods> runs_of_slow(const LaunchPeriods& periods, double usual) {
   std::vector<SomePeriods> runs;
   for (const auto& period : periods) {
-    const bool goes_on = !runs.empty() && std::min(runs.back().back()->host_seconds,
-                                                   period.host_seconds) >= slow_from;
+    const bool goes_on = !runs.empty() && probe_tuning::slow_launch.is_exceeded(
+                                              usual, std::min(runs.back().back()->host_seconds,
+                                                              period.host_seconds));
     (goes_on ? runs.back() : runs.emplace_back()).push_back(&period);
   }
   return runs;
@@ -97,7 +99,8 @@ void absorb_edges(std::vector<Episode>& episodes) {
   for (std::size_t i = 1; i < episodes.size();) {
     const auto& before = episodes[i - 1];
     const auto& after = episodes[i];
-    const bool touch = after.begin - (before.begin + before.seconds) < 0.05;
+    const bool touch =
+        after.begin - (before.begin + before.seconds) < probe_tuning::window_seconds / 2;
     if (!touch || before.sustained == after.sustained) {
       ++i;
       continue;
@@ -111,18 +114,22 @@ void absorb_edges(std::vector<Episode>& episodes) {
   }
 }
 
-// Shorter periods are beyond windows of 0.1 s, and could be the readings' own.
 std::optional<double> period_of(const std::vector<Episode>& episodes) {
   Values intervals;
   for (std::size_t i = 1; i < episodes.size(); ++i)
     intervals.push_back(episodes[i].begin - episodes[i - 1].begin);
-  if (intervals.size() < 3 || median(intervals) < 0.5) return std::nullopt;
+  if (intervals.size() < probe_tuning::least_repeats ||
+      median(intervals) < probe_tuning::shortest_period)
+    return std::nullopt;
   const double period = median(intervals);
   auto regular = intervals;
   std::erase_if(regular, [&](double each) {
-    return std::abs(each - period) > std::max(0.15, 0.05 * period);
+    return std::abs(each - period) >
+           std::max(probe_tuning::period_slack_seconds, probe_tuning::period_slack_share * period);
   });
-  if (4 * regular.size() < 3 * intervals.size()) return std::nullopt;
+  if (static_cast<double>(regular.size()) <
+      probe_tuning::regular_share * static_cast<double>(intervals.size()))
+    return std::nullopt;
   return mean(regular);
 }
 
@@ -131,15 +138,13 @@ void add_suspects(const SomePeriods& slow, const SomePeriods& rest, const Calm& 
   jitter.has_readings = calm.residents().has_value();
   jitter.residents = calm.residents().value_or(Strings());
   auto otherwise = calm.shares_in(rest);
-  for (const auto& [name, share] : calm.shares_in(slow))
-    jitter.presences.push_back({name, share, otherwise[name]});
-  // Throttling and load lower the clock, so it is a cause only by itself.
-  std::ranges::stable_sort(jitter.presences, {},
-                           [](const Presence& each) { return each.suspect == suspect::low_clock; });
+  for (const auto& [suspect, share] : calm.shares_in(slow))
+    jitter.presences.push_back({suspect, share, otherwise[suspect]});
   for (const auto* period : slow) {
     if (!period->state) continue;
     for (const auto& process : period->state->processes) {
-      if (!contains(jitter.residents, process) && jitter.newcomers.size() < 5)
+      if (!contains(jitter.residents, process) &&
+          jitter.newcomers.size() < probe_tuning::most_named_processes)
         add_once(jitter.newcomers, process);
     }
   }
@@ -147,19 +152,26 @@ void add_suspects(const SomePeriods& slow, const SomePeriods& rest, const Calm& 
 
 }  // namespace
 
+std::string Suspect::text() const {
+  if (kind == Kind::throttling) return throttle + " throttling";
+  return kind == Kind::process ? "another process" : "a low clock";
+}
+
 Jitter jitter_of(const Series& series) {
-  Jitter jitter{pooled_quantile(series, {observed::launch}, 0.1).value_or(0),
-                pooled_quantile(series, {observed::on_device}, 0.1).value_or(0)};
-  const double slow_from = std::max(1.5 * jitter.usual_seconds, jitter.usual_seconds + 0.0002);
+  Jitter jitter{
+      pooled_quantile(series, {observed::launch}, probe_tuning::usual_quantile).value_or(0),
+      pooled_quantile(series, {observed::on_device}, probe_tuning::usual_quantile).value_or(0)};
   const auto periods = launch_periods_of(series);
   const Calm calm(periods);
   SomePeriods sustained;
   SomePeriods spiked;
   SomePeriods rest;
-  for (const auto& run : runs_of_slow(periods, slow_from)) {
+  for (const auto& run : runs_of_slow(periods, jitter.usual_seconds)) {
     auto episode = episode_over(run, calm);
     episode.sustained =
-        episode.host_seconds >= slow_from && episode.launches >= 3 && episode.seconds >= 0.2;
+        probe_tuning::slow_launch.is_exceeded(jitter.usual_seconds, episode.host_seconds) &&
+        episode.launches >= probe_tuning::least_repeats &&
+        episode.seconds >= probe_tuning::shortest_episode;
     const bool counts = episode.sustained || is_spike(episode.worst_seconds, jitter.usual_seconds);
     auto& slow = episode.sustained ? sustained : spiked;
     std::ranges::copy(run, std::back_inserter(counts ? slow : rest));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnose/probes/launch_periods.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -17,18 +18,29 @@ struct Episode {
   Strings suspects;  // Those present for most of it.
 };
 
-namespace suspect {
-inline constexpr const char* process = "another process";
-inline constexpr const char* low_clock = "a low clock";
-}  // namespace suspect
+// Something in the device's readings that could slow its launches. They sort by likelihood as a
+// cause: load and throttling lower the clock, so that is a cause only by itself.
+struct Suspect {
+  enum class Kind { process, throttling, low_clock };
+
+  Kind kind = Kind::process;
+  std::string throttle;  // As Reading::throttles names it.
+
+  std::string text() const;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison with 0 for one of pointers.
+  auto operator<=>(const Suspect&) const = default;
+};
 
 // For which share of the slow time, and of the rest, a suspect was present.
 struct Presence {
-  std::string suspect;
+  Suspect suspect;
   double when_slow = 0;
   double otherwise = 0;
 
-  bool coincides() const { return when_slow >= 0.7 && when_slow - otherwise >= 0.3; }
+  bool coincides() const {
+    return when_slow >= probe_tuning::coinciding_share &&
+           when_slow - otherwise >= probe_tuning::coinciding_excess;
+  }
 };
 
 // When back-to-back launches were slow, and what coincided with that. The jitter probe's rule and

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compare/summaries/observations.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -14,16 +15,15 @@ namespace {
 struct Resource {
   const char* name;
   const char* observed_as;
-  double noticeable;  // Per cycle, or as one-off growth.
-  double serious;
+  probe_tuning::GrowthLimits limits;
 };
 
 constexpr std::array resources{
-    Resource{"host memory", observed::host_memory, 0x1p16, 0x1p20},
-    Resource{"device memory", observed::free_device_memory, 0x1p16, 0x1p20},
-    Resource{"descriptors", observed::descriptors, 0.1, 0.5},
-    Resource{"threads", observed::threads, 0.1, 0.5},
-    Resource{"time", observed::cycle, 0.0001, 0.001}};
+    Resource{"host memory", observed::host_memory, probe_tuning::growth_in_bytes},
+    Resource{"device memory", observed::free_device_memory, probe_tuning::growth_in_bytes},
+    Resource{"descriptors", observed::descriptors, probe_tuning::growth_in_handles},
+    Resource{"threads", observed::threads, probe_tuning::growth_in_handles},
+    Resource{"time", observed::cycle, probe_tuning::growth_in_seconds}};
 
 // Of the last four fifths, in four blocks; the first fifth is the driver's settling in. Noise only
 // ever adds to a time, so there the least counts.
@@ -42,17 +42,19 @@ void judge_growth(Growth& growth, const Values& used, const Resource& resource) 
   const bool is_time = growth.unit == "s";
   const auto levels = block_levels(used, is_time);
   const double rise = levels[3] - levels[0];
-  bool steady = rise > (is_time ? 0.25 * levels[0] : 0);
-  for (std::size_t i = 1; i < levels.size(); ++i) steady &= levels[i] - levels[i - 1] >= rise / 8;
+  bool steady = rise > (is_time ? probe_tuning::least_rise_of_time * levels[0] : 0);
+  for (std::size_t i = 1; i < levels.size(); ++i)
+    steady &= levels[i] - levels[i - 1] >= probe_tuning::least_share_of_rise * rise;
   if (!steady) {
-    const bool grew = !is_time && levels[3] - used.front() >= resource.noticeable;
+    const bool grew = !is_time && levels[3] - used.front() >= resource.limits.noticeable;
     growth.kind = grew ? Growth::Kind::one_off : Growth::Kind::none;
     return;
   }
   const auto cycles_between = 3 * (used.size() / 5);
   growth.per_cycle = rise / static_cast<double>(cycles_between);
-  growth.kind = growth.per_cycle < resource.noticeable ? Growth::Kind::slight : Growth::Kind::leak;
-  if (growth.per_cycle >= resource.serious) growth.kind = Growth::Kind::serious_leak;
+  growth.kind =
+      growth.per_cycle < resource.limits.noticeable ? Growth::Kind::slight : Growth::Kind::leak;
+  if (growth.per_cycle >= resource.limits.serious) growth.kind = Growth::Kind::serious_leak;
 }
 
 }  // namespace
@@ -72,11 +74,11 @@ std::vector<Growth> growths_of(const Series& series) {
         sample == series.samples.end() ? nullptr : observation_of(*sample, {resource.observed_as});
     if (seen == nullptr) continue;
     auto used = seen->values;
-    if (seen->quantity.name == observed::free_device_memory)
-      std::ranges::transform(used, used.begin(), std::negate<>());
     Growth growth{resource.name, seen->unit};
+    growth.is_device_memory = seen->quantity.name == observed::free_device_memory;
+    if (growth.is_device_memory) std::ranges::transform(used, used.begin(), std::negate<>());
     for (const double value : used) growth.over_first.push_back(value - used.front());
-    if (used.size() >= least_cycles) judge_growth(growth, used, resource);
+    if (used.size() >= probe_tuning::least_cycles) judge_growth(growth, used, resource);
     growths.push_back(std::move(growth));
   }
   return growths;

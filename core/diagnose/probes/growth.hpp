@@ -1,12 +1,10 @@
 #pragma once
 
+#include "diagnose/probes/probe_tuning.hpp"
 #include "model/series.hpp"
 #include "stats/statistics.hpp"
 
 namespace gpulife {
-
-// Fewer cycles cannot tell one-off growth from a leak.
-inline constexpr std::size_t least_cycles = 12;
 
 // How a resource changes over the cycles of a lifecycle repeated in one process.
 struct Growth {
@@ -17,6 +15,7 @@ struct Growth {
   Values over_first;  // After each cycle, how much more is in use than after the first.
   double per_cycle = 0;
   Kind kind = Kind::unknown;
+  bool is_device_memory = false;
 
   bool leaks() const { return kind == Kind::leak || kind == Kind::serious_leak; }
   // "2.0 MiB", "1.5", "3.00 ms"

@@ -4,20 +4,16 @@
 #include <cmath>
 
 #include "compare/summaries/observations.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 
 namespace gpulife {
 namespace {
 
-constexpr double window_seconds = 0.1;
-constexpr std::size_t most_periods_in_interval = 24;
-constexpr std::size_t most_periods_in_total = 4000;
-constexpr double negligible_difference = 0.15;
-
 std::optional<Reading> reading_near(const std::vector<Reading>& readings, double at) {
-  constexpr double too_old = 1;
   const auto distance = [&](const Reading& reading) { return std::abs(reading.at - at); };
   const auto nearest = std::ranges::min_element(readings, {}, distance);
-  if (nearest == readings.end() || distance(*nearest) > too_old) return std::nullopt;
+  if (nearest == readings.end() || distance(*nearest) > probe_tuning::oldest_reading_seconds)
+    return std::nullopt;
   auto state = *nearest;
   state.at = 0;
   return state;
@@ -37,7 +33,7 @@ LaunchPeriods windows_of(const Sample& sample) {
     const double seconds = std::max(0.0, starts->values[i] + host->values[i] - begin);
     host_times.push_back(host->values[i]);
     device_times.push_back(device->values[i]);
-    if (seconds < window_seconds && i + 1 < count) continue;
+    if (seconds < probe_tuning::window_seconds && i + 1 < count) continue;
     windows.push_back({sample.started.value_or(0) + begin, seconds, host_times.size(),
                        median(host_times), median(device_times), std::ranges::max(host_times),
                        reading_near(sample.probe.readings, begin + seconds / 2)});
@@ -57,8 +53,9 @@ double unlikeness(const LaunchPeriod& one, const LaunchPeriod& next) {
   const bool spiked = is_spike(one.worst_seconds, one.host_seconds) ||
                       is_spike(next.worst_seconds, next.host_seconds);
   return apart(one.host_seconds, next.host_seconds) +
-         apart(a.clock_mhz.value_or(0), b.clock_mhz.value_or(0)) / 2 + (other_company ? 0.2 : 0) +
-         (spiked ? 0.2 : 0);
+         apart(a.clock_mhz.value_or(0), b.clock_mhz.value_or(0)) / 2 +
+         (other_company ? probe_tuning::difference_of_events : 0) +
+         (spiked ? probe_tuning::difference_of_events : 0);
 }
 
 void join_to(LaunchPeriod& one, const LaunchPeriod& next) {
@@ -86,7 +83,8 @@ LaunchPeriods joined(const LaunchPeriods& periods, double tolerance) {
 }
 
 LaunchPeriods at_most(std::size_t most, const LaunchPeriods& periods) {
-  for (double tolerance = negligible_difference;; tolerance *= 1.25) {
+  for (double tolerance = probe_tuning::negligible_difference;;
+       tolerance *= probe_tuning::tolerance_step) {
     if (auto fewer = joined(periods, tolerance); fewer.size() <= most) return fewer;
   }
 }
@@ -120,7 +118,7 @@ Observation histogram_of(const Observation& one, const Observation& other = {}) 
 }  // namespace
 
 bool is_spike(double seconds, double usual) {
-  return seconds >= std::max(3 * usual, usual + 0.002);
+  return probe_tuning::spike.is_exceeded(usual, seconds);
 }
 
 LaunchPeriods launch_periods_of(const Series& series) {
@@ -128,7 +126,7 @@ LaunchPeriods launch_periods_of(const Series& series) {
   for (const auto& sample : series.samples) {
     if (!sample.counts()) continue;
     const auto own = sample.probe.periods.empty()
-                         ? joined(windows_of(sample), negligible_difference)
+                         ? joined(windows_of(sample), probe_tuning::negligible_difference)
                          : sample.probe.periods;
     all.insert(all.end(), own.begin(), own.end());
   }
@@ -136,7 +134,7 @@ LaunchPeriods launch_periods_of(const Series& series) {
 }
 
 Sample summarised(Sample sample) {
-  sample.probe.periods = at_most(most_periods_in_interval, windows_of(sample));
+  sample.probe.periods = at_most(probe_tuning::most_periods_in_interval, windows_of(sample));
   sample.probe.readings.clear();
   std::erase_if(sample.probe.observations,
                 [](const Observation& each) { return each.unit != "s"; });
@@ -153,8 +151,8 @@ void fold_into(Sample& total, const Sample& next) {
   }
   total.probe.periods.insert(total.probe.periods.end(), next.probe.periods.begin(),
                              next.probe.periods.end());
-  if (total.probe.periods.size() > most_periods_in_total)
-    total.probe.periods = at_most(most_periods_in_total * 3 / 4, total.probe.periods);
+  if (total.probe.periods.size() > probe_tuning::most_periods_in_total)
+    total.probe.periods = at_most(probe_tuning::most_periods_in_total * 3 / 4, total.probe.periods);
 }
 
 }  // namespace gpulife

@@ -5,18 +5,19 @@
 #include <algorithm>
 
 #include "diagnose/evidence.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "model/text/series_text.hpp"
 
 namespace gpulife {
 namespace {
 
-std::optional<Penalty> copy_penalty(const Series* slow, const Series* fast, double factor = 1.2) {
+std::optional<Penalty> copy_penalty(const Series* slow, const Series* fast,
+                                    const Margin& margin = probe_tuning::slow_placement) {
   std::optional<Penalty> worst;
   if (slow == nullptr || fast == nullptr) return worst;
   for (const auto& quantity : timed_quantities(*slow)) {
     const Penalty penalty{{slow, quantity}, {fast, quantity}};
-    if (quantity.name == observed::pinning ||
-        !clearly_slower(penalty.slow, penalty.fast, factor, 0.0002))
+    if (quantity.name == observed::pinning || !clearly_slower(penalty.slow, penalty.fast, margin))
       continue;
     if (!worst || penalty.factor() > worst->factor()) worst = penalty;
   }
@@ -100,11 +101,13 @@ std::map<int, double> page_shares(const Series& series) {
 
 bool pages_strayed(const Series& series) {
   auto shares = page_shares(series);
-  return series.condition.numa_node && !shares.empty() && shares[*series.condition.numa_node] < 0.9;
+  return series.condition.numa_node && !shares.empty() &&
+         shares[*series.condition.numa_node] < probe_tuning::least_share_on_bound_node;
 }
 
 bool Penalty::repeated() const {
-  return std::min(counted_samples(*slow.series), counted_samples(*fast.series)) >= 3;
+  return std::min(counted_samples(*slow.series), counted_samples(*fast.series)) >=
+         probe_tuning::least_repeats;
 }
 
 Placements placements_of(const DeviceSeries& transfers) {
@@ -140,12 +143,13 @@ std::optional<Penalty> penalty_against_twins(const DeviceSeries& transfers,
                        device_model(*other[0]) == device_model(*transfers[0]);
     if (alike && other[0] != transfers[0]) twins.insert(twins.end(), other.begin(), other.end());
   }
-  return copy_penalty(quickest(transfers), quickest(twins), 1.5);
+  return copy_penalty(quickest(transfers), quickest(twins), probe_tuning::slow_against_peer);
 }
 
 std::optional<double> cost_per_untouched_mb(const Series& series, std::string_view operation) {
   const auto timings = timings_named(series, operation);
-  if (timings.size() < 2 || !clearly_slower(timings.back(), timings.front(), 1.5, 0.00005))
+  if (timings.size() < 2 ||
+      !clearly_slower(timings.back(), timings.front(), probe_tuning::grows_with_allocation))
     return std::nullopt;
   Values megabytes;
   Values seconds;

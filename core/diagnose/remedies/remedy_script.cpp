@@ -52,7 +52,7 @@ gpulife_may_start_other_nodes() {
 
 constexpr std::array place_words{"home", "shared", "node"};
 
-Strings variable_lines(const StartRemedy& remedy, const std::string& name,
+Strings variable_lines(const ProgramRemedy& remedy, const std::string& name,
                        const std::optional<std::string>& value) {
   if (!value) {
     return {fmt::format(R"([ -z "${{{}+set}}" ] ||)", name),
@@ -80,7 +80,7 @@ Strings only_when(const std::string& condition, Strings lines) {
 
 }  // namespace
 
-Strings script_lines(const StartRemedy& remedy) {
+Strings script_lines(const ProgramRemedy& remedy) {
   Strings lines;
   for (const auto& [name, value] : remedy.environment) {
     for (auto& line : variable_lines(remedy, name, value)) lines.push_back(std::move(line));

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "diagnose/remedies/start_remedy.hpp"
+#include "diagnose/remedies/program_remedy.hpp"
 #include "support/files.hpp"
 
 // A remedy as lines for `sh`. They must be right on every node of a job, and in any later job.
 namespace gpulife {
 
-Strings script_lines(const StartRemedy& remedy);
+Strings script_lines(const ProgramRemedy& remedy);
 
 // The function that such lines call; empty if these do not call it.
 Strings script_preamble(const Strings& lines);

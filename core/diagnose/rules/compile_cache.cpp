@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/file_systems.hpp"
+#include "diagnose/node_tuning.hpp"
 #include "diagnose/rules/doctor_rules.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "model/text/series_text.hpp"
@@ -62,15 +63,13 @@ Conclusions tested_by_cache(const Evidence& evidence, const CacheState& cache, C
   if (found.severity == std::string_view(severity::warning)) found.steps.push_back(Step::context);
   found = tested_by(cache.trial, found).at(0);
   const auto is_compiler = [](const TimeSink& sink) {
-    return std::ranges::any_of(vendors(), [&](const Vendor& vendor) {
-      return std::ranges::any_of(
-          vendor.compilers, [&](const std::string& name) { return contains(sink.what, name); });
-    });
+    return std::ranges::any_of(
+        vendors(), [&](const Vendor& vendor) { return sink.is_in_any(vendor.compilers); });
   };
   for (const auto& step : evidence.attribution_of(*cache.overview)) {
     double compiling = 0;
     for (const auto& sink : step.sinks) compiling += is_compiler(sink) ? sink.seconds : 0;
-    if (compiling < step.seconds / 2) continue;
+    if (!is_costly(node_tuning::step_in_compiler, compiling, step.seconds)) continue;
     found.evidence.push_back(fmt::format("{}'s {} takes {}, {} of it in the compiler.",
                                          backend_title(cache.overview->backend), name_of(step.step),
                                          format_duration(step.seconds),
@@ -102,9 +101,10 @@ Conclusions cache_unusable(const Evidence& evidence) {
   const auto cache = worst_cache(evidence, [](const CacheState& state) {
     const auto* build =
         state.helped() ? judgement_of(state.trial->judgements, Column::compilation) : nullptr;
-    const bool not_kept = build != nullptr && build->verdict == Verdict::faster &&
-                          build->ratio < 0.5 &&
-                          !is_network_file_system(state[fact_key::cache_file_system]);
+    const bool not_kept =
+        build != nullptr && build->verdict == Verdict::faster &&
+        node_tuning::uncached_build.is_exceeded(build->new_seconds, build->old_seconds) &&
+        !is_network_file_system(state[fact_key::cache_file_system]);
     return state[fact_key::cache_disabled_by].empty() &&
            (not_kept || !state[fact_key::cache_problem].empty());
   });
@@ -131,7 +131,7 @@ Conclusions cache_on_network(const Evidence& evidence) {
            state[fact_key::cache_disabled_by].empty() && state[fact_key::cache_problem].empty();
   });
   if (!cache) return {};
-  const bool costly = cache->helped() && cache->trial->gain() >= 0.1;
+  const bool costly = cache->helped() && cache->trial->gains(node_tuning::costly_network_cache);
   return tested_by_cache(
       evidence, *cache,
       {.severity = costly ? severity::warning : severity::info,

@@ -36,7 +36,7 @@ bool add_first_cpus(const Evidence& evidence, Conclusion& found) {
     found.evidence.push_back(fmt::format(
         "{}'s platform 0 is {}, so a program that takes the first one will not use the GPU.",
         backend_title(backend.name), first.name));
-    found.fix = with_remedy(found.fix, Remedy::prefer_gpu, api_of(backend.name));
+    found.fix = with_vendor_fix(found.fix, FixTopic::prefer_gpu, api_of(backend.name));
   }
   return also_gpu;
 }

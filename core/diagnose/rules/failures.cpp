@@ -74,24 +74,25 @@ const Vendor& maker_for(const Fault& fault) {
   return maker_of(fault.series == nullptr ? api_only : *fault.series);
 }
 
-Fix with_remedy_for(const Fault& fault, Remedy remedy, Fix fix) {
-  return with_remedy(std::move(fix), remedy, maker_for(fault), fault.device());
+Fix with_vendor_fix_for(const Fault& fault, FixTopic topic, Fix fix) {
+  return with_vendor_fix(std::move(fix), topic, maker_for(fault), fault.device());
 }
 
-// A container hides other jobs, and a partition, a virtual GPU or a daemon shares the GPU with
-// some.
+// A container hides other jobs, and a vendor may know of further ways to share a GPU.
 bool is_seen_unused(const Evidence& evidence, const Fault& fault) {
   const auto* gpu = fault.device();
-  if (gpu == nullptr || !evidence.node_fact("container").empty() ||
-      !evidence.node_fact("wsl").empty())
-    return false;
-  const auto is_none = [](const std::string& value) {
-    return contains(Strings{"", "0", "none", "off", "passthrough"}, value);
+  if (gpu == nullptr || !evidence.node_fact("container").empty()) return false;
+  const auto shows_use = [](const std::string& value) {
+    return !contains(Strings{"", "0", "none", "off", "passthrough"}, value);
+  };
+  const auto may_be_shared = [&](const Vendor& vendor) {
+    return std::ranges::any_of(vendor.sharing_facts, [&](const std::string& name) {
+      return shows_use(fact(gpu->facts, name)) || shows_use(evidence.node_fact(name));
+    });
   };
   return fact(gpu->facts, fact_key::other_processes) == "0" &&
-         is_none(fact(gpu->facts, fact_key::graphics_processes)) &&
-         is_none(fact(gpu->facts, "mig")) && is_none(fact(gpu->facts, "virtualization")) &&
-         is_none(evidence.node_fact("mps_daemon"));
+         !shows_use(fact(gpu->facts, fact_key::graphics_processes)) &&
+         std::ranges::none_of(vendors(), may_be_shared);
 }
 
 Fix fix_for_hang(const Evidence& evidence, const Fault& fault) {
@@ -101,7 +102,7 @@ Fix fix_for_hang(const Evidence& evidence, const Fault& fault) {
           as_root};
   if (is_seen_unused(evidence, fault)) {
     fix.sentence += "and reset the GPU, which no process is using.";
-    return with_remedy_for(fault, Remedy::reset_gpu, fix);
+    return with_vendor_fix_for(fault, FixTopic::reset_gpu, fix);
   }
   fix.sentence += "keep new jobs off the node, and reboot it when the running ones have ended.";
   return fix;
@@ -135,9 +136,10 @@ Conclusions gpu_hang(const Evidence& evidence) {
 
 Conclusions wrong_result(const Evidence& evidence) {
   return for_faults(evidence, FaultKind::wrong_result, [](const Fault& fault) -> Conclusion {
-    return {.severity = severity::critical,
-            .summary = "A device computes a wrong result without reporting an error.",
-            .fix = with_remedy_for(fault, Remedy::test_memory,
+    return {
+        .severity = severity::critical,
+        .summary = "A device computes a wrong result without reporting an error.",
+        .fix = with_vendor_fix_for(fault, FixTopic::test_memory,
                                    {"Take it out of service, and check its memory.", {}, as_root})};
   });
 }

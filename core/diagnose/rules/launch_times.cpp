@@ -4,6 +4,7 @@
 
 #include "diagnose/probes/episodes.hpp"
 #include "diagnose/probes/probe_results.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "diagnose/rules/probe_rules.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "support/units.hpp"
@@ -19,26 +20,26 @@ struct Cause {
 };
 
 Fix hold_clock_fix(const Series& series) {
-  return with_remedy(
+  return with_vendor_fix(
       {"Hold the GPU's clock up with the vendor's tool.", {}, as_root, "More power while idle."},
-      Remedy::hold_clock, series);
+      FixTopic::hold_clock, series);
 }
 
-Cause cause_from(const std::string& present, const Series& series, const Jitter& jitter) {
-  if (present == suspect::process) {
+Cause cause_from(const Suspect& present, const Series& series, const Jitter& jitter) {
+  if (present.kind == Suspect::Kind::process) {
     return {
         "this coincides with another process on the GPU: " + spoken_list(jitter.newcomers, "or"),
         {"Give the job a GPU of its own: stop that process, or have the scheduler keep others off "
          "it."}};
   }
-  const auto text = "this coincides with " + present;
-  if (present == suspect::low_clock) return {text, hold_clock_fix(series)};
-  if (present.starts_with("thermal"))
-    return {text, with_remedy({"Check the fans, filters and airflow.", {}, as_root},
-                              Remedy::check_cooling, series)};
+  const auto text = "this coincides with " + present.text();
+  if (present.kind == Suspect::Kind::low_clock) return {text, hold_clock_fix(series)};
+  if (present.throttle == "thermal")
+    return {text, with_vendor_fix({"Check the fans, filters and airflow.", {}, as_root},
+                                  FixTopic::check_cooling, series)};
   return {text,
-          with_remedy({"Check the power limit, the power supply and its cables.", {}, as_root},
-                      Remedy::check_power, series)};
+          with_vendor_fix({"Check the power limit, the power supply and its cables.", {}, as_root},
+                          FixTopic::check_power, series)};
 }
 
 Cause cause_of(const Series& series, const Jitter& jitter, const Episode& worst) {
@@ -52,8 +53,9 @@ Cause cause_of(const Series& series, const Jitter& jitter, const Episode& worst)
                 spoken_list(jitter.residents),
             {"Run the probe again without that process."}};
   }
-  const bool host_is_slow = worst.device_seconds - jitter.usual_device_seconds <
-                            (worst.host_seconds - jitter.usual_seconds) / 2;
+  const bool host_is_slow =
+      worst.device_seconds - jitter.usual_device_seconds <
+      probe_tuning::device_share_of_loss * (worst.host_seconds - jitter.usual_seconds);
   if (worst.sustained && host_is_slow) {
     return {cleared + ", and the time is lost outside the kernel",
             {"Look for other load on the job's CPUs."},
@@ -89,9 +91,10 @@ Conclusion conclusion_on(const Series& series, const Jitter& jitter) {
               : "")},
       .fix = cause.fix};
   for (const auto& presence : jitter.presences) {
-    found.evidence.push_back(fmt::format(
-        "{} was seen for {} of the slow time, and {} of the rest.", capitalised(presence.suspect),
-        format_percent(presence.when_slow), format_percent(presence.otherwise)));
+    found.evidence.push_back(fmt::format("{} was seen for {} of the slow time, and {} of the rest.",
+                                         capitalised(presence.suspect.text()),
+                                         format_percent(presence.when_slow),
+                                         format_percent(presence.otherwise)));
   }
   return found;
 }
@@ -99,8 +102,9 @@ Conclusion conclusion_on(const Series& series, const Jitter& jitter) {
 // Every machine has a stray spike now and then.
 bool is_worth_telling(const Jitter& jitter) {
   return jitter.period || std::ranges::any_of(jitter.episodes, [&](const Episode& episode) {
-           return episode.sustained ||
-                  episode.worst_seconds >= std::max(5 * jitter.usual_seconds, 0.1);
+           return episode.sustained || (probe_tuning::lone_spike.is_exceeded(
+                                            jitter.usual_seconds, episode.worst_seconds) &&
+                                        episode.worst_seconds >= probe_tuning::lone_spike_seconds);
          });
 }
 
@@ -133,8 +137,9 @@ Conclusions idle_slowdown(const Evidence& evidence) {
     const auto launches = timings_named(series, observed::launch);
     if (series.condition.workload != workload::idle_gaps || launches.empty()) continue;
     const auto slowest = std::ranges::max(launches, {}, &Timing::median);
-    const bool repeated = pooled_count(series, slowest.quantity) >= 3;
-    if (!repeated || !clearly_slower(slowest, launches[0], 1.5, 0.001)) continue;
+    const bool repeated = pooled_count(series, slowest.quantity) >= probe_tuning::least_repeats;
+    if (!repeated || !clearly_slower(slowest, launches[0], probe_tuning::slower_after_idling))
+      continue;
     const double gap = slowest.quantity.gap_seconds;
     const Timing kernel{&series, {observed::on_device, 0, gap}};
     const auto clock = pooled_quantile(series, {observed::clock, 0, gap}, 0.5);
@@ -143,8 +148,8 @@ Conclusions idle_slowdown(const Evidence& evidence) {
                     probed_title(series), format_duration(slowest.median()), format_duration(gap),
                     format_duration(launches[0].median()), format_duration(kernel.median()),
                     clock ? fmt::format(", and the clock stood at {:.0f} MHz", *clock) : ""));
-    if (runs_on_cpu(series) ||
-        !clearly_slower(kernel, {&series, {observed::on_device}}, 1.5, 0.001))
+    if (runs_on_cpu(series) || !clearly_slower(kernel, {&series, {observed::on_device}},
+                                               probe_tuning::slower_after_idling))
       continue;
     found.severity = severity::warning;
     found.summary =

@@ -4,6 +4,7 @@
 
 #include "diagnose/probes/growth.hpp"
 #include "diagnose/probes/probe_results.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "diagnose/rules/probe_rules.hpp"
 #include "support/units.hpp"
 
@@ -19,7 +20,9 @@ Conclusions untouched_memory_costs(const Evidence& evidence) {
       const auto cost = series.condition.workload == workload::memory
                             ? cost_per_untouched_mb(series, operation)
                             : std::nullopt;
-      if (!cost || !clearly_slower(timings.back(), timings.front(), 2, 0.001)) continue;
+      if (!cost ||
+          !clearly_slower(timings.back(), timings.front(), probe_tuning::costly_untouched_memory))
+        continue;
       if (series.condition.memory == "managed") found.severity = severity::warning;
       add_once(kinds, series.condition.memory);
       found.evidence.push_back(fmt::format(
@@ -52,7 +55,7 @@ Conclusions slow_atomics(const Evidence& evidence) {
       const auto timings = timings_named(*series, observed::atomics);
       if (timings.empty() || series->condition.memory == "pinned" || runs_on_cpu(*series)) continue;
       const Penalty penalty{timings[0], {*on_device, timings[0].quantity}};
-      if (!clearly_slower(penalty.slow, penalty.fast, 4, 0.0001)) continue;
+      if (!clearly_slower(penalty.slow, penalty.fast, probe_tuning::slow_atomics)) continue;
       add_once(slow_kinds, series->condition.memory);
       worst = std::max(worst, penalty.factor());
       found.evidence.push_back(
@@ -76,7 +79,7 @@ Conclusions leak(const Evidence& evidence) {
   for (const auto& series : evidence.record().series) {
     for (const auto& growth : growths_of(series)) {
       if (!growth.leaks()) continue;
-      const bool maybe_theirs = growth.resource == "device memory" && had_other_process(series);
+      const bool maybe_theirs = growth.is_device_memory && had_other_process(series);
       if (growth.kind == Growth::Kind::serious_leak && !maybe_theirs)
         found.severity = severity::warning;
       add_once(leaked, growth.resource);

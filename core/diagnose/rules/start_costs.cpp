@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diagnose/node_tuning.hpp"
 #include "diagnose/rules/doctor_rules.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "support/units.hpp"
@@ -16,15 +17,14 @@ Conclusions environment_slow(const Evidence& evidence) {
   const auto* trial = std::ranges::min(helpful, {}, [](const WhatIf* each) {
     return std::pair(each->series->condition.environment.size(), -each->gain());
   });
-  const bool costly = trial->gain() >= std::max(0.05, 0.2 * trial->baseline_total());
+  const bool costly = trial->gains(node_tuning::costly_setting);
   Fix fix{.sentence = "Run without it.", .cost = "Whatever it was set for."};
   Strings settings;
   for (const auto& change : trial->series->condition.environment) {
     fix.commands.push_back(unset_command(change.first));
     settings.push_back(change.first + "=" + evidence.variable(change.first).value_or(""));
   }
-  constexpr std::size_t most_acting_together = 2;
-  if (settings.size() > most_acting_together)
+  if (settings.size() > node_tuning::most_variables_acting_together)
     fix = {"Raise --budget, so that the doctor can find out which of them it is."};
   return tested_by(trial,
                    {.severity = costly ? severity::warning : severity::info,
@@ -38,7 +38,6 @@ Conclusions preload_slow(const Evidence& evidence) {
 
 // Every driver spends something on each visible GPU; only a large cost is a fault.
 Conclusions scales_with_gpus(const Evidence& evidence) {
-  constexpr double unhealthy_per_gpu = 0.4;
   const auto* trial = evidence.best_what_if(trial_kind::one_visible);
   if (trial == nullptr || !trial->helps()) return {};
   const int others =
@@ -51,8 +50,9 @@ Conclusions scales_with_gpus(const Evidence& evidence) {
     fix.commands = {export_command(setting[0], setting[1])};
   return tested_by(
       trial,
-      {.severity = per_gpu >= unhealthy_per_gpu && gpu_slow(evidence).empty() ? severity::warning
-                                                                              : severity::info,
+      {.severity = per_gpu >= node_tuning::unhealthy_seconds_per_gpu && gpu_slow(evidence).empty()
+                       ? severity::warning
+                       : severity::info,
        .summary = fmt::format("Each visible device costs {} at every start, used or not.",
                               format_duration(per_gpu)),
        .fix = fix});
@@ -77,7 +77,9 @@ Conclusions keep_gpu_open(const Evidence& evidence) {
 
 Conclusions startup_serialised(const Evidence& evidence) {
   const auto* trial = evidence.best_what_if(trial_kind::processes);
-  if (trial == nullptr || -trial->gain() < 0.5 * trial->baseline_total()) return {};
+  if (trial == nullptr) return {};
+  const double alone = trial->baseline_total();
+  if (!node_tuning::queued_start.is_exceeded(alone, alone - trial->gain())) return {};
   const double each = -trial->gain() / (trial->series->condition.processes - 1);
   return {{.confirmed = true,
            .summary = fmt::format(
@@ -100,8 +102,8 @@ Conclusions gpu_slow(const Evidence& evidence) {
   const double slow_total = median_of(slow, Column::total).value_or(0);
   const auto* trial = evidence.best_what_if(trial_kind::healthy_peer);
   const bool decided = trial != nullptr && (trial->helps() || trial->proves_no_gain());
-  const bool matters = decided ? trial->gain() >= std::max(0.05, 0.25 * trial->baseline_total())
-                               : twins->gap >= std::max(0.5, slow_total / 2);
+  const bool matters = decided ? trial->gains(node_tuning::slow_gpu)
+                               : is_costly(node_tuning::grossly_slow_gpu, twins->gap, slow_total);
   if (!matters) return {};
   return tested_by(
       trial,
@@ -110,11 +112,11 @@ Conclusions gpu_slow(const Evidence& evidence) {
                               device_title(slow.devices[0])),
        .evidence = {fmt::format("Alone it takes {}, and the other {}.", format_duration(slow_total),
                                 format_duration(slow_total - twins->gap))},
-       .fix = with_remedy(
+       .fix = with_vendor_fix(
            {"Keep jobs off it. Read the kernel's log, and compare the two GPUs' settings.",
             {"dmesg"},
             as_root},
-           Remedy::compare_gpus, slow)});
+           FixTopic::compare_gpus, slow)});
 }
 
 Rules start_cost_rules() {

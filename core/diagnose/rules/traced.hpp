@@ -6,11 +6,10 @@
 
 #include "compare/summaries/trace_summary.hpp"
 #include "diagnose/rule.hpp"
+#include "diagnose/trace_tuning.hpp"
 
 // What the rules on a trace share. Each series of a trace is one process.
 namespace gpulife {
-
-inline constexpr double noticeable_seconds = 0.5;
 
 inline double seconds_loading(const Series& process) {
   return traced_seconds(process, Column::compilation).value_or(0) +

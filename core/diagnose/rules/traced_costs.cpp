@@ -4,14 +4,12 @@
 
 #include "diagnose/rules/trace_rules.hpp"
 #include "diagnose/rules/traced.hpp"
+#include "diagnose/trace_tuning.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
-
-// A cost below this is not worth a line of the report, however certain it is.
-constexpr double least_worth_telling_seconds = 0.02;
 
 // The first run should have filled the cache, and so made the last one much quicker.
 bool compiles_at_every_start(const Series& process) {
@@ -19,8 +17,9 @@ bool compiles_at_every_start(const Series& process) {
   const auto building = [](const Sample* run) {
     return seconds_of(*run, Step::build).value_or(0) + seconds_of(*run, Step::kernel).value_or(0);
   };
-  return runs.size() > 1 &&
-         building(runs.back()) >= std::max(noticeable_seconds, 0.7 * building(runs.front()));
+  return runs.size() > 1 && building(runs.back()) >=
+                                std::max(trace_tuning::noticeable_seconds,
+                                         trace_tuning::share_built_again * building(runs.front()));
 }
 
 Fix lasting_jit_fix(const Series& process) {
@@ -46,7 +45,7 @@ Conclusions jit_slow(const Evidence& evidence) {
     const double whole = traced_seconds(process, Column::total).value_or(0);
     if (traced_metric(process, "compiles") == 0 ||
         traced_metric(process, metric_key::eager_loading) > 0 ||
-        seconds < std::max(noticeable_seconds, 0.1 * whole))
+        !is_costly(trace_tuning::slow_jit, seconds, whole))
       continue;
     add_process(found, process,
                 fmt::format("used a compiler, and spent {} on building and loading",
@@ -67,10 +66,12 @@ Conclusions repeated_build(const Evidence& evidence) {
   for (const auto& process : evidence.record().series) {
     const double repeats = traced_metric(process, metric_key::repeated_builds);
     const double seconds = traced_metric(process, metric_key::repeated_build_time);
-    if (repeats >= 2 && seconds >= least_worth_telling_seconds)
+    if (repeats >= trace_tuning::least_repeated_builds &&
+        seconds >= trace_tuning::worth_telling_seconds)
       add_process(found, process, fmt::format("repeated a build {} times", repeats), seconds);
   }
-  if (found.seconds_lost >= noticeable_seconds / 5) found.severity = severity::warning;
+  if (found.seconds_lost >= trace_tuning::costly_repeats_seconds)
+    found.severity = severity::warning;
   return if_evident(found);
 }
 
@@ -87,7 +88,7 @@ Conclusions builds_dominate(const Evidence& evidence) {
     const double whole = traced_seconds(process, Column::total).value_or(0);
     if (whole <= 0 || traced_metric(process, "compiles") == 0 ||
         traced_metric(process, metric_key::eager_loading) > 0 ||
-        seconds < std::max(noticeable_seconds / 5, whole / 4))
+        !is_costly(trace_tuning::dominant_builds, seconds, whole))
       continue;
     add_process(
         found, process,
@@ -106,14 +107,13 @@ Conclusions contexts_repeated(const Evidence& evidence) {
       .fix = {.sentence = "Make one context at the start, and keep it.",
               .cost = "Its GPU memory stays in use."}};
   for (const auto& use : device_uses(evidence)) {
-    if (use.metric("contexts") >= 3)
+    if (use.metric("contexts") >= trace_tuning::least_repeated_contexts)
       add_device(found, use, fmt::format("made {} contexts on", use.metric("contexts")));
   }
   return if_evident(found);
 }
 
 Conclusions pageable_copies(const Evidence& evidence) {
-  constexpr double fewest_bytes = 64 << 20;
   const Fix pin{.sentence = "Pin the host buffers.",
                 .cost = "Pinning takes time once, and that memory cannot be swapped."};
   Conclusion found{
@@ -123,13 +123,14 @@ Conclusions pageable_copies(const Evidence& evidence) {
     const double bytes = traced_metric(process, metric_key::pageable_bytes);
     const double seconds = traced_metric(process, metric_key::pageable_time);
     const double whole = traced_seconds(process, Column::total).value_or(0);
-    if (bytes < fewest_bytes || seconds < std::max(least_worth_telling_seconds, 0.01 * whole))
+    if (bytes < trace_tuning::least_pageable_bytes ||
+        !is_costly(trace_tuning::slow_copies, seconds, whole))
       continue;
     add_process(
         found, process,
         fmt::format("copied {} of it, in {}", format_bytes(static_cast<std::uint64_t>(bytes)),
                     format_duration(seconds)));
-    found.fix = with_remedy(pin, Remedy::pin_memory, api_of(process.backend));
+    found.fix = with_vendor_fix(pin, FixTopic::pin_memory, api_of(process.backend));
   }
   return if_evident(found);
 }
@@ -137,7 +138,6 @@ Conclusions pageable_copies(const Evidence& evidence) {
 // Only info, and nothing for a framework: those keep their buffers to the end on purpose. A process
 // that gpulife stopped might still have released everything.
 Conclusions never_released(const Evidence& evidence) {
-  constexpr double fewest_objects = 10;
   if (evidence.record().interrupted) return {};
   Conclusion found{
       .confirmed = true,
@@ -155,7 +155,7 @@ Conclusions never_released(const Evidence& evidence) {
       all += count;
       if (count >= 1) kinds.push_back(counted(static_cast<std::size_t>(count), kind));
     }
-    if (all >= fewest_objects && counted_samples(process) > 0)
+    if (all >= trace_tuning::least_unreleased_objects && counted_samples(process) > 0)
       add_process(found, process, "left " + spoken_list(kinds));
   }
   return if_evident(found);

@@ -4,6 +4,7 @@
 
 #include "diagnose/rules/trace_rules.hpp"
 #include "diagnose/rules/traced.hpp"
+#include "diagnose/trace_tuning.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -28,9 +29,7 @@ Conclusions visibility_set_late(const Evidence& evidence) {
   return if_evident(found);
 }
 
-// A framework's own exit takes a few tenths of a second, so only a large pool can be the cause.
 Conclusions pinned_slows_exit(const Evidence& evidence) {
-  constexpr double fewest_bytes = 1U << 30U;
   Conclusion found{
       .severity = severity::warning,
       .summary =
@@ -41,7 +40,8 @@ Conclusions pinned_slows_exit(const Evidence& evidence) {
   for (const auto& process : evidence.record().series) {
     const double bytes = traced_metric(process, metric_key::pinned_bytes);
     const double seconds = traced_seconds(process, Column::exit).value_or(0);
-    if (bytes < fewest_bytes || seconds < noticeable_seconds) continue;
+    if (bytes < trace_tuning::least_pinned_bytes || seconds < trace_tuning::noticeable_seconds)
+      continue;
     add_process(found, process,
                 fmt::format("left {} pinned, and took {} to exit",
                             format_bytes(static_cast<std::uint64_t>(std::min(bytes, 1e18))),

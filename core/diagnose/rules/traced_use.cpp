@@ -149,9 +149,9 @@ Conclusions context_unused(const Evidence& evidence) {
   for (const auto& use : device_uses(evidence)) {
     if (use.metric("contexts") == 0 || use.device().is_cpu() || may_have_worked(use)) continue;
     add_device(found, use, "launched and copied nothing on");
-    found.fix = with_remedy(
+    found.fix = with_vendor_fix(
         {"Choose the device before any other call, or show each process only its own GPU."},
-        Remedy::hide_gpus, api_of(use.process.backend));
+        FixTopic::hide_gpus, api_of(use.process.backend));
   }
   return if_evident(found);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "diagnose/probes/probe_results.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "diagnose/rules/probe_rules.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "support/units.hpp"
@@ -91,9 +92,9 @@ Conclusions gpu_copies_slowly(const Evidence& evidence) {
         fmt::format("{}: {} reaches {}, and on GPU {} {}.", probed_title(*transfers[0]),
                     penalty->slow.quantity.name, bandwidth_text(penalty->slow),
                     penalty->fast.series->devices[0].index, bandwidth_text(penalty->fast)));
-    found.fix = with_remedy(
+    found.fix = with_vendor_fix(
         {"Compare the two slots, and look for other traffic on the slow one's PCIe switch."},
-        Remedy::compare_slots, *transfers[0]);
+        FixTopic::compare_slots, *transfers[0]);
   }
   return if_evident(found);
 }
@@ -108,8 +109,9 @@ Conclusions pinning_helps(const Evidence& evidence) {
     for (const auto& pinning : timings_named(series, observed::pinning)) {
       const Timing pageable{&series, {observed::pageable_to_device, pinning.quantity.bytes}};
       const Timing pinned{&series, {observed::pinned_to_device, pinning.quantity.bytes}};
-      if (runs_on_cpu(series) || !clearly_slower(pageable, pinned, 1.5, 0.001)) continue;
-      found.fix = with_remedy(pin, Remedy::pin_memory, api_of(series.backend));
+      if (runs_on_cpu(series) || !clearly_slower(pageable, pinned, probe_tuning::gain_by_pinning))
+        continue;
+      found.fix = with_vendor_fix(pin, FixTopic::pin_memory, api_of(series.backend));
       best = std::max(best, pageable.median() / pinned.median());
       const auto copies =
           static_cast<std::size_t>(pinning.median() / (pageable.median() - pinned.median())) + 1;
@@ -170,7 +172,8 @@ Conclusions pcie_degraded(const Evidence& evidence) {
           .evidence.push_back(
               fmt::format("{}: {} instead of {}; pinned copies reach {}.", probed_title(series),
                           now.text(), (is_broken_link ? slot : card).text(), bandwidth_text(copy)));
-      if (4 * slot.lanes <= card.lanes) limited.severity = severity::warning;
+      if (slot.lanes <= probe_tuning::narrow_slot_share * card.lanes)
+        limited.severity = severity::warning;
     }
   }
   return if_evident(broken.evidence.empty() ? limited : broken);

@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "diagnose/layers.hpp"
+#include "diagnose/node_tuning.hpp"
 #include "diagnose/rules/doctor_rules.hpp"
 #include "model/text/series_text.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
-
-// Several times what a healthy node takes with one GPU.
-constexpr double slow_seconds = 1;
 
 // What is left of those columns after the best remedy that another finding already gives.
 double left_after_remedies(const Evidence& evidence, const Series& overview,
@@ -50,9 +48,10 @@ Conclusions slow_in(const Evidence& evidence, std::initializer_list<Column> colu
   };
   const auto measured = evidence.measured();
   const auto slowest = std::ranges::max_element(measured, {}, left);
-  if (slowest == measured.end() || left(*slowest) < slow_seconds) return {};
+  if (slowest == measured.end() || left(*slowest) < node_tuning::slow_start_seconds) return {};
   for (const auto& step : evidence.attribution_of(**slowest)) {
-    if (std::ranges::count(columns, column_of(step.step)) == 0 || step.seconds < slow_seconds / 5)
+    if (std::ranges::count(columns, column_of(step.step)) == 0 ||
+        step.seconds < node_tuning::named_step_seconds)
       continue;
     found.steps.push_back(step.step);
     found.evidence.push_back(fmt::format(
@@ -85,8 +84,7 @@ Conclusions teardown_slow(const Evidence& evidence) {
       {.summary = "Programs linger after their work is done, and no trial explains it."});
 }
 
-// Medians hide a start that now and then takes far longer. A busy host can add some tenths of a
-// second to any process, so less than that says nothing about the GPU.
+// Medians hide a start that now and then takes far longer.
 Conclusions start_spikes(const Evidence& evidence) {
   Conclusion found{
       .confirmed = true,
@@ -96,11 +94,14 @@ Conclusions start_spikes(const Evidence& evidence) {
               {"gpulife run --runs 100 --steps"}}};
   for (const auto& series : evidence.record().series) {
     const auto totals = values_of(series, Column::total);
-    if (totals.size() < 3 || is_probe(series) || series.trial == trial_kind::attribution) continue;
+    if (totals.size() < node_tuning::least_samples_for_spike || is_probe(series) ||
+        series.trial == trial_kind::attribution)
+      continue;
     const double usual = median(totals);
     const double worst = std::ranges::max(totals);
-    if (worst < std::max(3 * usual, usual + 0.5)) continue;
-    if (worst >= usual + 2 * slow_seconds) found.severity = severity::warning;
+    if (!node_tuning::start_spike.is_exceeded(usual, worst)) continue;
+    if (node_tuning::serious_start_spike.is_exceeded(usual, worst))
+      found.severity = severity::warning;
     found.evidence.push_back(fmt::format(
         "{}: the worst of {} starts took {}, and the usual one {}.", series_name(series),
         totals.size(), format_duration(worst), format_duration(usual)));

@@ -6,11 +6,13 @@
 
 #include "diagnose/diagnosis.hpp"
 #include "diagnose/evidence.hpp"
+#include "diagnose/node_tuning.hpp"
 #include "diagnose/rules/doctor_rules.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "experiments/doctor/what_ifs.hpp"
 #include "experiments/paired_sampling.hpp"
 #include "experiments/probes/probing.hpp"
+#include "measure/budget.hpp"
 #include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
 #include "support/bisection.hpp"
@@ -28,18 +30,13 @@ const NoteKind what_if_skipped{"what-if-skipped",
                                {Privacy::harmless, Privacy::message},
                                NoteKind::Coverage::gap};
 
-constexpr double usual_budget = 27;  // Leaves room, within 30 s, for a last round that runs long.
-constexpr double longest_budget = 300;
-constexpr double samples_in_usual_budget = 60;
-constexpr std::size_t first_look = 4;
-
 class DoctorRun {
  public:
   DoctorRun(Executor& executor, TableRequest request, std::optional<double> budget)
       : executor_(executor),
         request_(std::move(request)),
         given_budget_(budget),
-        budget_(budget.value_or(usual_budget)) {
+        budget_(budget.value_or(node_tuning::usual_budget), executor.now()) {
     request_.workload.condition.hide = false;
   }
 
@@ -63,14 +60,15 @@ class DoctorRun {
     try_what_ifs(working, what_ifs);
     narrow_down_variables(working, what_ifs);
     if (deep)
-      add_short_probes(executor_, sound, request_, given_budget_.value_or(usual_budget), record_);
+      add_short_probes(executor_, sound, request_,
+                       given_budget_.value_or(node_tuning::usual_budget), record_);
     record_.interrupted = executor_.stop_requested();
     record_.findings = diagnose(Evidence(record_), doctor_rules());
     return std::move(record_);
   }
 
  private:
-  double seconds_left() const { return budget_ - (executor_.now() - began_); }
+  double seconds_left() const { return budget_.left(executor_.now()); }
 
   void survey() {
     survey_ = survey_for(executor_, request_);
@@ -96,7 +94,9 @@ class DoctorRun {
   void look() {
     for (const auto& target : targets_.usable)
       plan_.trials.push_back(doctor_trial(target, 0, request_.workload, trial_kind::overview));
-    run_experiment(plan_.trials, executor_, TableSampling({3, budget_ / 5}));
+    run_experiment(plan_.trials, executor_,
+                   TableSampling({node_tuning::first_look_samples,
+                                  budget_.share(node_tuning::first_look_shares).seconds()}));
     double slowest = 0;
     for (const auto& trial : plan_.trials)
       slowest = std::max(slowest, median_of(trial.series, Column::total).value_or(0));
@@ -110,7 +110,7 @@ class DoctorRun {
       for (std::size_t i = 0; i < target.devices.size(); ++i)
         alone.push_back(doctor_trial(target, i, hidden, trial_kind::gpu_alone));
     }
-    run_experiment(alone, executor_, TableSampling({1, budget_}));
+    run_experiment(alone, executor_, TableSampling({1, budget_.seconds()}));
     drop_skipped(alone, plan_.notes);
     plan_.trials.insert(plan_.trials.end(), alone.begin(), alone.end());
     for (auto& series : targets_.failed) {
@@ -118,10 +118,12 @@ class DoctorRun {
       plan_.trials.push_back({.series = series});
     }
     if (given_budget_) return;
-    budget_ = std::clamp(samples_in_usual_budget * slowest, usual_budget, longest_budget);
+    double seconds = std::clamp(node_tuning::samples_in_usual_budget * slowest,
+                                node_tuning::usual_budget, node_tuning::longest_budget);
     for (const auto& trial : plan_.trials) {
-      if (status_of(trial.series) == status::timeout) budget_ += request_.workload.timeout;
+      if (status_of(trial.series) == status::timeout) seconds += request_.workload.timeout;
     }
+    budget_ = budget_.changed_to(seconds);
   }
 
   // A layer is to blame only if the failure goes without it, and then comes back with it.
@@ -229,9 +231,11 @@ class DoctorRun {
       trial.launch.profiled = true;
       trial.activity = "Profiling " + series_name(trial.series);
       trial.warms_up = false;  // The first look has done that.
-      // About a second of samples gives enough ticks.
-      const double runs = std::min(1.0, seconds_left() / 8) / cost;
-      sample_into_record({trial}, FixedRuns(static_cast<int>(std::clamp(runs, 1.0, 5.0))));
+      const double seconds = budget_.share(node_tuning::profile_shares, executor_.now()).seconds();
+      const double runs = std::min(node_tuning::profile_seconds, seconds) / cost;
+      sample_into_record(
+          {trial},
+          FixedRuns(static_cast<int>(std::clamp(runs, 1.0, node_tuning::most_profiled_samples))));
     }
   }
 
@@ -247,7 +251,7 @@ class DoctorRun {
       const auto known = std::ranges::find(trials, plan.baseline.series, &Trial::series);
       const double cost = median_of(subject->overview, Column::total).value_or(0) *
                           (plan.relative_cost + (known == trials.end() ? 1 : 0));
-      if ((round_cost + cost) * (first_look + 1) > seconds_left()) {
+      if ((round_cost + cost) * static_cast<double>(node_tuning::looks[0] + 1) > seconds_left()) {
         record_.notes.push_back(what_if_skipped(backend_title(plan.trial.series.backend),
                                                 what_if_title(plan.trial.series)));
         continue;
@@ -262,7 +266,8 @@ class DoctorRun {
 
   void try_what_ifs(const std::vector<WorkingPlatform>& working, std::vector<WhatIfPlan> plans) {
     auto trials = affordable_trials(working, std::move(plans));
-    PairedSampling rule(trials, paired_criteria(), {{first_look, 8, 12, 18}, seconds_left()});
+    PairedSampling rule(trials, paired_criteria(),
+                        {{node_tuning::looks.begin(), node_tuning::looks.end()}, seconds_left()});
     record_.settings.merge(settings_of(rule.criteria()));
     sample_into_record(std::move(trials), std::move(rule));
   }
@@ -293,15 +298,14 @@ class DoctorRun {
       Strings names;
       for (const auto& change : group.trial.series.condition.environment)
         names.push_back(change.first);
-      if (names.size() > 1 && helps(names)) helps(smallest_cause(names, helps));
+      narrow_down(names, helps);
     }
   }
 
   Executor& executor_;
   TableRequest request_;
   std::optional<double> given_budget_;
-  double budget_;
-  double began_ = executor_.now();
+  Budget budget_;
   Survey survey_;
   Targets targets_;
   Plan plan_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "diagnose/probes/probe_results.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "model/facts/partitions.hpp"
 #include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
@@ -28,9 +29,6 @@ const NoteKind first_device_probed{
     "first-device-probed",
     "Of like devices, the {} probe takes only the first; --devices chooses others.",
     {Privacy::harmless}};
-
-constexpr std::uint64_t usual_copy_bytes = std::uint64_t{64} << 20U;
-constexpr std::uint64_t usual_largest_allocation = std::uint64_t{512} << 20U;
 
 // One device through one API.
 struct Subject {
@@ -64,7 +62,7 @@ class ProbePlanner {
       : request_(request),
         record_(record),
         numa_nodes_(usable_numa_nodes(executor.root)),
-        host_allowance_(free_host_bytes(executor.root) / 4) {
+        host_allowance_(free_host_bytes(executor.root) / probe_tuning::host_memory_shares) {
     // Only one that has just answered: inside a probe's worker, its hang would be the sample's.
     for (const auto& [name, plugin] : executor.installation.monitors) {
       if (monitor_.empty() && !record.node.facts.contains(name + "_problem")) monitor_ = plugin;
@@ -74,7 +72,7 @@ class ProbePlanner {
   void add_transfer(const Subject& subject) {
     ++group_;
     const Condition copies{.workload = workload::transfer,
-                           .buffer_bytes = request_.bytes.value_or(usual_copy_bytes)};
+                           .buffer_bytes = request_.bytes.value_or(probe_tuning::usual_copy_bytes)};
     const bool can_hide = add_trial(subject, copies).series.hiding == hiding::unknown &&
                           !is_only_alone(subject.device());
     for (const auto& [node, cpus] : numa_nodes_) {
@@ -99,9 +97,10 @@ class ProbePlanner {
     ++group_;
     for (const std::string kind : {"device", "pinned", "mapped", "managed"}) {
       if (kind == "managed" && !request_.managed) continue;
-      add_trial(subject, {.workload = workload::memory,
-                          .buffer_bytes = request_.bytes.value_or(usual_largest_allocation),
-                          .memory = kind});
+      add_trial(subject,
+                {.workload = workload::memory,
+                 .buffer_bytes = request_.bytes.value_or(probe_tuning::usual_largest_allocation),
+                 .memory = kind});
     }
     if (!request_.managed) note(managed_left_out());
   }
@@ -146,8 +145,8 @@ class ProbePlanner {
                  .host_allowance = host_allowance_,
                  .device_bytes = static_cast<std::uint64_t>(
                      parse_number(fact(device.facts, fact_key::memory_bytes)).value_or(0)),
-                 // A few milliseconds on either, and fixed, so that records compare.
-                 .kernel_rounds = device.is_cpu() ? 1U << 13U : 1U << 20U};
+                 .kernel_rounds = device.is_cpu() ? probe_tuning::kernel_rounds_on_cpu
+                                                  : probe_tuning::kernel_rounds_on_gpu};
     return trials.emplace_back(std::move(trial));
   }
 

@@ -7,7 +7,9 @@
 #include "compare/summaries/summary.hpp"
 #include "diagnose/evidence.hpp"
 #include "diagnose/probes/probe_results.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "diagnose/rules/probe_rules.hpp"
+#include "measure/budget.hpp"
 #include "model/note_kind.hpp"
 
 namespace gpulife {
@@ -19,33 +21,34 @@ const NoteKind probe_skipped{
     {Privacy::harmless, Privacy::harmless},
     NoteKind::Coverage::gap};
 
-constexpr double usual_probe_budget = 14;  // Leaves room, within 15 s, for a sample that runs long.
-
 bool awaits_repetition(const Round& group, std::size_t rounds_done) {
   DeviceSeries all;
   for (const auto* trial : group) all.push_back(&trial->series);
-  if (all[0]->condition.workload != workload::transfer || rounds_done >= 3) return false;
+  if (all[0]->condition.workload != workload::transfer ||
+      rounds_done >= probe_tuning::least_repeats)
+    return false;
   const auto placements = placements_of(all);
   return placements.unbound || placements.worst_node || placements.hidden;
 }
 
-// A probe's stopping rule. It samples one group of trials at a time until a moment on the
-// executor's clock, and always tries the first group.
+// A probe's stopping rule. It samples one group of trials at a time within its
+// budget, and always tries the first group.
 class ProbeSampling final : public StoppingRule {
  public:
   // `overhead` is what a worker is expected to spend outside its workload, until one has shown it.
-  ProbeSampling(std::size_t rounds, double end, double overhead)
-      : rounds_(rounds), end_(end), overhead_(overhead) {}
+  ProbeSampling(std::size_t rounds, Budget budget, double overhead)
+      : rounds_(rounds), budget_(budget), overhead_(overhead) {}
 
   Round next_round(Trials& trials, double now) override {
     if (trials.empty()) return {};
     const auto& name = trials[0].series.condition.workload;
     const bool repeats = name == workload::transfer || name == workload::memory;
-    return repeats ? neediest_group(trials, end_ - now) : next_timed_trial(trials, end_ - now);
+    return repeats ? neediest_group(trials, budget_.left(now)) : next_timed_trial(trials, now);
   }
 
   std::optional<double> seconds_left(const Trials& /*trials*/, double now) override {
-    return end_ == unlimited ? std::nullopt : std::optional(std::max(0.0, end_ - now));
+    return budget_.seconds() == unlimited ? std::nullopt
+                                          : std::optional(std::max(0.0, budget_.left(now)));
   }
 
  private:
@@ -75,23 +78,24 @@ class ProbeSampling final : public StoppingRule {
   }
 
   // One sample of each trial, whose workload goes on for its share of the time.
-  Round next_timed_trial(Trials& trials, double left) {
-    constexpr double least_seconds = 0.8;
-    constexpr double longest_sample = 60;
+  Round next_timed_trial(Trials& trials, double now) {
     for (auto* trial : latest_) {
       overhead_ = std::max(overhead_, trial->seconds_spent() - duration_);
       if (!trial->finished()) trial->series.stopped = stop_reason::runs;
     }
     const auto waiting = unfinished(trials);
-    if (waiting.empty() || (!latest_.empty() && left < least_seconds + overhead_)) return {};
-    const double share = left / static_cast<double>(waiting.size());
-    duration_ = std::clamp(share - overhead_, least_seconds, longest_sample);
+    if (waiting.empty() ||
+        (!latest_.empty() && !budget_.allows(probe_tuning::shortest_sample + overhead_, now)))
+      return {};
+    const double share = budget_.share(static_cast<double>(waiting.size()), now).seconds();
+    duration_ =
+        std::clamp(share - overhead_, probe_tuning::shortest_sample, probe_tuning::longest_sample);
     set_duration(*waiting[0], duration_);
     return latest_ = {waiting[0]};
   }
 
   std::size_t rounds_;
-  double end_;
+  Budget budget_;
   double overhead_;
   double duration_ = 0;
   Round latest_;
@@ -115,14 +119,16 @@ void collect_series(Trials& trials, Record& record) {
   }
 }
 
-void sample_probe(Executor& executor, Trials& trials, int rounds, double end,
+void sample_probe(Executor& executor, Trials& trials, int rounds, Budget budget,
                   const Record& record) {
-  // A context and the exit take about thrice the discovery that the survey timed.
   double discovery = 0;
   for (const auto& backend : record.backends)
     discovery = std::max(discovery, seconds_of(backend.survey, Step::discovery).value_or(0));
-  const double overhead = 0.2 + std::min(1.0, 3 * discovery);
-  run_experiment(trials, executor, ProbeSampling(static_cast<std::size_t>(rounds), end, overhead));
+  const double overhead =
+      probe_tuning::worker_seconds + std::min(probe_tuning::most_expected_driver_seconds,
+                                              probe_tuning::driver_time_per_discovery * discovery);
+  run_experiment(trials, executor,
+                 ProbeSampling(static_cast<std::size_t>(rounds), budget, overhead));
 }
 
 }  // namespace
@@ -147,10 +153,10 @@ std::pair<Record, Trials> prepare_probe(Executor& executor, const ProbeRequest& 
 }
 
 Record run_probe(Executor& executor, const ProbeRequest& request, const SamplingLimits& limits) {
-  const double end =
-      executor.now() + limits.budget.value_or(limits.runs ? unlimited : usual_probe_budget);
+  const Budget budget(limits.budget.value_or(limits.runs ? unlimited : probe_tuning::usual_budget),
+                      executor.now());
   auto [record, trials] = prepare_probe(executor, request);
-  sample_probe(executor, trials, limits.runs.value_or(least_samples), end, record);
+  sample_probe(executor, trials, limits.runs.value_or(least_samples), budget, record);
   collect_series(trials, record);
   record.interrupted = executor.stop_requested();
   record.findings = diagnose(Evidence(record), probe_rules());
@@ -159,14 +165,15 @@ Record run_probe(Executor& executor, const ProbeRequest& request, const Sampling
 
 void add_short_probes(Executor& executor, const std::vector<Target>& targets,
                       const TableRequest& request, double seconds, Record& record) {
-  const double end = executor.now() + seconds;
+  const Budget budget(seconds, executor.now());
   auto probes_left = static_cast<double>(probe_names().size());
   for (const auto& name : probe_names()) {
     auto trials =
         plan_probe({name, request.selection, request.workload.timeout}, targets, executor, record);
     for (auto& trial : trials) trial.series.trial = trial_kind::probe;
-    const double now = executor.now();
-    if (now < end) sample_probe(executor, trials, 3, now + (end - now) / probes_left, record);
+    const auto share = budget.share(probes_left, executor.now());
+    if (share.seconds() > 0)
+      sample_probe(executor, trials, probe_tuning::least_repeats, share, record);
     collect_series(trials, record);
     --probes_left;
   }

@@ -6,7 +6,9 @@
 
 #include "diagnose/probes/launch_periods.hpp"
 #include "diagnose/probes/probe_results.hpp"
+#include "diagnose/probes/probe_tuning.hpp"
 #include "diagnose/rules/probe_rules.hpp"
+#include "measure/budget.hpp"
 #include "model/note_kind.hpp"
 
 namespace gpulife {
@@ -19,16 +21,12 @@ const NoteKind one_device_watched{
 const NoteKind idle_gaps_left_out{"idle-gaps-left-out",
                                   "Idle gaps were left out of so short a watch."};
 
-constexpr double gaps_seconds = 4.5;
-constexpr double shortest_with_gaps = 30;
-constexpr std::size_t most_failures_kept = 20;
-
 // The stopping rule of a watch, whose trials are the launches and, if there is time, the idle gaps.
 // Between rounds it moves the new sample to the log and the record, so that the trials do not grow.
 class WatchSampling final : public StoppingRule {
  public:
   WatchSampling(Record& record, const WatchTimes& times, WatchLog& log, double now)
-      : record_(record), times_(times), log_(log), end_(now + times.duration) {}
+      : record_(record), times_(times), log_(log), budget_(times.duration, now) {}
 
   Round next_round(Trials& trials, double now) override {
     for (std::size_t i = 0; i < trials.size(); ++i) {
@@ -36,14 +34,16 @@ class WatchSampling final : public StoppingRule {
         save(trials[i], record_.series.size() - trials.size() + i);
     }
     auto& launches = trials[0];
-    const bool has_enough = !launches.series.samples.empty() && now + 0.5 >= end_;
+    const bool has_enough = !launches.series.samples.empty() &&
+                            budget_.left(now) <= probe_tuning::negligible_rest_of_watch;
     if (log_failed || launches.finished() || has_enough) return {};
-    set_duration(launches, std::clamp(end_ - now, 0.1, times_.interval));
+    set_duration(launches,
+                 std::clamp(budget_.left(now), probe_tuning::window_seconds, times_.interval));
     return {trials.back().series.samples.empty() ? &trials.back() : &launches};
   }
 
   std::optional<double> seconds_left(const Trials& /*trials*/, double now) override {
-    return std::max(0.0, end_ - now);
+    return std::max(0.0, budget_.left(now));
   }
 
   bool log_failed = false;
@@ -60,7 +60,7 @@ class WatchSampling final : public StoppingRule {
     const auto total = std::ranges::find_if(kept, &Sample::ok);
     if (summary.ok() && total != kept.end() && !times_.is_short()) {
       fold_into(*total, summary);
-    } else if (summary.ok() || kept.size() < most_failures_kept) {
+    } else if (summary.ok() || kept.size() < probe_tuning::most_failures_kept) {
       kept.push_back(times_.is_short() ? samples[0] : summary);
     }
     log_failed = !log_.append({.run_id = record_.run_id, .series = position, .sample = summary});
@@ -69,7 +69,7 @@ class WatchSampling final : public StoppingRule {
   Record& record_;
   const WatchTimes& times_;
   WatchLog& log_;
-  double end_;
+  Budget budget_;
 };
 
 }  // namespace
@@ -85,8 +85,8 @@ Record keep_watch(Executor& executor, const ProbeRequest& request, const WatchTi
   if (trials.size() > 2) {
     record.notes.push_back(one_device_watched(probed_title(trials[0].series)));
   }
-  set_duration(trials[1], gaps_seconds);
-  trials.resize(times.duration >= shortest_with_gaps ? 2 : 1);
+  set_duration(trials[1], probe_tuning::idle_gaps_seconds);
+  trials.resize(times.duration >= probe_tuning::shortest_watch_with_gaps ? 2 : 1);
   if (trials.size() == 1) record.notes.push_back(idle_gaps_left_out());
   for (const auto& trial : trials) record.series.push_back(trial.series);
   record.settings[setting_key::interval_seconds] = fmt::format("{}", times.interval);

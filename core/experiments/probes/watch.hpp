@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnose/probes/probe_tuning.hpp"
 #include "experiments/probes/probing.hpp"
 
 namespace gpulife {
@@ -17,10 +18,11 @@ class WatchLog {
 // This says how many seconds a watch lasts, and how many each of its workers does.
 struct WatchTimes {
   double duration = 0;
-  double interval = 10;
+  double interval = duration < probe_tuning::long_watch_seconds ? probe_tuning::usual_interval
+                                                                : probe_tuning::long_watch_interval;
 
   // Then the record that is returned keeps every launch.
-  bool is_short() const { return duration <= 60; }
+  bool is_short() const { return duration <= probe_tuning::short_watch_seconds; }
 };
 
 // The jitter probe on one device, with a fresh worker for each interval. The record that is

@@ -7,8 +7,9 @@
 #include <algorithm>
 
 #include "diagnose/file_systems.hpp"
+#include "diagnose/remedies/faster_tuning.hpp"
+#include "diagnose/remedies/remedy_table.hpp"
 #include "diagnose/remedies/remedy_trials.hpp"
-#include "diagnose/remedies/start_remedy.hpp"
 #include "diagnose/rules/trace_rules.hpp"
 #include "experiments/plan.hpp"
 #include "experiments/program/remedy_search.hpp"
@@ -28,8 +29,6 @@ const NoteKind no_driver_call{"no-driver-call", "No call of a GPU driver was see
 const NoteKind devices_not_listed{"devices-not-listed",
                                   "Some remedies need a list of the devices, which failed: {}.",
                                   {Privacy::message}};
-
-constexpr double seconds_to_list_devices = 60;
 
 // The tracer knows a platform by its name, and a device by its number only where that is the API's.
 void add_listed_facts(const Backend& backend, Series& process) {
@@ -106,7 +105,7 @@ class ProgramDoctorRun {
   }
 
  private:
-  double seconds_left() const { return ends_ - executor_.now(); }
+  double seconds_left() const { return budget_.left(executor_.now()); }
 
   // The first run may fill caches, so a second one is the better evidence. It is made if it is
   // cheap, or if the budget has no other use.
@@ -116,9 +115,12 @@ class ProgramDoctorRun {
     traced[0].keeps_interrupted = true;
     run_experiment(traced, executor_, FixedRuns(1));
     const double cost = traced[0].seconds_spent();
-    if (status_of(traced[0].series) != status::ok || cost >= request_.budget / 20) {
+    if (status_of(traced[0].series) != status::ok ||
+        cost >= budget_.share(faster_tuning::second_trace_shares).seconds()) {
       choose_from(traced[0]);
-      if (!search_ || search_->count_to_try(remedies_) > 0 || 1.5 * cost > seconds_left()) return;
+      if (!search_ || search_->count_to_try(remedies_) > 0 ||
+          faster_tuning::spare_for_second_trace * cost > seconds_left())
+        return;
     }
     traced[0].processes.clear();
     run_experiment(traced, executor_, OneMoreRun());
@@ -136,8 +138,9 @@ class ProgramDoctorRun {
         fmt::format("{}", traced.series.samples[0].total_seconds.value_or(0));
     run_seconds_ = traced.sample_costs.back();
     // A remedy that hangs the program must not use up the budget.
-    untouched_.launch.timeout =
-        std::min(request_.options.timeout, 30 + 5 * traced.sample_costs.front());
+    untouched_.launch.timeout = std::min(
+        request_.options.timeout,
+        faster_tuning::timeout_seconds + faster_tuning::timeout_runs * traced.sample_costs.front());
     blind_spots_ = traced.notes;
     set_findings(record_.series);
     const auto& environment = request_.environment;
@@ -152,7 +155,7 @@ class ProgramDoctorRun {
          .has_unseen_calls = !traced.notes.empty(),
          .is_one_rank_of_many = parallel_rank(environment).has_value(),
          .home = state_of_home(environment, executor_.root)});
-    search_.emplace(executor_, record_, environment, ends_,
+    search_.emplace(executor_, record_, environment, budget_,
                     KnownStart{untouched_, run_seconds_,
                                least_warm_seconds(record_.series[0].samples[0], was_traced_twice_),
                                work_of(traced), !was_traced_twice_});
@@ -171,7 +174,7 @@ class ProgramDoctorRun {
       plan.trials.push_back({.series = traced.series});
       plan.trials[0].series.trial = {};
     }
-    const double timeout = std::clamp(seconds_left(), 1.0, seconds_to_list_devices);
+    const double timeout = std::clamp(seconds_left(), 1.0, faster_tuning::seconds_to_list_devices);
     Survey survey;
     if (works && !backends.empty()) survey = survey_backends(executor_, {backends, {}, timeout});
     if (works && backends.empty()) plan.notes.push_back(no_driver_call());
@@ -218,13 +221,13 @@ class ProgramDoctorRun {
 
   Executor& executor_;
   ProgramDoctorRequest request_;
-  double ends_ = executor_.now() + request_.budget;
+  Budget budget_{request_.budget, executor_.now()};
   Trial untouched_;  // Never sampled.
   bool was_traced_twice_ = false;
   double run_seconds_ = 0;  // What one run costs, with its preparation.
   Notes blind_spots_;
   Record record_;
-  StartRemedies remedies_;
+  ProgramRemedies remedies_;
   std::optional<RemedySearch> search_;
 };
 

@@ -3,23 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "diagnose/remedies/start_remedy.hpp"
+#include "diagnose/remedies/faster_tuning.hpp"
 
 namespace gpulife {
 namespace {
 
-// A remedy that is not proven has no gain if this much is ruled out, and is promising if its
-// estimate is this much. Otherwise it is unclear.
-constexpr double clear_gain = 0.1;
-constexpr std::size_t pairs_to_give_up = 8;
-constexpr std::size_t usual_pairs = 12;
-
 // A quick program can afford steadier medians before the first look.
 std::vector<std::size_t> remedy_looks(double run_seconds) {
-  constexpr double least_seconds = 2;
-  std::vector<std::size_t> looks{2, 3, 5, pairs_to_give_up, usual_pairs, 25, 100};
+  std::vector<std::size_t> looks(faster_tuning::looks.begin(), faster_tuning::looks.end());
   std::erase_if(looks, [&](std::size_t pairs) {
-    return pairs < pairs_to_give_up && 2 * static_cast<double>(pairs) * run_seconds < least_seconds;
+    return pairs < faster_tuning::pairs_to_give_up &&
+           2 * static_cast<double>(pairs) * run_seconds < faster_tuning::least_seconds_to_look;
   });
   return looks;
 }
@@ -28,8 +22,8 @@ std::vector<std::size_t> remedy_looks(double run_seconds) {
 
 RemedySampling::RemedySampling(const Trials& trials, double run_seconds, RemedyTime time,
                                double now)
-    : StoppingRule(time.ends),
-      pairs_(trials, paired_criteria(), {remedy_looks(run_seconds), time.ends - now}),
+    : StoppingRule(time.most.ends()),
+      pairs_(trials, paired_criteria(), {remedy_looks(run_seconds), time.most.left(now)}),
       run_seconds_(run_seconds),
       time_(time) {}
 
@@ -39,19 +33,23 @@ std::optional<Judgement> RemedySampling::judgement(const Trials& trials) const {
 }
 
 StopReason RemedySampling::reason_to_give_up(const Trials& trials, double now) const {
-  if (now >= time_.ends) return stop_reason::budget;
+  if (now >= time_.most.ends()) return stop_reason::budget;
   const auto so_far = judgement(trials);
   if (!so_far || !so_far->ratio_low) return {};
   const double threshold = pairs_.criteria().threshold;
-  const bool has_enough_pairs = counted_samples(trials[1].series) >= pairs_to_give_up;
-  if (has_enough_pairs && so_far->ratio > 1 - threshold / 2 &&
-      so_far->ratio_low > 1 - clear_gain / 2)
+  const bool has_enough_pairs =
+      counted_samples(trials[1].series) >= faster_tuning::pairs_to_give_up;
+  if (has_enough_pairs &&
+      so_far->ratio > 1 - faster_tuning::hopeless_share_of_threshold * threshold &&
+      !faster_tuning::small_gain.is_exceeded(*so_far->ratio_low, 1))
     return stop_reason::clear;
-  const double ends = now + trials[0].expected_cost() + trials[1].expected_cost();
+  const double cost = trials[0].expected_cost() + trials[1].expected_cost();
   // A small gain cannot be proven from few pairs, so stopping just short of enough wastes them.
   const bool may_be_proven = !has_enough_pairs || so_far->ratio_high < 1;
-  const bool is_promising = so_far->ratio <= 1 - (may_be_proven ? 2 * threshold : clear_gain);
-  return ends > time_.share_ends && !is_promising ? stop_reason::budget : StopReason();
+  const bool is_promising =
+      may_be_proven ? so_far->ratio <= 1 - faster_tuning::promising_times_threshold * threshold
+                    : faster_tuning::clear_gain.is_exceeded(so_far->ratio, 1);
+  return !time_.share.allows(cost, now) && !is_promising ? stop_reason::budget : StopReason();
 }
 
 // A remedy is not to blame if the program has stopped working without it too. So the baseline runs
@@ -62,7 +60,7 @@ Round RemedySampling::after_failed_remedy(Trials& trials, double now) {
   if (baseline.finished()) return {};
   const bool still_works =
       std::exchange(baseline_ran_again_, true) && baseline.series.samples.back().ok();
-  if (!still_works && run_seconds_ < time_.ends - now) return {&baseline};
+  if (!still_works && run_seconds_ < time_.most.left(now)) return {&baseline};
   baseline.series.stopped = stop_reason::unpaired;
   return {};
 }
@@ -73,7 +71,7 @@ Round RemedySampling::next_round(Trials& trials, double now) {
   if (const auto reason = has_stopped ? stop_reason::unpaired : reason_to_give_up(trials, now);
       !reason.empty()) {
     for (auto* trial : unfinished(trials))
-      trial->series.stopped = now < time_.ends ? reason : stop_reason::budget;
+      trial->series.stopped = now < time_.most.ends() ? reason : stop_reason::budget;
     return {};
   }
   if (trials[1].warms_up && trials[1].series.samples.empty()) return {&trials[1]};
@@ -82,17 +80,20 @@ Round RemedySampling::next_round(Trials& trials, double now) {
 
 std::optional<double> RemedySampling::seconds_left(const Trials& trials, double now) {
   const auto done = counted_samples(trials[1].series);
-  const auto pairs = static_cast<double>(std::max(usual_pairs, done + done / 2) - done);
-  return std::max(0.0, std::min(time_.ends - now, 2 * pairs * run_seconds_ + time_.seconds_after));
+  const auto pairs =
+      static_cast<double>(std::max(faster_tuning::usual_pairs, done + done / 2) - done);
+  return std::max(0.0,
+                  std::min(time_.most.left(now), 2 * pairs * run_seconds_ + time_.seconds_after));
 }
 
-const char* RemedySampling::result(const Trials& trials) const {
+RemedyResult RemedySampling::result(const Trials& trials) const {
   if (failed_samples(trials[1].series) > 0) return remedy_result::fails;
   const auto found = judgement(trials);
   if (!found || !found->ratio_low) return remedy_result::no_time;
   if (found->verdict == Verdict::faster) return remedy_result::helps;
   if (found->verdict == Verdict::slower) return remedy_result::slower;
-  return found->verdict == Verdict::same || found->ratio_low > 1 - clear_gain
+  return found->verdict == Verdict::same ||
+                 !faster_tuning::clear_gain.is_exceeded(*found->ratio_low, 1)
              ? remedy_result::no_gain
              : remedy_result::unclear;
 }

@@ -1,13 +1,15 @@
 #pragma once
 
+#include "diagnose/remedies/remedy_trials.hpp"
 #include "experiments/paired_sampling.hpp"
+#include "measure/budget.hpp"
 
 namespace gpulife {
 
-// The moments, on the executor's clock, by which one remedy's trial should and must have ended.
+// The time for one remedy's trial.
 struct RemedyTime {
-  double share_ends = 0;  // Only a remedy that promises a gain goes on after this.
-  double ends = 0;
+  Budget share;  // Only a remedy that promises a gain goes on after this.
+  Budget most;
   double seconds_after = 0;  // What the later trials are likely to take, for the progress line.
 };
 
@@ -20,8 +22,8 @@ class RemedySampling final : public StoppingRule {
   Round next_round(Trials& trials, double now) override;
   std::optional<double> seconds_left(const Trials& trials, double now) override;
 
-  // One of remedy_result's, by the times and statuses.
-  const char* result(const Trials& trials) const;
+  // By the times and statuses.
+  RemedyResult result(const Trials& trials) const;
 
  private:
   std::optional<Judgement> judgement(const Trials& trials) const;

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "compare/gpu_work.hpp"
-#include "diagnose/remedies/start_remedy.hpp"
+#include "diagnose/remedies/program_remedy.hpp"
 #include "experiments/program/remedy_sampling.hpp"
 #include "support/files.hpp"
 
@@ -23,11 +23,11 @@ struct KnownStart {
 // the trials to the record. A remedy helps only if the program still does the same work.
 class RemedySearch {
  public:
-  RemedySearch(Executor& executor, Record& record, Facts environment, double ends,
+  RemedySearch(Executor& executor, Record& record, Facts environment, Budget budget,
                KnownStart start);
 
-  std::size_t count_to_try(std::span<const StartRemedy> remedies) const;
-  void try_all(std::span<const StartRemedy> remedies);
+  std::size_t count_to_try(std::span<const ProgramRemedy> remedies) const;
+  void try_all(std::span<const ProgramRemedy> remedies);
 
   // A traced run with all the winners; none without any.
   const std::optional<Trial>& trace_of_winners() const { return trace_of_winners_; }
@@ -35,24 +35,23 @@ class RemedySearch {
  private:
   // One remedy's pairs of runs.
   struct Attempt {
-    StartRemedy remedy;
+    ProgramRemedy remedy;
     Trial changed;  // Never sampled.
     Trials pairs;   // Empty if it got no trial.
-    Facts outcome;  // The facts "result" and "detail".
-
-    std::string result() const { return fact(outcome, "result"); }
+    RemedyOutcome outcome;
   };
 
-  double seconds_left() const { return ends_ - executor_.now(); }
+  double seconds_left() const { return budget_.left(executor_.now()); }
   bool can_go_on() const;
-  bool is_worth_trying(const StartRemedy& remedy) const;
-  Facts reason_to_skip(const StartRemedy& remedy) const;
-  Trial with_remedy_applied(Trial trial, const StartRemedy& remedy);
+  bool is_worth_trying(const ProgramRemedy& remedy) const;
+  double expected_run_seconds(const ProgramRemedy& remedy) const;
+  RemedyOutcome reason_to_skip(const ProgramRemedy& remedy) const;
+  Trial with_remedy_applied(Trial trial, const ProgramRemedy& remedy);
 
-  void try_group(const StartRemedy& group, double later);
+  void try_group(const ProgramRemedy& group, double later);
   void try_together();
-  Attempt attempt(const StartRemedy& remedy, double later);
-  Facts compare(Trials& pairs, const std::string& activity, RemedyTime time);
+  Attempt attempt(const ProgramRemedy& remedy, double later);
+  RemedyOutcome compare(Trials& pairs, const std::string& activity, RemedyTime time);
   void learn_more_results(const Trial& baseline);
   std::optional<Trial> trace_once(const Trial& trial);
   std::optional<Trial> confirm_work(Attempt& attempt);
@@ -62,7 +61,7 @@ class RemedySearch {
   Executor& executor_;
   Record& record_;
   Facts environment_;
-  double ends_;
+  Budget budget_;
   std::map<Path, ScratchDirectory> scratch_;  // By parent.
   Trial untouched_;
   double untouched_seconds_;

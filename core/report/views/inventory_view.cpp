@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "diagnose/vendors/vendor.hpp"
 #include "io/record_json.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
@@ -11,8 +12,11 @@ namespace {
 
 std::string device_details(const Device& device) {
   Strings parts{device.uuid};
-  for (const char* name :
-       {fact_key::persistence, fact_key::compute_mode, "mig", fact_key::other_processes}) {
+  Strings names{fact_key::persistence, fact_key::compute_mode};
+  for (const auto& vendor : vendors())
+    names.insert(names.end(), vendor.listed_facts.begin(), vendor.listed_facts.end());
+  names.emplace_back(fact_key::other_processes);
+  for (const auto& name : names) {
     const auto value = fact(device.facts, name);
     if (!value.empty()) parts.push_back(replace_all(name, "_", " ") + " " + value);
   }

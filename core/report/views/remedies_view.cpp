@@ -25,29 +25,29 @@ std::string doctored_program(const Record& record) {
   return record.series.empty() ? "The program" : record.series[0].condition.program;
 }
 
-bool is_unsettled(const RemedyTrial& trial) {
+bool is_left_open(const RemedyTrial& trial) {
   // A program that fails now and then by itself may have done so with the remedy too.
-  if (trial["result"] == remedy_result::fails)
+  if (trial.result == remedy_result::fails)
     return trial.baseline != nullptr && failed_samples(*trial.baseline) > 0;
-  return contains(Strings{remedy_result::unclear, remedy_result::no_time}, trial["result"]);
+  return is_unsettled(trial.result);
 }
 
 // What became of a remedy that is not advised.
 std::string loss_of_remedy(const RemedyTrial& trial, const Record& record) {
-  const auto result = trial["result"];
+  const auto result = trial.result;
   const auto times =
       fmt::format("{} against {}, {}", format_duration(trial.after()),
                   format_duration(trial.before()), counted(counted_samples(*trial.series), "pair"));
   if (const auto* failed = first_failure(*trial.series))
     return "a run with it went wrong: " + failure_text(*failed);
-  if (result == remedy_result::changes_output) return "the output changed: " + trial["detail"];
-  if (result == remedy_result::changes_work) return "the work changed: " + trial["detail"];
+  if (result == remedy_result::changes_output) return "the output changed: " + trial.detail;
+  if (result == remedy_result::changes_work) return "the work changed: " + trial.detail;
   if (result == remedy_result::no_gain) return fmt::format("no gain ({})", times);
   if (result == remedy_result::slower) return fmt::format("slower ({})", times);
   if (result == remedy_result::helps) return fmt::format("it helped at first ({})", times);
   if (result == remedy_result::unclear) return fmt::format("not settled ({})", times);
   if (result == remedy_result::too_small) return "it could save less than 3% of the time";
-  if (result != remedy_result::no_time) return trial["detail"];
+  if (result != remedy_result::no_time) return trial.detail;
   return record.interrupted ? "interrupted" : "no time was left. Raise --budget";
 }
 
@@ -72,11 +72,10 @@ Paragraph failure_headline(const Record& record, const Sample& failure) {
 
 Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
   const auto program = doctored_program(record);
-  const auto open = static_cast<std::size_t>(std::ranges::count_if(trials.others, is_unsettled));
+  const auto open = static_cast<std::size_t>(std::ranges::count_if(trials.others, is_left_open));
   if (!trials.winners.empty()) {
-    const bool is_chained =
-        trials.winners.size() > 1 &&
-        (!trials.together || (*trials.together)["result"] != remedy_result::helps);
+    const bool is_chained = trials.winners.size() > 1 &&
+                            (!trials.together || trials.together->result != remedy_result::helps);
     return {fmt::format("{} {} in {} instead of {}: {} times as fast.{}{}", program,
                         record.settings.contains(setting_key::until) ? "starts" : "starts and ends",
                         format_duration(trials.after), format_duration(trials.before),
@@ -107,7 +106,7 @@ Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
         Tone::warning};
   }
   const bool all_tried = std::ranges::none_of(trials.others, [](const RemedyTrial& trial) {
-    return trial["result"] == remedy_result::not_applicable;
+    return trial.result == remedy_result::not_applicable;
   });
   return {fmt::format("Nothing to gain for {}: {}.{}", program,
                       std::ranges::any_of(trials.others, &RemedyTrial::baseline)
@@ -149,20 +148,20 @@ Table winners_table(const RemedyTrials& trials) {
                    {std::to_string(counted_samples(*trial.series))}}});
   };
   for (const auto& trial : trials.winners)
-    add((table.rows.empty() ? "" : "and ") + trial["title"], trial, Tone::plain);
-  if (trials.together && (*trials.together)["result"] == remedy_result::helps)
+    add((table.rows.empty() ? "" : "and ") + trial.title, trial, Tone::plain);
+  if (trials.together && trials.together->result == remedy_result::helps)
     add("all together", *trials.together, Tone::strong);
   return table;
 }
 
 List winner_details(const RemedyTrial& trial) {
-  List list{capitalised(trial["title"])};
-  list.add({"Evidence: " + trial["evidence"]});
-  if (!trial["settings"].empty()) list.add({"Setting: " + trial["settings"] + "."});
+  List list{capitalised(trial.title)};
+  list.add({"Evidence: " + trial.evidence});
+  if (!trial.settings.empty()) list.add({"Setting: " + trial.settings + "."});
   list.add({"Cost: " + cost_of_remedy(trial)});
-  if (!trial["lasting_fix"].empty()) {
+  if (!trial.lasting_fix.empty()) {
     list.items.push_back(
-        {"Lasting fix: " + trial["lasting_fix"], "", split_list(trial["lasting_command"], '\n')});
+        {"Lasting fix: " + trial.lasting_fix, "", split_list(trial.lasting_command, '\n')});
   }
   return list;
 }
@@ -171,7 +170,7 @@ List winner_details(const RemedyTrial& trial) {
 std::string wrapped_command(const RemedyTrials& trials) {
   std::string words;
   for (const auto& trial : trials.winners)
-    words += trial["wrapper"].empty() ? "" : trial["wrapper"] + " ";
+    words += trial.wrapper.empty() ? "" : trial.wrapper + " ";
   return words.empty() ? "" : words + "./your-job.sh";
 }
 
@@ -180,11 +179,10 @@ List conditional_list(const RemedyTrials& trials, const std::string& saved_file)
   List list{saved_file.empty() ? "Not safe for every job, and so not counted"
                                : "Not safe for every job, and so saved as comments"};
   for (const auto& trial : trials.conditional) {
-    const auto setting = trial["wrapper"].empty() ? trial["settings"] : trial["wrapper"];
-    list.add(
-        {fmt::format("{} ({}): {} instead of {}. Turn it on only if {}. {}",
-                     capitalised(trial["title"]), setting, format_duration(trial.after()),
-                     format_duration(trial.before()), trial["only_if"], cost_of_remedy(trial))});
+    const auto setting = trial.wrapper.empty() ? trial.settings : trial.wrapper;
+    list.add({fmt::format("{} ({}): {} instead of {}. Turn it on only if {}. {}",
+                          capitalised(trial.title), setting, format_duration(trial.after()),
+                          format_duration(trial.before()), trial.only_if, cost_of_remedy(trial))});
   }
   return list;
 }
@@ -192,7 +190,7 @@ List conditional_list(const RemedyTrials& trials, const std::string& saved_file)
 List usage_list(const RemedyTrials& trials, const std::string& saved_file) {
   Strings lines;
   for (const auto& trial : trials.winners) {
-    for (auto& line : trial.script()) lines.push_back(std::move(line));
+    for (auto& line : trial.script) lines.push_back(std::move(line));
   }
   const auto preamble = script_preamble(lines);
   lines.insert(lines.begin(), preamble.begin(), preamble.end());
@@ -240,7 +238,7 @@ Document remedies_view(const Record& record, const std::string& saved_file) {
   List skipped{"Not tried"};
   for (const auto& trial : trials.others) {
     (trial.baseline != nullptr ? tried : skipped)
-        .add({fmt::format("{}: {}.", capitalised(trial["title"]), loss_of_remedy(trial, record))});
+        .add({fmt::format("{}: {}.", capitalised(trial.title), loss_of_remedy(trial, record))});
   }
   append(document, {tried, skipped, List{"Notes"}.add(texts_of(record.notes))});
   return document;
@@ -253,12 +251,11 @@ Rows remedy_rows(const Record& record) {
   for (const auto* some : {&trials.winners, &trials.conditional, &trials.others}) {
     for (const auto& trial : *some) {
       const auto pairs = counted_samples(*trial.series);
-      rows.cells.push_back({record.node.name, trial["remedy"], trial["title"], trial["result"],
+      rows.cells.push_back({record.node.name, trial.id, trial.title, trial.result.text(),
                             some == &trials.winners ? "true" : "false",
                             pairs == 0 ? "" : number_cell(trial.before()),
                             pairs == 0 ? "" : number_cell(trial.after()), std::to_string(pairs),
-                            trial["settings"], trial["wrapper"], cost_of_remedy(trial),
-                            trial["only_if"]});
+                            trial.settings, trial.wrapper, cost_of_remedy(trial), trial.only_if});
     }
   }
   return rows;
@@ -274,9 +271,9 @@ Report remedies_report(const Record& record, const std::string& saved_file) {
 }
 
 std::string cost_of_remedy(const RemedyTrial& trial) {
-  auto text = trial["cost"];
+  auto text = trial.cost;
   const auto& samples = trial.series->samples;
-  if (trial["is_cache"].empty() || samples.empty()) return text;
+  if (!trial.has_own_cache || samples.empty()) return text;
   const double first = samples[0].total_seconds.value_or(0);
   text += fmt::format(" The first start, which fills the cache, took {}.", format_duration(first));
   const double gain = trial.before() - trial.after();

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "compare/summaries/trace_summary.hpp"
+#include "diagnose/trace_tuning.hpp"
 #include "model/facts/vendor_names.hpp"
 #include "support/units.hpp"
 
@@ -59,7 +60,7 @@ StartupParts merged_parts(const StartupParts& parts, bool by_name) {
 std::string where_it_went(const StartupParts& parts) {
   constexpr std::size_t most_kinds = 4;
   Strings kinds;
-  double left = 0.9 * seconds_in(parts);
+  double left = trace_tuning::share_in_sentence * seconds_in(parts);
   for (const auto& kind : merged_parts(parts, false)) {
     if (left <= 0 || kinds.size() == most_kinds) break;
     left -= kind.seconds;
@@ -94,7 +95,8 @@ Table parts_table(const std::string& heading, const StartupParts& parts, std::si
   StartupParts rest;
   for (const auto& part : merged_parts(parts, true)) {
     if (part.kind == startup_kind::unexplained) continue;
-    const bool is_small = most_rows <= usual_rows && part.seconds < 0.005 * whole;
+    const bool is_small =
+        most_rows <= usual_rows && part.seconds < trace_tuning::least_listed_share * whole;
     if (table.rows.size() >= most_rows || is_small || part.name == smaller_parts) {
       rest.push_back(part);
     } else {
@@ -104,7 +106,8 @@ Table parts_table(const std::string& heading, const StartupParts& parts, std::si
   }
   if (!rest.empty()) add("", "all smaller parts", seconds_in(rest), Tone::faint);
   if (const double seconds = seconds_in(parts, startup_kind::unexplained); seconds > 0)
-    add("", "not explained", seconds, seconds > 0.05 * whole ? Tone::warning : Tone::faint);
+    add("", "not explained", seconds,
+        seconds > trace_tuning::notable_unexplained_share * whole ? Tone::warning : Tone::faint);
   return table;
 }
 
@@ -130,11 +133,13 @@ Document process_account(const Series& process, const Sample& run, std::size_t m
     document.emplace_back(Paragraph{join(sentences, " ")});
   }
   const double after = seconds_in(run.start.after_ready);
-  if (most_rows == 0 || after < 0.1 * seconds_in(run.start.parts) || after <= 0) return document;
+  if (most_rows == 0 ||
+      after < trace_tuning::shown_share_after_ready * seconds_in(run.start.parts) || after <= 0)
+    return document;
   document.emplace_back(Paragraph{fmt::format("After that, {} was watched for another {}.{}",
                                               process.condition.program, format_duration(after),
                                               where_it_went(run.start.after_ready))});
-  if (after >= 0.5 * seconds_in(run.start.parts))
+  if (after >= trace_tuning::large_share_after_ready * seconds_in(run.start.parts))
     document.emplace_back(parts_table("Afterwards", run.start.after_ready, most_rows * 2 / 3));
   return document;
 }
@@ -177,7 +182,7 @@ Table owners_table(const Sample& run) {
     if (part.name == cleanup_at_exit) part = {ending, "", part.seconds};
   }
   for (const auto& kind : merged_parts(parts, false)) {
-    if (kind.seconds < 0.02 * seconds_in(parts)) break;
+    if (kind.seconds < trace_tuning::least_share_of_kind * seconds_in(parts)) break;
     const auto largest = std::ranges::find_if(parts, [&](const StartupPart& part) {
       return part.kind == kind.kind && part.name != smaller_parts;
     });

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compare/summaries/trace_summary.hpp"
+#include "diagnose/trace_tuning.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
@@ -83,7 +84,10 @@ Paragraph spread_of_runs(const Record& record) {
       "In {} runs the time to ready was between {} and {}, with a median of {}.", times.size(),
       format_duration(least), format_duration(most), format_duration(median(times)));
   const Values later(times.begin() + 1, times.end());
-  if (times[0] < std::max(1.5 * median(later), 1.2 * std::ranges::max(later) + 0.05)) return {text};
+  if (!trace_tuning::first_run_over_median.is_exceeded(median(later), times[0]) ||
+      !trace_tuning::first_run_over_slowest.is_exceeded(
+          std::ranges::max(later), times[0] - trace_tuning::first_run_noise_seconds))
+    return {text};
   return {text + fmt::format(" The first run was much slower than the rest: {} against {}. It has "
                              "probably filled a cache, of files or of compiled code, that a new "
                              "node or container will lack.",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/remedies/remedy_script.hpp"
+#include "diagnose/remedies/remedy_table.hpp"
 #include "model/facts/python_frameworks.hpp"
 
 namespace gpulife::testing {
@@ -24,10 +25,10 @@ struct TracedProgram {
   Sample& run() { return trace.series[0].samples[0]; }
 
   // An empty one if it is not suggested.
-  StartRemedy remedy(const std::string& id) const {
+  ProgramRemedy remedy(const std::string& id) const {
     const auto all = suggest_remedies(evidence);
-    const auto found = std::ranges::find(all, id, &StartRemedy::id);
-    return found == all.end() ? StartRemedy() : *found;
+    const auto found = std::ranges::find(all, id, &ProgramRemedy::id);
+    return found == all.end() ? ProgramRemedy() : *found;
   }
   std::string lines(const std::string& id) const { return join(script_lines(remedy(id)), "\n"); }
 

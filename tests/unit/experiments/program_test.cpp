@@ -5,8 +5,8 @@
 #include <random>
 
 #include "compare/comparison.hpp"
+#include "diagnose/remedies/program_remedy.hpp"
 #include "diagnose/remedies/remedy_trials.hpp"
-#include "diagnose/remedies/start_remedy.hpp"
 #include "experiments/program/program_ab.hpp"
 #include "experiments/program/program_doctor.hpp"
 #include "fake_node.hpp"
@@ -63,13 +63,13 @@ struct CompilingJob {
 
   std::string winners() const {
     Strings ids;
-    for (const auto& trial : RemedyTrials(record).winners) ids.push_back(trial["remedy"]);
+    for (const auto& trial : RemedyTrials(record).winners) ids.push_back(trial.id);
     return join(ids, " ");
   }
 
   std::string conditional() const {
     const RemedyTrials trials(record);
-    return trials.conditional.empty() ? "" : trials.conditional[0]["remedy"];
+    return trials.conditional.empty() ? "" : trials.conditional[0].id;
   }
 
   FakeNode node;

@@ -84,9 +84,9 @@ TEST_CASE("every finding's commands are whole in each format, and run in sh") {
   for (const auto& vendor : vendors()) {
     for (const auto& [code, error] : vendor.errors)
       check_commands_of(make_finding({"driver-error"}, {.fix = error.fix}));
-    for (const auto& [remedy, fix] : vendor.remedies)
-      check_commands_of(make_finding({"driver-error"},
-                                     {.fix = with_remedy({"Do this."}, remedy, vendor, &address)}));
+    for (const auto& [topic, fix] : vendor.fixes)
+      check_commands_of(make_finding(
+          {"driver-error"}, {.fix = with_vendor_fix({"Do this."}, topic, vendor, &address)}));
   }
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 Cell growth_verdict(const Growth& growth) {
   static const std::array<Cell, 6> verdicts{
-      Cell{fmt::format("fewer than {} cycles; raise --budget", least_cycles), "", Tone::warning},
+      Cell{fmt::format("fewer than {} cycles; raise --budget", probe_tuning::least_cycles), "",
+           Tone::warning},
       Cell{"no growth"},
       Cell{"one-off growth"},
       Cell{"steady, but slight"},
@@ -38,7 +39,7 @@ void add_growth_rows(const Series& series, Table& table, Plot& plot) {
   }
   if (first_failure(series) != nullptr) table.rows.push_back(probed_row(series, {}));
   if (!growths.empty() && !runs_on_cpu(series) &&
-      std::ranges::count(growths, "device memory", &Growth::resource) == 0) {
+      std::ranges::none_of(growths, &Growth::is_device_memory)) {
     table.rows.push_back(
         {probed_heading(series),
          {{"device memory"}},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diagnose/probes/probe_tuning.hpp"
 #include "report/views/probes/probe_sections.hpp"
 
 namespace gpulife {
@@ -39,13 +40,10 @@ void add_kind_rows(const Series& series, Table& table) {
     table.rows.push_back(probed_row(series, {{series.condition.memory}}));
 }
 
-// Device memory is the plain choice, so another kind must beat it by this much.
-constexpr double device_margin = 0.2;
-
 const MemoryChoice& recommended(const std::vector<MemoryChoice>& ranking) {
   const auto device = std::ranges::find_if(ranking, [&](const MemoryChoice& each) {
     return each.series->condition.memory == "device" &&
-           each.round_trip < (1 + device_margin) * ranking[0].round_trip;
+           each.round_trip < (1 + probe_tuning::device_memory_allowance) * ranking[0].round_trip;
   });
   return device == ranking.end() ? ranking[0] : *device;
 }
@@ -64,7 +62,7 @@ std::string reason_text(const std::vector<MemoryChoice>& ranking, const MemoryCh
   auto text = fmt::format("A launch and read-back take: {}.", join(times, ", "));
   if (chosen.series != ranking[0].series) {
     text += fmt::format(" Device memory is the simplest, and within {} of the quickest.",
-                        format_percent(device_margin));
+                        format_percent(probe_tuning::device_memory_allowance));
   }
   return text;
 }

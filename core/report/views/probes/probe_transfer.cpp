@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "diagnose/probes/probe_tuning.hpp"
 #include "report/views/probes/probe_sections.hpp"
 
 namespace gpulife {
@@ -18,7 +19,7 @@ std::string placement_label(const Series& series) {
 std::string pages_text(const Series& series) {
   Strings nodes;
   for (const auto& [node, share] : page_shares(series)) {
-    if (share >= 0.05) nodes.push_back(std::to_string(node));
+    if (share >= probe_tuning::least_shown_page_share) nodes.push_back(std::to_string(node));
   }
   return nodes.empty() ? "?" : join(nodes, "+");
 }

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <vector>
 
-#include "model/record.hpp"
-#include "support/text.hpp"
+#include "diagnose/rules/traced.hpp"
 
-// What `gpulife doctor -- PROGRAM` can try. docs/faster.md lists the remedies.
+// What a row of the table of remedies is given for a program, and what it gives back.
 namespace gpulife {
 
 // Whether the home directory can hold a cache of compiled code.
@@ -40,14 +40,15 @@ enum class DirectoryPlace {
 
 // One change to how a program is started. A trial and the saved file are both made from this, so
 // that the user gets what was tried.
-struct StartRemedy {
+struct ProgramRemedy {
   std::string id;
   std::string title;  // It also tells apart the remedies of one id, in the saved file too.
   std::string evidence;
   double seconds_at_stake = 0;  // The most that it is likely to save.
   std::string obstacle;         // Why it cannot be tried on these runs; empty if it can.
   // Empty if the trace shows that it is safe beyond the trial. Otherwise this completes "Turn it
-  // on only if", and the remedy is saved as a comment.
+  // on only if", and the remedy is saved as a comment. It comes from the row's Safety, unless it
+  // depends on what is changed.
   std::string only_if;
 
   EnvironmentChanges environment;
@@ -67,36 +68,46 @@ struct StartRemedy {
 };
 
 // A list of them, in the order in which they are to be tried.
-using StartRemedies = std::vector<StartRemedy>;
+using ProgramRemedies = std::vector<ProgramRemedy>;
 
-// Those that the evidence suggests, the safe ones first. The table is in diagnose/vendors, since it
-// names them.
-StartRemedies suggest_remedies(const ProgramEvidence& evidence);
+// One process of the program, with all that is known of the program as a whole.
+struct ProgramSubject {
+  const ProgramEvidence& program;
+  const Series& process;
+  const Sample& run;
+  double part_seconds = 0;  // In the part of the start that the row acts on.
 
-// Whether a finding's advice is one of the remedies, and so is for a trial to give or withhold.
-bool is_covered_by_remedy(std::string_view finding_id);
+  std::string variable(const std::string& name) const { return fact(program.environment, name); }
+  std::string platform_fact(const std::string& name) const { return fact(process.facts, name); }
+  // With those of its parts that are too small to list.
+  double seconds_in(const Strings& kinds) const {
+    return account_seconds(run,
+                           [&](const StartupPart& part) { return contains(kinds, part.kind); });
+  }
+  const CacheUse* cache_of(std::string_view owner) const {
+    if (!run.start.evidence) return nullptr;
+    const auto& caches = run.start.evidence->caches;
+    const auto cache = std::ranges::find(caches, owner, &CacheUse::owner);
+    return cache == caches.end() ? nullptr : &*cache;
+  }
+  // As the doctor listed it; null if it could not.
+  const Backend* backend() const {
+    const auto& all = program.trace.backends;
+    const auto found = std::ranges::find(all, process.backend, &Backend::name);
+    return found == all.end() ? nullptr : &*found;
+  }
+};
+
+// Why the runs may not show all that the program does; empty if they do.
+std::string unseen_work(const ProgramSubject& subject);
+
+// A private compile cache, in the directory that this variable names.
+ProgramRemedy cache_remedy(const ProgramSubject& subject, const std::string& owner,
+                           const std::string& variable, double seconds);
+// For a cache that is merely switched off, and has a good place already.
+void only_switch_on(ProgramRemedy& remedy, const std::string& owner);
 
 // A group's remedy for just these variables.
-StartRemedy narrowed_to(StartRemedy group, const Strings& variables);
-
-// The remedy as the facts of its trial's series, from which a report is made.
-Facts facts_of(const StartRemedy& remedy);
-
-// A trial's series has one of these as its fact "result".
-namespace remedy_result {
-inline constexpr const char* helps = "helps";
-inline constexpr const char* no_gain = "no-gain";
-inline constexpr const char* slower = "slower";
-inline constexpr const char* unclear = "unclear";
-inline constexpr const char* fails = "fails";
-inline constexpr const char* changes_output = "changes-output";
-inline constexpr const char* changes_work = "changes-work";
-inline constexpr const char* too_small = "too-small";
-inline constexpr const char* not_applicable = "not-applicable";
-inline constexpr const char* no_time = "no-time";
-}  // namespace remedy_result
-
-// Whether the program failed, did something else or got slower with the remedy.
-bool did_harm(std::string_view result);
+ProgramRemedy narrowed_to(ProgramRemedy group, const Strings& variables);
 
 }  // namespace gpulife
