@@ -35,8 +35,9 @@ Delimited split_delimited(std::string_view line, char separator) {
   return result;
 }
 
+// Undoes Markdown's emphasis and escapes, and the = around a heading in Trac.
 std::string without_markup(std::string cell) {
-  for (const std::string_view mark : {"**", "__", "`", "*", "'''", "="}) {
+  for (const std::string_view mark : {"**", "__", "`", "*", "="}) {
     if (cell.size() > 2 * mark.size() && cell.starts_with(mark) && cell.ends_with(mark)) {
       cell = trim(cell.substr(mark.size(), cell.size() - 2 * mark.size()));
     }

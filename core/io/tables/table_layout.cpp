@@ -37,15 +37,14 @@ std::optional<TimeColumn> time_column(const std::string& heading, std::size_t po
   // A unit that is not understood leaves the cells to give theirs.
   const bool odd_unit = words.size() == 2 && heading.find_first_of("([") != std::string::npos;
   const auto name = odd_unit ? words[0] : join(words, "");
-  const auto found = find_named(all_columns, name == "compile" ? "compilation" : name);
+  const auto found = find_named(all_columns, name);
   if (found) column.measure = *found;
   return found ? std::optional(column) : std::nullopt;
 }
 
 std::string text_column(const std::string& heading) {
   const auto name = join(heading_words(heading), "_");
-  if (contains(Strings{"host", "hostname", "node", "server", "name", "machine_name"}, name))
-    return "alias";
+  if (name == "host" || name == "node") return "alias";
   if (name == "n") return "samples";
   const Strings known{"machine", "backend", "platform",    "driver", "gpus",      "samples",
                       "status",  "device",  "device_type", "cache",  "condition", "hiding",
@@ -74,8 +73,6 @@ void check_layout(TableLayout& layout) {
           layout.line + 1, column.heading));
     }
   }
-  if (layout.headings.front().empty() && layout.times.front().position == 1)
-    layout.texts.emplace("machine", 0);
   if (!layout.texts.contains("machine")) {
     throw InputError(
         fmt::format("line {}: no column names the rows. Head one 'Machine'.", layout.line + 1));

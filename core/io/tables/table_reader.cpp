@@ -9,6 +9,7 @@
 #include "io/tables/table_layout.hpp"
 #include "io/tables/table_numbers.hpp"
 #include "io/tables/table_row.hpp"
+#include "model/text/series_text.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
 
@@ -21,12 +22,12 @@ struct NumberedRow {
   std::string caption;  // The last line of prose above it.
 };
 
-// Rules, spreads on a line of their own, and the rows that gpulife's own table derives.
+// Rules, comments, and spreads on a line of their own.
 bool is_decoration(const std::string& line) {
   const auto text = trim(line.substr(std::min(line.size(), line.find_first_not_of("| \t"))));
   const bool only_spreads = contains(text, "\u00b1") && !contains(text, "s ");
   return text.find_first_not_of("-=+:|_~`;,\" \t") == std::string::npos || only_spreads ||
-         text.starts_with("# ") || contains(text, "per added ");
+         text.starts_with("# ");
 }
 
 class TableReader {
@@ -53,12 +54,12 @@ class TableReader {
     std::vector<NumberedRow> rows;
     std::string caption = layout_.line > 0 ? lines_[layout_.line - 1] : "";
     for (std::size_t at = layout_.line + 1; at < lines_.size(); ++at) {
-      if (lines_[at].starts_with("Medians of n ")) break;
+      if (lines_[at].starts_with(table_legend_opening)) break;
       if (is_decoration(lines_[at])) continue;
       const auto number = at + 1;
       try {
         auto cells = cells_from(at);
-        if (is_heading(cells, lines_[at]) || take_units(cells)) continue;
+        if (is_heading(cells, lines_[at]) || take_units(cells) || is_increment(cells)) continue;
         if (cells.size() == 1 && at + 1 < lines_.size()) {
           caption = cells[0];
         } else if (fit_to_headings(cells, at + 1 == lines_.size())) {
@@ -125,9 +126,14 @@ class TableReader {
     const auto& name = cells[layout_.texts.at("machine")];
     const bool has_times = std::ranges::any_of(
         layout_.times, [&](const TimeColumn& column) { return !cells[column.position].empty(); });
-    const bool is_summary = contains(Strings{"total", "sum", "mean", "average"}, lower(name));
-    return (has_times || layout_.texts.contains("status") || name.ends_with(')')) && !is_summary &&
-           !is_prose;
+    return (has_times || layout_.texts.contains("status") || name.ends_with(')')) && !is_prose;
+  }
+
+  // A count such as +1 marks the cost of one more GPU, which is derived from the other rows.
+  bool is_increment(const Strings& cells) const {
+    const auto gpus = layout_.texts.find("gpus");
+    return gpus != layout_.texts.end() && gpus->second < cells.size() &&
+           cells[gpus->second].starts_with('+');
   }
 
   TableRow interpret(const NumberedRow& row) const {

@@ -9,6 +9,9 @@
 // are the same, compare their keys and not these words.
 namespace gpulife {
 
+// How the line under a report's table begins. A pasted table is read up to it.
+inline constexpr std::string_view table_legend_opening = "Medians of n ";
+
 // "CUDA", "OpenCL"
 std::string backend_title(const std::string& backend);
 

@@ -11,4 +11,13 @@ class Correction(NamedTuple):
     reason: str
 
 
-CORRECTIONS: list[Correction] = []
+CORRECTIONS: list[Correction] = [
+    Correction(
+        "show-trace.classic",
+        "1.0",
+        "vm (trace of python3)",
+        "vm (CUDA, 1 GPU, trace of python3)",
+        "Only brackets that begin with an API, devices, the cache or a failure are read back as a "
+        "label, so that a person's own remark stays in the name.",
+    ),
+]

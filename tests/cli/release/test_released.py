@@ -22,7 +22,7 @@ def parsed(text, form):
         return list(csv.DictReader(io.StringIO(text)))
     if form == "prometheus":
         return dict(line.rsplit(" ", 1) for line in text.splitlines() if "# HELP" not in line)
-    return text.splitlines()
+    return [line.split("\t") for line in text.splitlines()]
 
 
 def is_same_value(was, now):

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "io/tables/row_label.hpp"
 #include "io/tables/table_reader.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -18,6 +19,32 @@ TEST_CASE("with semicolons 1,234 is a fraction, and a note says so unless anothe
   CHECK(setup(first_row("bar;0,5\n")) == 1.234);
   CHECK(first_row("bar;0,5\n").notes.empty());
   CHECK(setup(first_row("bar;0.5\n")) == 1234);
+}
+
+TEST_CASE("a row keeps its name, unless its brackets begin with one of gpulife's terms") {
+  const auto row = [](const std::string& name) {
+    return records_from_table("Machine\tSetup\n" + name + "\t1s\n").at(0);
+  };
+  for (const std::string name :
+       {"n01 (source build)", "n01 (source a.cl)", "n01 (held open)", "n01 (OpenCL 1.2)",
+        "n01 (2 GPUs removed)", "n01 (old, 2 GPUs)", "sum", "super added node"}) {
+    CHECK(row(name).node.name == name);
+    CHECK(row(name).series.at(0).condition == Condition());
+    CHECK(row(name).series.at(0).gpus == 0);
+  }
+  const auto labelled = row("n01 (old) (CUDA, 2 GPUs, cold cache, held open)");
+  CHECK(labelled.node.name == "n01 (old)");
+  CHECK(labelled.series.at(0).backend == "cuda");
+  CHECK(labelled.series.at(0).gpus == 2);
+  CHECK(labelled.series.at(0).condition == Condition{.cache = "cold", .described = "held open"});
+}
+
+TEST_CASE("a machine's only row is read back with its condition") {
+  const Series series{.backend = "cuda", .gpus = 1, .condition = {.processes = 4}, .samples = {{}}};
+  const auto name = labelled_name("n01", series, false);
+  const auto row = records_from_table("Machine\tSetup\n" + name + "\t1s\n").at(0);
+  CHECK(row.node.name == "n01");
+  CHECK(row.series.at(0).condition.described == "4 processes at once");
 }
 
 namespace {

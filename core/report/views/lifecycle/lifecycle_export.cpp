@@ -7,6 +7,7 @@
 #include "compare/measure.hpp"
 #include "compare/summaries/summary.hpp"
 #include "diagnose/health/gpu_states.hpp"
+#include "io/tables/row_label.hpp"
 #include "model/facts/visible_gpus.hpp"
 #include "model/record_time.hpp"
 #include "model/text/failure_text.hpp"
@@ -45,14 +46,8 @@ Strings csv_cells(const Record& record, const Series& series, bool steps) {
 
 // The format has no other column for what a row is, so the name says whatever could mislead.
 std::string classic_name(const Record& record, const Series& series) {
-  auto labels = condition_labels(series.condition);
-  if (std::ranges::count_if(record.series, is_lifecycle) > 1) {
-    labels.insert(labels.begin(), series_name(series));
-  } else if (runs_on_cpu(series)) {
-    labels.insert(labels.begin(), "CPU");
-  }
-  if (status_of(series) != status::ok) labels.push_back(status_of(series));
-  return record.node.name + (labels.empty() ? "" : " (" + join(labels, ", ") + ")");
+  const bool one_of_several = std::ranges::count_if(record.series, is_lifecycle) > 1;
+  return labelled_name(record.node.name, series, one_of_several);
 }
 
 std::string record_labels(const Record& record) {

@@ -168,8 +168,8 @@ Paragraph lifecycle_legend(const Table& table) {
   };
   if (!any_cell([](const Cell& cell) { return cell.detail.starts_with("\u00b1"); })) return {};
   const bool any_noise = any_cell([](const Cell& cell) { return cell.text == "~0"; });
-  return {fmt::format("Medians of n fresh processes; \u00b1 is half the interquartile range{}.",
-                      any_noise ? "; ~0 is within the noise" : ""),
+  return {fmt::format("{}fresh processes; \u00b1 is half the interquartile range{}.",
+                      table_legend_opening, any_noise ? "; ~0 is within the noise" : ""),
           Tone::faint};
 }
 
