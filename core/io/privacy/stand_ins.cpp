@@ -6,8 +6,8 @@
 #include <cctype>
 
 #include "io/privacy/own_words.hpp"
+#include "io/privacy/public_names.hpp"
 #include "model/startup.hpp"
-#include "model/vendors/public_names.hpp"
 
 namespace gpulife {
 namespace {

@@ -3,9 +3,9 @@
 #include <functional>
 #include <utility>
 
+#include "io/privacy/public_names.hpp"
 #include "io/record_fields.hpp"
 #include "model/note_kind.hpp"
-#include "model/vendors/public_names.hpp"
 
 namespace gpulife {
 

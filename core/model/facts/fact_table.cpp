@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "model/facts/vendor_names.hpp"
 #include "model/keys.hpp"
 #include "model/text/series_text.hpp"
 #include "support/units.hpp"
@@ -73,13 +74,23 @@ const std::vector<FactClass>& neutral_fact_classes() {
   return table;
 }
 
+template <class Row>
+std::vector<Row> with_vendors_rows(std::vector<Row> rows, std::vector<Row> VendorNames::*own) {
+  for (const auto& vendor : vendor_list())
+    rows.insert(rows.end(), (vendor.*own).begin(), (vendor.*own).end());
+  return rows;
+}
+
+const std::vector<FactInfo>& all_facts() {
+  static const auto table = with_vendors_rows(neutral_facts(), &VendorNames::facts);
+  return table;
+}
+
 const std::map<FactKey, Privacy>& fact_classes() {
   static const auto classes = [] {
     std::map<FactKey, Privacy> by_key;
-    for (const auto* table : {&neutral_fact_classes(), &vendor_fact_classes()}) {
-      for (const auto& row : *table) {
-        for (const auto& name : split_list(row.names, ' ')) by_key[{row.scope, name}] = row.privacy;
-      }
+    for (const auto& row : with_vendors_rows(neutral_fact_classes(), &VendorNames::fact_classes)) {
+      for (const auto& name : split_list(row.names, ' ')) by_key[{row.scope, name}] = row.privacy;
     }
     return by_key;
   }();
@@ -97,10 +108,8 @@ std::string title_within_scope(const FactKey& key) {
 }  // namespace
 
 FactInfo info_of(const FactKey& key) {
-  for (const auto* table : {&neutral_facts(), &vendor_facts()}) {
-    for (const auto& row : *table) {
-      if (row.scope == key.scope && row.name == key.name) return row;
-    }
+  for (const auto& row : all_facts()) {
+    if (row.scope == key.scope && row.name == key.name) return row;
   }
   // Plug-ins may report problems under names of their own.
   return {.role = key.name.ends_with("problem") ? FactRole::problem : FactRole::setting};
@@ -121,8 +130,7 @@ Strings listed_facts(FactScope scope) {
 
 const std::vector<FactInfo>& requirable_facts() {
   static const auto rows = [] {
-    auto all = neutral_facts();
-    all.insert(all.end(), vendor_facts().begin(), vendor_facts().end());
+    auto all = all_facts();
     std::erase_if(all, [](const FactInfo& row) {
       return (row.scope != FactScope::node && row.scope != FactScope::device) ||
              row.role != FactRole::setting || row.unit != FactUnit::none;

@@ -46,9 +46,6 @@ struct FactInfo {
   std::string_view choices;   // All its values, with commas between them, if they are few.
 };
 
-// The rows of facts that only one vendor has; vendors/vendor_facts.cpp lists them.
-const std::vector<FactInfo>& vendor_facts();
-
 FactInfo info_of(const FactKey& key);
 
 // Facts of one scope that share a privacy class. A record's settings have the scope `run`, and the
@@ -58,8 +55,6 @@ struct FactClass {
   Privacy privacy = Privacy::withheld;
   std::string_view names;  // Separated by spaces.
 };
-
-const std::vector<FactClass>& vendor_fact_classes();
 
 // Nothing for a fact that has no class. Then --redact withholds both its name and its value.
 std::optional<Privacy> privacy_of(const FactKey& key);
@@ -71,7 +66,7 @@ std::vector<std::string> listed_facts(FactScope scope);
 // sizes.
 const std::vector<FactInfo>& requirable_facts();
 
-// Whether the fact could be why one node is slower than its twins, or than it was.
+// Whether the fact could be why one node is slower than its peers, or than it was.
 bool may_explain(const FactKey& key);
 
 // Whether a run that lacks the fact is known not to have had it, as with a variable that is unset.

@@ -37,6 +37,7 @@ struct PythonFramework {
   Strings switched_off_by(const Facts& environment) const;
 };
 
+// Defined with the vendors.
 const std::vector<PythonFramework>& python_frameworks();
 
 // The owner of the cache of bytecode, in a CacheUse.

@@ -4,7 +4,9 @@
 #include <string_view>
 #include <vector>
 
-// The names that vendors give to their APIs and environment variables, as plain data.
+#include "model/facts/fact_table.hpp"
+
+// The names that vendors give to their APIs, variables, facts and files, as plain data.
 namespace gpulife {
 
 // What an environment variable does to a GPU driver.
@@ -24,8 +26,19 @@ struct VariablePattern {
   VariableRole role = VariableRole::tunes;
 };
 
-// One row of the list of vendors: a maker of GPUs, an API, or both. Code at every level looks names
-// up here. All else that is known of the vendor is in core/diagnose/vendors/FOLDER.
+// Names that are the same at every site, so that --redact keeps them. Spaces separate them. All but
+// the variables are in lower case and have no version or ending: "libllvm" for libLLVM-15.so.1.
+struct PublicNames {
+  std::string_view programs;
+  std::string_view libraries;
+  std::string_view packages;   // Of Python's.
+  std::string_view files;      // And directories.
+  std::string_view endings;    // The words after the first dot of such a name.
+  std::string_view variables;  // Their values are kept too.
+};
+
+// The names of one maker of GPUs, one API, or both. Code at every level looks names up here. Each
+// vendor's folder has a names.cpp, with `VendorNames names_of_FOLDER()`, beside its rules.
 struct VendorNames {
   std::string_view folder;
   std::string_view backend;      // The name of its API's plug-in; empty if it has no API here.
@@ -33,8 +46,12 @@ struct VendorNames {
   std::string_view call_prefix;  // What the names of that API's functions begin with.
   bool single_platform = false;  // The API has one platform, named as it is, and only GPUs.
   std::vector<VariablePattern> variables;  // The first that matches a name counts.
+  std::vector<FactInfo> facts;
+  std::vector<FactClass> fact_classes;
+  PublicNames public_names;
 };
 
+// Defined with the vendors.
 const std::vector<VendorNames>& vendor_list();
 
 // The row of the API with this plug-in name, or this title. An unknown API has an empty row.
