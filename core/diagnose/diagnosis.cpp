@@ -84,16 +84,10 @@ Finding make_finding(const Rule& rule, Conclusion conclusion) {
           .summary = conclusion.summary,
           .evidence = conclusion.evidence,
           .seconds_lost = conclusion.seconds_lost,
-          .fix = trim(fix.sentence + " " + join(fix.commands, "; ")),
+          .fix = trim(fix.sentence),
           .commands = fix.commands,
           .needs_root = fix.needs_root,
           .cost = fix.cost};
-}
-
-std::string fix_sentence(const Finding& finding) {
-  const auto ending = join(finding.commands, "; ");
-  const auto& whole = finding.fix;
-  return whole.ends_with(ending) ? trim(whole.substr(0, whole.size() - ending.size())) : whole;
 }
 
 std::vector<Finding> diagnose(const Evidence& evidence, const Rules& rules) {

@@ -21,7 +21,4 @@ std::vector<Finding> diagnose(const Evidence& evidence, const Rules& rules);
 // For a rule that has no function, since no single record can show its finding.
 Finding make_finding(const Rule& rule, Conclusion conclusion);
 
-// A finding's fix without the commands that end it.
-std::string fix_sentence(const Finding& finding);
-
 }  // namespace gpulife

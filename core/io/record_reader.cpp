@@ -37,6 +37,11 @@ std::string_view format_of(Json json) {
   return json["format"].get(format) == simdjson::SUCCESS ? format : "";
 }
 
+void read_line(Json json, auto& record_or_interval) {
+  FieldReader::read(json.get_object(), nullptr, record_or_interval);
+  for (auto& finding : record_or_interval.findings) keep_words_of_fix(finding);
+}
+
 Record record_from(Json json) {
   constexpr std::string_view family = "gpulife/";
   const auto format = format_of(json);
@@ -52,7 +57,7 @@ Record record_from(Json json) {
         format, newest_format));
   }
   Record record;
-  FieldReader::read(json.get_object(), nullptr, record);
+  read_line(json, record);
   if (record.started.empty()) return record;
   const auto time = parse_date(record.started);
   if (!time)
@@ -63,7 +68,7 @@ Record record_from(Json json) {
 
 void add_interval(Json json, Records& records) {
   WatchInterval interval;
-  FieldReader::read(json.get_object(), nullptr, interval);
+  read_line(json, interval);
   if (records.empty() || records.back().run_id != interval.run_id ||
       interval.series >= records.back().series.size()) {
     throw InputError(
@@ -99,12 +104,15 @@ bool is_cut_interval(std::string_view line, const Records& records) {
   return watching && trim(line) != "{" && parse_json(line).error() != simdjson::SUCCESS;
 }
 
-auto line_number(std::string_view text, std::size_t offset) {
-  return 1 + std::ranges::count(text.substr(0, offset), '\n');
+// The subject of an error's sentence.
+std::string place_at(std::string_view text, std::size_t offset, LineNumbers lines) {
+  if (lines == LineNumbers::omitted) return "it";
+  return fmt::format("line {}", 1 + std::ranges::count(text.substr(0, offset), '\n'));
 }
 
 // simdjson does not tell where a text goes wrong, so the writer's library is asked for the place.
-[[noreturn]] void reject_syntax(std::string_view text, std::size_t at, std::size_t length) {
+[[noreturn]] void reject_syntax(std::string_view text, std::size_t at, std::size_t length,
+                                LineNumbers lines) {
   const auto value = text.substr(at, length);
   try {
     std::ignore = nlohmann::json::parse(value, [](int, auto, auto&) { return false; });
@@ -112,19 +120,20 @@ auto line_number(std::string_view text, std::size_t offset) {
     const auto stop = std::min(error.byte, value.size());
     const auto start = stop > 24 ? stop - 24 : 0;
     throw InputError(fmt::format(
-        "line {} is not valid JSON, near '{}' (times must be finite numbers). Correct it, or "
+        "{} is not valid JSON, near '{}' (times must be finite numbers). Correct it, or "
         "save the record again.",
-        line_number(text, at + stop - 1), trim(value.substr(start, stop - start + 8))));
+        place_at(text, at + stop - 1, lines), trim(value.substr(start, stop - start + 8))));
   } catch (const nlohmann::json::out_of_range&) {  // NOLINT(bugprone-empty-catch): told below.
   }
   throw InputError("it holds a number that is too large, or not finite. Save the record again.");
 }
 
 // Reads the object or array that starts at `at`, and returns its length.
-std::size_t add_next_value(std::string_view text, std::size_t at, Records& records) {
+std::size_t add_next_value(std::string_view text, std::size_t at, LineNumbers lines,
+                           Records& records) {
   if (text[at] != '{' && text[at] != '[') {
     throw InputError(
-        fmt::format("line {} has text outside any record. Remove it.", line_number(text, at)));
+        fmt::format("{} has text outside any record. Remove it.", place_at(text, at, lines)));
   }
   JsonExtent extent;
   const auto length = extent.end_in(text.substr(at));
@@ -135,14 +144,14 @@ std::size_t add_next_value(std::string_view text, std::size_t at, Records& recor
     throw InputError("it is nested more than 64 deep, so it is not a gpulife record.");
   if (!length)
     throw InputError("it is truncated: the text ends inside a record. Copy or save it again.");
-  if (error != simdjson::SUCCESS) reject_syntax(text, at, *length);
+  if (error != simdjson::SUCCESS) reject_syntax(text, at, *length, lines);
   add_value(json, records);
   return *length;
 }
 
 }  // namespace
 
-Records records_from_json(std::string_view text) {
+Records records_from_json(std::string_view text, LineNumbers lines) {
   constexpr std::string_view blanks = " \t\r\n";
   Records records;
   FieldReader::room = 4'000'000 + 20 * std::ssize(text);  // Real records take less than 3 times.
@@ -158,7 +167,7 @@ Records records_from_json(std::string_view text) {
       add_once(records.back().notes, interval_cut());
       at += line.size();
     } else {
-      at += add_next_value(text, at, records);
+      at += add_next_value(text, at, lines, records);
     }
   }
   if (records.empty()) throw InputError("it holds no record. Records come from 'gpulife -o FILE'.");

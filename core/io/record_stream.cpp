@@ -116,8 +116,8 @@ void RecordStream::add_piece(std::string_view piece) {
   const auto label = piece.substr(0, start);
   if (contains(label, "\":")) {
     // Not a label but some record's middle, whose end is still to come.
-    if (ends_owed_ == 0) add_stray(label);
-    ends_owed_ = std::max<std::size_t>(ends_owed_, 1);
+    if (interrupted_records_ == 0) add_stray(label);
+    interrupted_records_ = std::max<std::size_t>(interrupted_records_, 1);
     add_unlabelled(piece.substr(start));
   } else if (label.empty()) {
     add_unlabelled(piece);
@@ -163,15 +163,15 @@ void RecordStream::add_unlabelled(std::string_view line) {
     line.remove_prefix(text.size());
     const bool whole = line.empty() ? trim(text.substr(text.size() * 7 / 8)).ends_with('}')
                                     : JsonExtent().end_in(text).has_value();
-    if (!whole && !line.empty()) ++ends_owed_;
-    (whole && ends_owed_ > 0 ? suspects_ : ended_)
+    if (!whole && !line.empty()) ++interrupted_records_;
+    (whole && interrupted_records_ > 0 ? suspects_ : ended_)
         .push_back({line_, "", std::string(text), whole ? "" : cut_short});
   }
 }
 
 void RecordStream::add_stray(std::string_view piece) {
-  if (ends_owed_ > 0 && (piece.ends_with('}') || is_inside_of_record(piece))) {
-    --ends_owed_;
+  if (interrupted_records_ > 0 && (piece.ends_with('}') || is_inside_of_record(piece))) {
+    --interrupted_records_;
     for (auto& suspect : std::exchange(suspects_, {})) {
       suspect.damage = cut_short;
       ended_.push_back(std::move(suspect));

@@ -57,7 +57,7 @@ class RecordStream {
   std::set<std::string> stray_labels_;
   // Without labels, a record can start in the middle of another. This counts the records that were
   // interrupted so, and whose end has not come yet.
-  std::size_t ends_owed_ = 0;
+  std::size_t interrupted_records_ = 0;
   std::vector<Found> suspects_;  // They look whole, but may hold an interrupted record's pieces.
   std::vector<Found> ended_;
 };

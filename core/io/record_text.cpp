@@ -71,9 +71,9 @@ Loaded records_in(const RecordStream::Found& found, const std::string& name) {
   auto damage = found.damage;
   if (damage.empty()) {
     try {
-      return {records_from_json(decode_text(found.text))};
+      return {records_from_json(decode_text(found.text), LineNumbers::omitted)};
     } catch (const InputError& error) {
-      damage = replace_all(error.what(), "line 1 ", "it ");
+      damage = error.what();
     }
   }
   return {.damage = {fmt::format("{}, {}: {}", name, found.place(), damage)}};

@@ -55,6 +55,7 @@ struct FieldWriter {
 
 // Takes a copy: the list of fields also serves the reader, so it takes no const.
 std::string line_of(const char* format, auto value) {
+  for (auto& finding : value.findings) finding.fix = whole_fix(finding);
   FieldWriter writer;
   writer.json["format"] = format;
   fields(writer, value);

@@ -124,7 +124,7 @@ Rows finding_rows(const Record& record) {
   for (const auto& finding : record.findings) {
     rows.cells.push_back({record.node.name, finding.id, finding.severity,
                           finding.confirmed ? "true" : "false", number_cell(finding.seconds_lost),
-                          finding.summary, join(finding.evidence, " "), finding.fix,
+                          finding.summary, join(finding.evidence, " "), whole_fix(finding),
                           finding.needs_root ? "true" : "false", finding.cost});
   }
   return rows;

@@ -68,10 +68,10 @@ Document findings_view(const Record& record) {
     };
     add("", finding.summary);
     for (const auto& line : finding.evidence) add("Evidence: ", line);
-    if (!finding.fix.empty()) {
-      block.items.push_back({fmt::format("Fix ({} root): {}", finding.needs_root ? "needs" : "no",
-                                         fix_sentence(finding)),
-                             "", finding.commands});
+    if (!finding.fix.empty() || !finding.commands.empty()) {
+      block.items.push_back(
+          {fmt::format("Fix ({} root): {}", finding.needs_root ? "needs" : "no", finding.fix), "",
+           finding.commands});
     }
     add("Cost: ", finding.cost);
     document.emplace_back(std::move(block));

@@ -226,7 +226,7 @@ TEST_CASE("a vendor's commands are given only for its own GPU, and with that GPU
     record.series[0] = through(record.series[0], backend, maker);
     record.series[0].devices[0].pci = address;
     record.series[0].devices[0].facts["other_processes"] = "0";
-    return findings_of(record).at(0).fix;
+    return whole_fix(findings_of(record).at(0));
   };
   CHECK(contains(fix_for("cuda", "NVIDIA", "0000:41:00.0"), "nvidia-smi -r -i 0000:41:00.0"));
   CHECK(contains(fix_for("cuda", "NVIDIA", "0000:41:00.0"), "End any 'gpulife hold' first"));

@@ -113,7 +113,8 @@ inline std::string verdict_of(const Record& record, const HealthCriteria& criter
 }
 
 inline std::string whole_text(const Finding& finding) {
-  return join({finding.summary, join(finding.evidence, " "), finding.fix, finding.cost}, " ");
+  return join({finding.summary, join(finding.evidence, " "), whole_fix(finding), finding.cost},
+              " ");
 }
 
 // A node that raises a finding, and a near miss of it. registry_test.cpp runs every case.

@@ -26,7 +26,7 @@ std::size_t what_ifs_judged(const Record& record) {
 
 }  // namespace
 
-TEST_CASE("each case raises its finding, with a fix that ends in its commands") {
+TEST_CASE("each case raises its finding, with a fix in words") {
   for (const auto& each : all_cases()) {
     INFO(each.id, ": ", each.says);
     const auto findings = raised_by(each, true);
@@ -35,8 +35,7 @@ TEST_CASE("each case raises its finding, with a fix that ends in its commands") 
       INFO(whole_text(finding));
       CHECK(finding.severity == each.severity);
       CHECK(contains(whole_text(finding), each.says));
-      CHECK(!fix_sentence(finding).empty());
-      CHECK(trim(fix_sentence(finding) + " " + join(finding.commands, "; ")) == finding.fix);
+      CHECK(!finding.fix.empty());
     }
   }
 }

@@ -39,6 +39,20 @@ TEST_CASE("a record is read back as it was written") {
   CHECK(records_from_json(text) == Records{record});
 }
 
+TEST_CASE("the saved fix ends in its commands, and is read back without them") {
+  const Record record{.findings = {{.id = "x", .fix = "Do this.", .commands = {"a", "b c"}}}};
+  CHECK(contains(to_json(record), R"("fix":"Do this. a; b c","commands":["a","b c"])"));
+  CHECK(records_from_json(to_json(record)) == Records{record});
+}
+
+TEST_CASE("a kind, trial or reason from a later gpulife is written back") {
+  const auto read = records_from_json(
+      R"({"format":"gpulife/1","kind":"soak","series":[{"trial":"new","stopped":"hot","samples":[]}]})");
+  CHECK(traits_of(read.at(0).kind).describes_node);
+  for (const char* member : {R"("kind":"soak")", R"("trial":"new")", R"("stopped":"hot")"})
+    CHECK(contains(to_json(read.at(0)), member));
+}
+
 TEST_CASE("the fixed keys are enough, and unknown keys are accepted") {
   const auto records = records_from_json(
       R"({"format": "gpulife/1", "node": {"name": "n01", "rack": 7}, "series": [{"backend": "cuda",
