@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fleet/fleet.hpp"
 #include "io/policy_reader.hpp"
 #include "redacting.hpp"
 #include "report/views/policy/policy_view.hpp"
@@ -29,22 +30,21 @@ std::optional<Policy> policy_from(const Arguments& arguments) {
 SitePolicy::SitePolicy(const Arguments& arguments)
     : policy_(policy_from(arguments)), strict_(arguments.has("strict")) {
   if (!policy_) return;
-  if (redactor() != nullptr) policy_ = redactor()->redacted(std::move(*policy_));
-  verdict_.policy = &*policy_;
+  if (redactor() != nullptr) policy_ = redacted_policy(std::move(*policy_), *redactor());
+  compliance_.policy = &*policy_;
+  thresholds_ = thresholds_of(*policy_);
 }
 
 Criteria SitePolicy::with_thresholds(Criteria criteria) const {
-  const auto sets_threshold = [](const PolicyGroup& group) {
-    return std::ranges::count(group.rules, RuleSubject::threshold, &PolicyRule::subject) > 0;
-  };
-  if (policy_ && std::ranges::any_of(policy_->groups, sets_threshold)) criteria.policy = &*policy_;
+  if (thresholds_) criteria.own_thresholds = &*thresholds_;
   return criteria;
 }
 
 void SitePolicy::judge(FleetInput& input) {
   if (!policy_) return;
   const auto fleet = survey_fleet(input.summaries, {}, {});
-  verdict_ = judge_by_policy(*policy_, fleet, input.summaries, unix_seconds());
+  compliance_ =
+      judge_nodes(*policy_, fleet.nodes, input.summaries, findings_of(fleet), unix_seconds());
   for (auto& record : input.records) {
     const auto node = fleet.nodes.find(record.node.name);
     const auto models = node == fleet.nodes.end() ? "" : models_in(node->second.runs);
@@ -54,29 +54,31 @@ void SitePolicy::judge(FleetInput& input) {
 }
 
 void SitePolicy::add_changes(const Comparison& comparison) {
+  if (!policy_) return;
   for (const auto& series : comparison.series) {
     if (const auto* largest = largest_change(series.judgements, Verdict::slower))
-      verdict_.add_change(series.match.new_runs[0]->node(), *largest);
+      compliance_.add_change(series.change(*largest));
   }
 }
 
 void SitePolicy::add_changes(const Rollout& rollout) {
+  if (!policy_) return;
   for (const auto& change : rollout.nodes) {
-    if (change.largest) verdict_.add_change(change.node, *change.largest);
+    if (change.largest) compliance_.add_change(*change.largest);
   }
 }
 
 void SitePolicy::print(Output& output, Report report) {
-  if (policy_) report = with_policy(std::move(report), verdict_, output.layout());
+  if (policy_) report = with_policy(std::move(report), compliance_, output.layout());
   output.print(std::move(report));
   told_ = output.format().part == Part::document;
 }
 
 ExitStatus SitePolicy::conclude(ExitStatus otherwise) const {
   if (!policy_) return otherwise;
-  if (!told_) print_aside(policy_section(verdict_, {}));
+  if (!told_) print_aside(policy_section(compliance_, {}));
   const bool failed =
-      !verdict_.breaching_nodes().empty() || (strict_ && !verdict_.unproven_nodes().empty());
+      !compliance_.breaching_nodes().empty() || (strict_ && !compliance_.unproven_nodes().empty());
   return failed ? ExitStatus::bad_news : otherwise;
 }
 

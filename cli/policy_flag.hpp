@@ -3,8 +3,9 @@
 #include <optional>
 
 #include "command.hpp"
+#include "compare/breaches.hpp"
 #include "console.hpp"
-#include "fleet/policy_verdict.hpp"
+#include "fleet/rollout.hpp"
 #include "fleet_input.hpp"
 
 namespace gpulife {
@@ -27,15 +28,16 @@ class SitePolicy {
   void add_changes(const Comparison& comparison);
   void add_changes(const Rollout& rollout);
 
-  // Prints the report with the verdict in it.
+  // Prints the report with the policy's section in it.
   void print(Output& output, Report report);
-  // The command's status, or `bad_news` for a breach. If no document has told the verdict yet, it
+  // The command's status, or `bad_news` for a breach. If no document has had that section yet, it
   // goes to standard error.
   ExitStatus conclude(ExitStatus otherwise) const;
 
  private:
   std::optional<Policy> policy_;
-  PolicyVerdict verdict_;
+  std::optional<OwnThresholds> thresholds_;
+  Compliance compliance_;
   bool strict_;
   bool told_ = false;
 };

@@ -8,12 +8,13 @@
 #include "policy_flag.hpp"
 #include "record_output.hpp"
 #include "redacting.hpp"
-#include "report/views/fleet/fleet_export.hpp"
 #include "report/views/fleet/fleet_view.hpp"
 #include "report/views/history/history_view.hpp"
 #include "report/views/machines/machines_view.hpp"
+#include "report/views/policy/policy_view.hpp"
 #include "report/views/saved_view.hpp"
 #include "row_flags.hpp"
+#include "support/clock.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
@@ -37,10 +38,11 @@ Strings still_expected(Strings expected, const FleetInput& input, const Argument
   return expected;
 }
 
-// Redaction has given the labels stand-ins.
-std::string baseline_from(const Arguments& arguments) {
+PeriodChoice period_choice_from(const Arguments& arguments) {
+  const auto by = find_named(all_period_kinds, arguments.text("by")).value_or(PeriodKind::driver);
   const auto period = trim(arguments.text("baseline"));
-  return arguments.text("by") == "label" ? redacted_if_asked(Privacy::label, period) : period;
+  // Redaction has given the labels stand-ins.
+  return {by, by == PeriodKind::label ? redacted_if_asked(Privacy::label, period) : period};
 }
 
 ExitStatus show_history(const Arguments& arguments) {
@@ -51,7 +53,7 @@ ExitStatus show_history(const Arguments& arguments) {
   auto input = read_chosen(arguments.operands, store, arguments);
   policy.judge(input);
   const auto trends =
-      survey_trends(input.summaries, {arguments.text("by"), baseline_from(arguments)},
+      survey_trends(input.summaries, period_choice_from(arguments),
                     policy.with_thresholds(criteria_from(arguments, {})), input.damage);
   if (trends.histories.empty())
     throw InputError("--by needs records of runs. Compare two probes with 'gpulife diff'.");
@@ -80,9 +82,8 @@ FleetInput read_and_stream(const Arguments& arguments, SummaryStore& store, Outp
 }
 
 // Each record's own gauges, and a finding for each node whose failure those do not show.
-Report metrics_report(Records& records, const Fleet& fleet) {
-  for (auto& record : hidden_failures_as_records(fleet)) records.push_back(std::move(record));
-  return {.metrics = [&] { return lifecycle_metrics(records); }};
+Report metrics_report(const Records& records, const Fleet& fleet) {
+  return {.metrics = [&] { return lifecycle_metrics(records, {}, hidden_failures_of(fleet)); }};
 }
 
 void refuse_history_flags(const Arguments& arguments) {
@@ -109,7 +110,7 @@ ExitStatus show_records(const Arguments& arguments) {
   const auto expected = expected_nodes(arguments);
   Output output(arguments);
   SitePolicy policy(arguments);
-  const bool wants_summary = arguments.has("summary") || output.format().part == Part::policy;
+  const bool wants_summary = arguments.has("summary") || output.format().part == Part::toml;
   const bool wants_rows = output.format().part != Part::document && !wants_summary;
   SummaryStore store;
   Records held;
@@ -119,10 +120,12 @@ ExitStatus show_records(const Arguments& arguments) {
   policy.judge(input);
   const auto fleet =
       survey_fleet(input.summaries, still_expected(expected, input, arguments), input.damage);
-  const bool is_fleet = input.is_large || !expected.empty() || fleet.has_twins() ||
+  const bool is_fleet = input.is_large || !expected.empty() || fleet.has_peers() ||
                         (input.timed_nodes.size() > 1 && !fleet.failed.nodes.empty());
   if (wants_summary) {
-    policy.print(output, fleet_report(fleet, {}, output.layout()));
+    auto report = fleet_report(fleet, {}, output.layout());
+    report.toml = [&] { return draft_policy(fleet.nodes, fleet.slow.nodes, unix_seconds()); };
+    policy.print(output, report);
   } else if (output.format().part == Part::metrics && (input.is_large || fleet.hides_failure())) {
     policy.print(output, metrics_report(input.is_large ? held : input.records, fleet));
     print_aside(fleet_answer(fleet));
@@ -157,7 +160,7 @@ Command show_command() {
           .summary = "saved results: a row per machine, a fleet's outliers, a history",
           .flags = flags_of(row_flags(own), "policy backend min-delta steps redact"),
           .parts = {Part::document, Part::rows, Part::published_rows, Part::json, Part::metrics,
-                    Part::policy},
+                    Part::toml},
           .run = show_records};
 }
 

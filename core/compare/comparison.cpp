@@ -6,8 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "compare/breaches.hpp"
-#include "compare/margin.hpp"
 #include "compare/summaries/run_facts.hpp"
 #include "stats/rates.hpp"
 
@@ -39,8 +37,8 @@ std::optional<Shift> paired_shift(const Series& a, const Series& b, const Measur
 
 // Another process spares a run most of some steps, so both sides must have had one equally often.
 void discount_shared_steps(const Match& match, Judgements& judgements) {
-  const auto held = [](const Runs& runs) {
-    return std::ranges::count_if(runs, &Run::gpu_was_held);
+  const auto held = [](const SeriesSummaries& runs) {
+    return std::ranges::count_if(runs, &SeriesSummary::gpu_was_held);
   };
   if (held(match.old_runs) * std::ssize(match.new_runs) ==
       held(match.new_runs) * std::ssize(match.old_runs))
@@ -53,7 +51,7 @@ void discount_shared_steps(const Match& match, Judgements& judgements) {
 }
 
 // A run whose account lacks a part spent no time on it.
-Levels levels_with_zeros(const Runs& runs, const StartMeasure& part) {
+Levels levels_with_zeros(const SeriesSummaries& runs, const StartMeasure& part) {
   Levels levels;
   for (const auto* run : runs) {
     const auto* whole = run->level(part.whole());
@@ -76,7 +74,7 @@ double median_of_runs(const Levels& levels) {
 // Nothing if a side lacks the measure.
 std::optional<Judgement> set_against(const Match& match, const Measure& measure, bool paired,
                                      const Noise& noise) {
-  const auto levels_in = [&](const Runs& runs) {
+  const auto levels_in = [&](const SeriesSummaries& runs) {
     return is_start_part(measure) ? levels_with_zeros(runs, std::get<StartMeasure>(measure))
                                   : levels_of(runs, measure);
   };
@@ -94,9 +92,8 @@ std::optional<Judgement> set_against(const Match& match, const Measure& measure,
 // that they take no power from the whole, and count only if they are a fair share of it.
 Judgements judge_start_parts(const Match& match, const Judgement& whole, Criteria criteria,
                              std::size_t series_compared) {
-  constexpr double least_part_seconds = 0.01;
-  criteria.min_delta = std::max(
-      {criteria.min_delta, least_part_seconds, criteria.threshold / 3 * whole.old_seconds});
+  criteria.min_delta = std::max({criteria.min_delta, least_start_part_seconds,
+                                 least_start_part_share * criteria.threshold * whole.old_seconds});
   auto runs = match.old_runs;
   runs.insert(runs.end(), match.new_runs.begin(), match.new_runs.end());
   Judgements parts;
@@ -132,8 +129,8 @@ Noise own_noise(const Match& match) {
 }
 
 Judgements judge_match(const Match& match, const Criteria& criteria, std::size_t series_compared,
-                       const TwinNoise& twins) {
-  const auto of_kind = twins.find(match.new_runs[0]->kind);
+                       const PeerNoise& peers) {
+  const auto of_kind = peers.find(match.new_runs[0]->kind);
   // A timed program is stopped when it is ready, so its Total would only repeat that time.
   const bool only_start =
       were_stopped_differently(match) ||
@@ -144,15 +141,14 @@ Judgements judge_match(const Match& match, const Criteria& criteria, std::size_t
   for (const auto& measure : measures_of(match.old_runs)) {
     if (is_start_part(measure) || (only_start && !std::holds_alternative<StartMeasure>(measure)))
       continue;
-    const bool has_twins = of_kind != twins.end() && of_kind->second.contains(measure);
-    const auto noise = has_twins ? of_kind->second.at(measure) : own_noise(match);
+    const bool has_peers = of_kind != peers.end() && of_kind->second.contains(measure);
+    const auto noise = has_peers ? of_kind->second.at(measure) : own_noise(match);
     const auto both = set_against(match, measure, criteria.paired, noise);
     if (!both) continue;
-    nodes = std::max(nodes, noise.twins);
-    measures.emplace_back(*both).threshold_rule =
-        threshold_rule(criteria.policy, match.new_runs, measure, criteria.threshold);
+    nodes = std::max(nodes, noise.peers);
+    measures.emplace_back(*both).own_threshold = own_threshold(criteria, match.new_runs, measure);
   }
-  // Twins that lend each other their scatter also share the false-alarm rate.
+  // Peers that lend each other their scatter also share the false-alarm rate.
   auto judgements = judge(std::move(measures), criteria.for_series(*match.old_runs[0]->kind),
                           series_compared * nodes);
   discount_shared_steps(match, judgements);
@@ -164,43 +160,43 @@ Judgements judge_match(const Match& match, const Criteria& criteria, std::size_t
 }
 
 // For a series that works in the end on both sides.
-SeriesOutcome outcome_of_rates(const Failures& before, const Failures& after,
-                               double false_alarm_rate) {
-  if (!before && !after) return SeriesOutcome::works;
-  const auto fails_more = [&](const Failures& one, const Failures& other) {
+FailureChange change_in_failure_rate(const FailureCounts& before, const FailureCounts& after,
+                                     double false_alarm_rate) {
+  if (!before && !after) return FailureChange::works;
+  const auto fails_more = [&](const FailureCounts& one, const FailureCounts& other) {
     return p_of_more_failures(one.failed, one.tried, other.failed, other.tried) < false_alarm_rate;
   };
   if (fails_more(after, before) || (after.wrong_result && !before.wrong_result))
-    return SeriesOutcome::now_fails;
-  if (fails_more(before, after)) return SeriesOutcome::now_works;
+    return FailureChange::now_fails;
+  if (fails_more(before, after)) return FailureChange::now_works;
   // One error is no sign of anything. More, or a first crash or hang, leave the question open.
   const bool higher_rate =
       after.failed > before.failed + 1 && after.failed * before.tried > before.failed * after.tried;
-  return higher_rate || (before.only_errors && !after.only_errors) ? SeriesOutcome::may_fail_more
-                                                                   : SeriesOutcome::works;
+  return higher_rate || (before.only_errors && !after.only_errors) ? FailureChange::may_fail_more
+                                                                   : FailureChange::works;
 }
 
-SeriesOutcome outcome_of(const SeriesComparison& series, double false_alarm_rate) {
+FailureChange failure_change_of(const SeriesComparison& series, double false_alarm_rate) {
   const auto& match = series.match;
   if (match.loss || series.new_failures.lasting) {
-    const bool worked =
-        !series.old_failures.lasting && std::ranges::any_of(match.old_runs, &Run::has_times);
-    return worked ? SeriesOutcome::now_fails : SeriesOutcome::still_fails;
+    const bool worked = !series.old_failures.lasting &&
+                        std::ranges::any_of(match.old_runs, &SeriesSummary::has_times);
+    return worked ? FailureChange::now_fails : FailureChange::still_fails;
   }
-  if (series.old_failures.lasting && std::ranges::any_of(match.new_runs, &Run::has_times))
-    return SeriesOutcome::now_works;
-  if (series.judgements.empty()) return SeriesOutcome::no_times;
-  return outcome_of_rates(series.old_failures, series.new_failures, false_alarm_rate);
+  if (series.old_failures.lasting && std::ranges::any_of(match.new_runs, &SeriesSummary::has_times))
+    return FailureChange::now_works;
+  if (series.judgements.empty()) return FailureChange::no_times;
+  return change_in_failure_rate(series.old_failures, series.new_failures, false_alarm_rate);
 }
 
-SeriesOutcome outcome_of_checks(const Side& old_side, const Side& new_side) {
+FailureChange change_in_checks(const Side& old_side, const Side& new_side) {
   const auto* before = old_side.failed;
   if (new_side.failed != nullptr)
-    return before == nullptr ? SeriesOutcome::now_fails : SeriesOutcome::still_fails;
+    return before == nullptr ? FailureChange::now_fails : FailureChange::still_fails;
   const bool repeated =
       before != nullptr &&
       std::ranges::any_of(new_side.records, [&](auto* later) { return repeats(*later, *before); });
-  return repeated ? SeriesOutcome::now_works : SeriesOutcome::works;
+  return repeated ? FailureChange::now_works : FailureChange::works;
 }
 
 void withdraw_verdicts(SeriesComparison& series) {
@@ -238,7 +234,7 @@ std::vector<GpuWork> traced_work(const RecordSummaries& records, std::string_vie
 // Each first run is set against what the other side's would make one expect.
 std::optional<FirstRuns> unlike_first_runs(const SeriesComparison& series) {
   if (series.kind().condition.workload != timed_program || series.judgements.empty()) return {};
-  const auto first_of = [](const Runs& runs) {
+  const auto first_of = [](const SeriesSummaries& runs) {
     const auto& sample = runs[0]->whole->samples[0];
     return sample.warmup && sample.ok() ? sample.total_seconds : std::nullopt;
   };
@@ -270,20 +266,20 @@ Answer answer_of(Verdict verdict) {
   return verdict == Verdict::same ? Answer::same : Answer::inconclusive;
 }
 
-Answer answer_of(SeriesOutcome outcome) {
-  if (outcome == SeriesOutcome::now_fails) return Answer::regression;
-  if (outcome == SeriesOutcome::now_works) return Answer::improvement;
-  return outcome == SeriesOutcome::works ? Answer::same : Answer::inconclusive;
+Answer answer_of(FailureChange failure_change) {
+  if (failure_change == FailureChange::now_fails) return Answer::regression;
+  if (failure_change == FailureChange::now_works) return Answer::improvement;
+  return failure_change == FailureChange::works ? Answer::same : Answer::inconclusive;
 }
 
 Answer SeriesComparison::answer() const {
-  auto worst = answer_of(outcome);
+  auto worst = answer_of(failure_change);
   for (const auto& judgement : judgements) worst = std::max(worst, answer_of(judgement.verdict));
   return worst;
 }
 
 bool SeriesComparison::is_settled() const {
-  return answer_of(outcome) != Answer::inconclusive &&
+  return answer_of(failure_change) != Answer::inconclusive &&
          std::ranges::none_of(judgements, [](const Judgement& each) {
            return each.may_be_slower || std::isinf(each.bound());
          });
@@ -324,21 +320,34 @@ double Comparison::bound() const {
   return seconds;
 }
 
+std::optional<double> own_threshold(const Criteria& criteria, const SeriesSummaries& runs,
+                                    const Measure& measure) {
+  if (criteria.own_thresholds == nullptr) return std::nullopt;
+  std::optional<double> largest;
+  for (const auto* run : runs) {
+    const auto own = criteria.own_thresholds->find(run->node(), run->kind->device, measure);
+    if (run == runs.front() ||
+        own.value_or(criteria.threshold) > largest.value_or(criteria.threshold))
+      largest = own;
+  }
+  return largest;
+}
+
 SeriesComparison compare_match(Match match, const Criteria& criteria, std::size_t series_compared,
-                               const TwinNoise& twins) {
+                               const PeerNoise& peers) {
   SeriesComparison series{.old_failures = failures_of(match.old_runs),
                           .new_failures = failures_of(match.new_runs)};
   if (!match.new_runs.empty())
-    series.judgements = judge_match(match, criteria, series_compared, twins);
+    series.judgements = judge_match(match, criteria, series_compared, peers);
   if (!match.same_work) withdraw_verdicts(series);
   series.match = std::move(match);
-  series.outcome =
-      outcome_of(series, criteria.false_alarm_rate / static_cast<double>(series_compared));
+  series.failure_change =
+      failure_change_of(series, criteria.false_alarm_rate / static_cast<double>(series_compared));
   return series;
 }
 
 Comparison compare(const RecordSummaries& old_records, const RecordSummaries& new_records,
-                   const Criteria& criteria, const TwinNoise& twins) {
+                   const Criteria& criteria, const PeerNoise& peers) {
   const auto old_side = side_of(old_records);
   const auto new_side = side_of(new_records);
   auto matching = match_series(old_side, new_side);
@@ -347,7 +356,7 @@ Comparison compare(const RecordSummaries& old_records, const RecordSummaries& ne
                         .only_new = std::move(matching.only_new),
                         .differences = differences_in(matching.matches),
                         .left_out = old_side.left_out + new_side.left_out,
-                        .checks = outcome_of_checks(old_side, new_side),
+                        .checks = change_in_checks(old_side, new_side),
                         .failed = new_side.failed};
   // Each node's series share one false-alarm rate, whatever other nodes are in the input.
   std::map<std::string_view, std::size_t> series_of_node;
@@ -355,7 +364,7 @@ Comparison compare(const RecordSummaries& old_records, const RecordSummaries& ne
   comparison.spans_nodes = series_of_node.size() > 1;
   for (auto& match : matching.matches) {
     const auto count = series_of_node[match.old_runs[0]->node()];
-    comparison.series.push_back(compare_match(std::move(match), criteria, count, twins));
+    comparison.series.push_back(compare_match(std::move(match), criteria, count, peers));
   }
   check_work(traced_work(old_records), traced_work(new_records), WorkKept::some, comparison);
   return comparison;
@@ -386,10 +395,10 @@ Comparison compare_sides(const Record& record, const Criteria& criteria, Summary
 
 Judgements judge_pairs(const Series& a, const Series& b, const Criteria& criteria,
                        std::size_t series_compared) {
-  const Record both{.series = {a, b}};
   SummaryStore store;
-  const auto& runs = store.add(both, {.point_back = true, .with_trials = true})->runs;
-  return judge_match({{&runs.front()}, {&runs.back()}}, criteria, series_compared, {});
+  const auto of_a = store.summarise(a);
+  const auto of_b = store.summarise(b);
+  return judge_match({{&of_a}, {&of_b}}, criteria, series_compared, {});
 }
 
 std::optional<Change> largest_change(const std::vector<SeriesComparison>& series, Verdict verdict) {
@@ -397,14 +406,15 @@ std::optional<Change> largest_change(const std::vector<SeriesComparison>& series
   for (const auto& each : series) {
     const auto* change = largest_change(each.judgements, verdict);
     if (change != nullptr &&
-        (!largest || std::abs(change->delta()) > std::abs(largest->judgement->delta())))
-      largest = {&each, change};
+        (!largest || std::abs(change->delta()) > std::abs(largest->judgement.delta())))
+      largest = each.change(*change);
   }
   return largest;
 }
 
 Criteria paired_criteria(const Facts& settings) {
-  Criteria criteria{.threshold = 0.03, .false_alarm_rate = 0.01, .paired = true};
+  Criteria criteria{
+      .threshold = paired_threshold, .false_alarm_rate = paired_false_alarm_rate, .paired = true};
   const auto stored = [&](const char* name, double usual) {
     return std::max(0.0, parse_number(fact(settings, name)).value_or(usual));
   };

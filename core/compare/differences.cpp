@@ -5,7 +5,7 @@
 namespace gpulife {
 namespace {
 
-Strings values_seen(const Runs& runs, const FactKey& key) {
+Strings values_seen(const SeriesSummaries& runs, const FactKey& key) {
   std::set<std::string> seen;
   for (const auto* run : runs) {
     const auto* found = run->find_fact(key);
@@ -15,7 +15,7 @@ Strings values_seen(const Runs& runs, const FactKey& key) {
 }
 
 // Of two runs, as a rollout has for each node, the facts that both share are left out at once.
-std::vector<FactKey> keys_to_compare(const Runs& runs) {
+std::vector<FactKey> keys_to_compare(const SeriesSummaries& runs) {
   std::vector<FactKey> keys;
   for (const auto* run : runs) {
     const auto* other = run == runs.front() ? runs.back() : runs.front();
@@ -41,10 +41,11 @@ std::vector<Difference> differences_in(const std::vector<Match>& matches) {
     auto runs = match.old_runs;
     runs.insert(runs.end(), match.new_runs.begin(), match.new_runs.end());
     // A table, or a driver that never started, tells little.
-    const bool from_table = std::ranges::any_of(runs, &SeriesKind::from_table, &Run::kind);
-    const bool facts_missing = from_table || std::ranges::any_of(runs, [](const Run* run) {
-                                 return run->kind->gpus == 0;
-                               });
+    const bool from_table =
+        std::ranges::any_of(runs, &SeriesKind::from_table, &SeriesSummary::kind);
+    const bool facts_missing =
+        from_table ||
+        std::ranges::any_of(runs, [](const SeriesSummary* run) { return run->kind->gpus == 0; });
     for (const auto& key : keys_to_compare(runs)) {
       const Difference difference{key, values_seen(match.old_runs, key),
                                   values_seen(match.new_runs, key)};

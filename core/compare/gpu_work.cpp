@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "compare/compare_tuning.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -32,7 +33,8 @@ std::optional<MissingWork> missing_amount(MissingWork::Kind kind, double GpuWork
                                           const std::vector<GpuWork>& found, WorkKept kept) {
   const auto [least, most] = std::ranges::minmax(expected, {}, amount);
   const double reached = std::ranges::max(found, {}, amount).*amount;
-  double needed = least.*amount == most.*amount ? least.*amount : least.*amount / 2;
+  double needed =
+      least.*amount == most.*amount ? least.*amount : share_of_varying_work * least.*amount;
   if (kept == WorkKept::some || least.was_stopped) needed = std::min(needed, 1.0);
   if (reached >= needed) return std::nullopt;
   return MissingWork{kind, least.*amount, reached};

@@ -4,17 +4,10 @@
 #include <cmath>
 #include <limits>
 
-#include "model/policy.hpp"
 #include "stats/student_t.hpp"
 
 namespace gpulife {
 namespace {
-
-constexpr double interval_miss_rate = 0.05;
-// A slowdown with a smaller p-value is a sign of a real one, even if it is too weak for an alarm.
-constexpr double sign_of_slowdown = 0.01;
-// An estimate that is itself past the limits needs less evidence to be such a sign.
-constexpr double sign_of_large_slowdown = 0.1;
 
 // The log ratios between which a change of this time does not matter.
 std::pair<double, double> tolerated_shifts(double seconds, double threshold, double least_seconds) {
@@ -29,15 +22,15 @@ void find_cause(Judgement& judgement, double shrink) {
   const double lasting = std::pow(judgement.shift.lasting_error, 2);
   const double allowed = variance / (shrink * shrink) - lasting;
   judgement.cause = allowed > 0 ? InconclusiveCause::noise : InconclusiveCause::drift;
-  if (allowed > 0) judgement.evidence_factor = std::max(1.5, (variance - lasting) / allowed);
+  if (allowed > 0)
+    judgement.evidence_factor = std::max(least_evidence_factor, (variance - lasting) / allowed);
 }
 
 // A looser threshold for one time does not make a larger part of Total negligible.
-Criteria with_own_threshold(Criteria criteria, const PolicyRule* rule) {
-  if (rule == nullptr) return criteria;
-  if (rule->amount > criteria.threshold)
-    criteria.share_of_threshold *= criteria.threshold / rule->amount;
-  criteria.threshold = rule->amount;
+Criteria with_own_threshold(Criteria criteria, std::optional<double> own) {
+  if (!own) return criteria;
+  if (*own > criteria.threshold) criteria.share_of_threshold *= criteria.threshold / *own;
+  criteria.threshold = *own;
   return criteria;
 }
 
@@ -78,7 +71,7 @@ void decide(Judgement& judgement, const Criteria& criteria, double corrections, 
     shrink = std::min(shrink, needed_t * *shift.error / std::max(1e-9, std::abs(shift.estimate)));
   }
   find_cause(judgement, shrink);
-  if (!past_limits && room < margin / 4 && margin < high)
+  if (!past_limits && room < share_near_threshold * margin && margin < high)
     judgement.cause = InconclusiveCause::near_threshold;
 }
 
@@ -126,7 +119,7 @@ Judgements judge(Judgements measures, const Criteria& criteria, std::size_t seri
   const double corrections = repeats * static_cast<double>(std::max<std::size_t>(1, tested.size()));
   const auto* total = judgement_of(measures, Column::total);
   for (auto& judgement : measures) {
-    decide(judgement, with_own_threshold(criteria, judgement.threshold_rule), corrections,
+    decide(judgement, with_own_threshold(criteria, judgement.own_threshold), corrections,
            total == nullptr ? 0 : total->old_seconds);
   }
   return measures;
@@ -142,7 +135,8 @@ const Judgement* largest_change(const Judgements& judgements, Verdict verdict) {
   double in_setup = 0;
   double in_total = 0;
   const auto consider = [&](const Judgement* each, double explained) {
-    if (each == nullptr || each->verdict != verdict || std::abs(each->delta()) < 2 * explained)
+    if (each == nullptr || each->verdict != verdict ||
+        std::abs(each->delta()) < least_ratio_to_parts * explained)
       return;
     if (largest == nullptr || std::abs(each->delta()) > std::abs(largest->delta())) largest = each;
     in_total += std::abs(each->delta());
@@ -153,11 +147,10 @@ const Judgement* largest_change(const Judgements& judgements, Verdict verdict) {
     if (!is_sum(judgement.measure) && !is_start_part(judgement.measure)) consider(&judgement, 0);
   }
   consider(judgement_of(judgements, Column::setup), in_setup);
-  // A slower driver call shows in its column and in a program's account alike. The column is named.
   const double in_driver = in_total;
   for (const auto& judgement : judgements) {
     if (!is_sum(judgement.measure) && is_start_part(judgement.measure))
-      consider(&judgement, 0.6 * in_driver);
+      consider(&judgement, share_explained_by_column * in_driver);
   }
   // From the end, so that the account's kinds come before the whole time to ready.
   std::for_each(judgements.rbegin(), judgements.rend(), [&](const Judgement& each) {

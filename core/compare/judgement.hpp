@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
+#include "compare/compare_tuning.hpp"
 #include "compare/measure.hpp"
 #include "model/series_key.hpp"
 #include "stats/shift.hpp"
@@ -10,27 +12,29 @@
 // The one place where a change in time gets its verdict. docs/comparing.md has the method.
 namespace gpulife {
 
-// What became of one measure. "Same" is a claim that needs evidence, as "slower" and "faster" do;
-// with too little evidence for any of them, the verdict is "inconclusive".
+// What became of the time of one measure. "Same" is a claim that needs evidence, as "slower" and
+// "faster" do; with too little evidence for any of them, the verdict is "inconclusive".
 enum class Verdict { same, inconclusive, faster, slower };
 std::string_view name_of(Verdict verdict);
 
-struct Policy;
-struct PolicyRule;
+// Thresholds that differ by node, GPU model and measure. They take the place of the usual one.
+struct OwnThresholds {
+  std::string source;  // Where the reader can look them up.
+  std::function<std::optional<double>(const std::string& node, const std::string& model,
+                                      const Measure& measure)>
+      find;
+};
 
 // How large and how sure a change must be to count. The defaults are those of `diff`.
 struct Criteria {
-  double threshold = 0.15;
-  double min_delta = 0.002;
-  double false_alarm_rate = 0.05;  // For the whole comparison.
-  bool paired = false;             // The two sides were sampled side by side.
-  int looks = 1;                   // How often the answer may have been looked at while sampling.
-  double probe_min_delta = 50e-6;  // A probe's times are far shorter than a lifecycle's.
-
-  // A noisy step's slowdown cannot be ruled out from one run a side, but it can be shown to be a
-  // small part of the whole start. That part is this many times the threshold; see judge().
-  double share_of_threshold = 2.0 / 3;
-  const Policy* policy = nullptr;  // Its thresholds take the place of the one above.
+  double threshold = diff_threshold;
+  double min_delta = diff_min_delta;
+  double false_alarm_rate = diff_false_alarm_rate;  // For the whole comparison.
+  bool paired = false;                              // The two sides were sampled side by side.
+  int looks = 1;  // How often the answer may have been looked at while sampling.
+  double probe_min_delta = diff_probe_min_delta;
+  double share_of_threshold = negligible_share_of_threshold;
+  const OwnThresholds* own_thresholds = nullptr;
 
   // With the limits that apply to this series.
   Criteria for_series(const SeriesKey& key) const;
@@ -49,14 +53,14 @@ enum class InconclusiveCause {
   other_work
 };
 
-// One measure on both sides of a comparison. The caller gives the first five members, and judge()
-// fills in the rest.
+// The verdict on one measure, with the figures that it rests on. The caller gives the first five
+// members, and judge() fills in the rest.
 struct Judgement {
   Measure measure;
   double old_seconds = 0;
   double new_seconds = 0;
   Shift shift;
-  const PolicyRule* threshold_rule = nullptr;  // Where a policy sets its threshold.
+  std::optional<double> own_threshold;  // See OwnThresholds.
   double ratio = 1;
   std::optional<double> ratio_low;
   std::optional<double> ratio_high;

@@ -10,11 +10,11 @@ namespace gpulife {
 namespace {
 
 // The series of one side, each with its runs.
-using Groups = std::vector<Runs>;
+using Groups = std::vector<SeriesSummaries>;
 
 // Rows of a table, and probes, are runs of one thing only on one machine. Nor are two series of
 // one record, such as two versions of a platform installed side by side.
-Groups group_runs(const Runs& runs) {
+Groups group_runs(const SeriesSummaries& runs) {
   std::map<std::tuple<const SeriesKey&, int, std::string_view>, std::size_t> places;
   Groups groups;
   for (const auto* run : runs) {
@@ -29,48 +29,47 @@ Groups group_runs(const Runs& runs) {
 }
 
 // Each of these says what two series must share, in one pass of the matching.
-SeriesKey whole_key(const Run& run) { return run.kind->key(); }
-auto key_and_name(const Run& run) {
+SeriesKey whole_key(const SeriesSummary& run) { return run.kind->key(); }
+auto key_and_name(const SeriesSummary& run) {
   return std::tuple(whole_key(run), run.node(), run.kind->repeat);
 }
-SeriesKey devices_and_work(const Run& run) { return without_environment(run.kind->key()); }
+SeriesKey devices_and_work(const SeriesSummary& run) {
+  return without_environment(run.kind->key());
+}
 
-// A table keeps its condition only in the words that gpulife wrote into it, so a record's condition
-// is written out in the same way to meet it.
-SeriesKey as_in_table(const Run& run) {
+SeriesKey as_in_table(const SeriesSummary& run) {
   auto key = whole_key(run);
-  const auto cache = std::exchange(key.condition.cache, Condition().cache);
-  key.condition = {.cache = cache, .described = join(condition_labels(key.condition), ", ")};
+  key.condition = condition_in_table(key.condition);
   return key;
 }
 
 // The classic format names the machine, but not its model.
-auto as_classic_row(const Run& run) {
+auto as_classic_row(const SeriesSummary& run) {
   return std::pair(run.node(), without_model(as_in_table(run)));
 }
 
-SeriesKey api_and_work(const Run& run) {
+SeriesKey api_and_work(const SeriesSummary& run) {
   auto key = without_model(devices_and_work(run));
   key.platform.clear();
   return key;
 }
 
-Condition work_alone(const Run& run) { return devices_and_work(run).condition; }
-auto count_and_work(const Run& run) { return std::pair(run.kind->gpus, work_alone(run)); }
+Condition work_alone(const SeriesSummary& run) { return devices_and_work(run).condition; }
+auto count_and_work(const SeriesSummary& run) { return std::pair(run.kind->gpus, work_alone(run)); }
 
-bool any_pair(const Run& /*one*/, const Run& /*other*/) { return true; }
-bool has_table(const Run& one, const Run& other) {
+bool any_pair(const SeriesSummary& /*one*/, const SeriesSummary& /*other*/) { return true; }
+bool has_table(const SeriesSummary& one, const SeriesSummary& other) {
   return one.kind->from_table || other.kind->from_table;
 }
 
 // A table may not say which backend or how many GPUs.
-bool fits_unnamed_row(const Run& one, const Run& other) {
+bool fits_unnamed_row(const SeriesSummary& one, const SeriesSummary& other) {
   return (one.kind->backend.empty() || other.kind->backend.empty()) &&
          (one.kind->gpus == other.kind->gpus || one.kind->gpus == 0 || other.kind->gpus == 0);
 }
 
 // The last resort. On one machine, another API or device count is another question.
-bool worth_comparing(const Run& old_run, const Run& new_run) {
+bool worth_comparing(const SeriesSummary& old_run, const SeriesSummary& new_run) {
   const auto& one = *old_run.kind;
   const auto& other = *new_run.kind;
   const bool alike =
@@ -82,7 +81,8 @@ bool worth_comparing(const Run& old_run, const Run& new_run) {
 }
 
 // Nothing is lost if the later job was merely given other devices.
-std::optional<Loss> loss_in(const RecordSummary& later, const Run& earlier, int devices_needed) {
+std::optional<Loss> loss_in(const RecordSummary& later, const SeriesSummary& earlier,
+                            int devices_needed) {
   const auto& kind = *earlier.kind;
   const auto backend = later.backends.find(kind.backend);
   const bool was_given_them =
@@ -117,7 +117,7 @@ class Matcher {
     pair_sole_candidates(work_alone, fits_unnamed_row, {.exact = false});
     find_losses(new_side.records);
     if (one_each) {
-      pair_sole_candidates([](const Run&) { return 0; }, worth_comparing,
+      pair_sole_candidates([](const SeriesSummary&) { return 0; }, worth_comparing,
                            {.exact = false, .same_work = false});
     }
     pair_lone_row(result_.only_old, result_.only_new, false);
@@ -131,7 +131,8 @@ class Matcher {
   template <class Shared, class Fit>
   void pair_sole_candidates(const Shared& shared, const Fit& fit, const Match& pattern) {
     if (result_.only_old.empty() || result_.only_new.empty()) return;
-    std::map<std::invoke_result_t<Shared, const Run&>, std::array<std::vector<Runs*>, 2>>
+    std::map<std::invoke_result_t<Shared, const SeriesSummary&>,
+             std::array<std::vector<SeriesSummaries*>, 2>>
         candidates;
     for (auto& runs : result_.only_old) candidates[shared(*runs[0])][0].push_back(&runs);
     for (auto& runs : result_.only_new) candidates[shared(*runs[0])][1].push_back(&runs);
@@ -143,14 +144,15 @@ class Matcher {
       match.old_runs.swap(*olds[0]);
       match.new_runs.swap(*news[0]);
     }
-    std::erase(result_.only_old, Runs());
-    std::erase(result_.only_new, Runs());
+    std::erase(result_.only_old, SeriesSummaries());
+    std::erase(result_.only_new, SeriesSummaries());
   }
 
   // Sets one series against each of the other side that fits, and says whether there was any.
   template <class Fit>
-  bool pair_with_all(const Runs& one, Groups& others, bool one_is_new, bool exact, const Fit& fit) {
-    return 0 < std::erase_if(others, [&](const Runs& other) {
+  bool pair_with_all(const SeriesSummaries& one, Groups& others, bool one_is_new, bool exact,
+                     const Fit& fit) {
+    return 0 < std::erase_if(others, [&](const SeriesSummaries& other) {
              if (!fit(*other[0])) return false;
              result_.matches.push_back({one_is_new ? other : one, one_is_new ? one : other, exact});
              return true;
@@ -160,21 +162,22 @@ class Matcher {
   // A driver that fails in discovery leaves one row, which stands for all that it would have given.
   void pair_failed_starts(Groups& failed, Groups& others, bool failed_is_new) {
     std::set<std::string> backends;
-    std::erase_if(failed, [&](const Runs& runs) {
+    std::erase_if(failed, [&](const SeriesSummaries& runs) {
       const auto& kind = *runs[0]->kind;
       return kind.gpus == 0 && !kind.from_table && runs[0]->failures &&
              backends.insert(kind.backend).second &&
-             pair_with_all(runs, others, failed_is_new, true,
-                           [&](const Run& other) { return other.kind->backend == kind.backend; });
+             pair_with_all(runs, others, failed_is_new, true, [&](const SeriesSummary& other) {
+               return other.kind->backend == kind.backend;
+             });
     });
   }
 
   // A row that does not say what it measured is set beside each series of the machine that it
   // names.
   void pair_rows_by_name(Groups& rows, Groups& others, bool row_is_new) {
-    std::erase_if(rows, [&](const Runs& runs) {
+    std::erase_if(rows, [&](const SeriesSummaries& runs) {
       const auto& row = *runs[0];
-      const auto fits = [&](const Run& other) {
+      const auto fits = [&](const SeriesSummary& other) {
         return other.node() == row.node() && !other.kind->backend.empty() &&
                fits_unnamed_row(row, other) &&
                as_in_table(row).condition == as_in_table(other).condition;
@@ -187,7 +190,7 @@ class Matcher {
   void pair_lone_row(Groups& rows, Groups& others, bool row_is_new) {
     if (!result_.matches.empty() || rows.size() != 1 || !rows[0][0]->kind->backend.empty()) return;
     const auto& row = *rows[0][0];
-    const auto fits = [&](const Run& other) {
+    const auto fits = [&](const SeriesSummary& other) {
       return !other.kind->backend.empty() && fits_unnamed_row(row, other) &&
              work_alone(row) == work_alone(other);
     };
@@ -197,16 +200,17 @@ class Matcher {
   void find_losses(const RecordSummaries& new_records) {
     auto nodes = by_node(new_records);
     for (auto& entry : nodes) entry.second = latest_records(entry.second);
-    const auto lost_whole_series = std::erase_if(result_.only_old, [&](const Runs& runs) {
-      const auto& earlier = latest_run(runs);
-      for (const auto* later : nodes[earlier.node()]) {
-        const auto loss = loss_in(*later, earlier, earlier.kind->gpus);
-        if (!loss) continue;
-        result_.matches.push_back({.old_runs = runs, .loss = loss});
-        return true;
-      }
-      return false;
-    });
+    const auto lost_whole_series =
+        std::erase_if(result_.only_old, [&](const SeriesSummaries& runs) {
+          const auto& earlier = latest_run(runs);
+          for (const auto* later : nodes[earlier.node()]) {
+            const auto loss = loss_in(*later, earlier, earlier.kind->gpus);
+            if (!loss) continue;
+            result_.matches.push_back({.old_runs = runs, .loss = loss});
+            return true;
+          }
+          return false;
+        });
     if (lost_whole_series > 0) return;
     // A series on one GPU still works after the node has lost another.
     for (auto& match : result_.matches) {
@@ -222,9 +226,14 @@ class Matcher {
 
 }  // namespace
 
+Condition condition_in_table(Condition condition) {
+  const auto cache = std::exchange(condition.cache, Condition().cache);
+  return {.cache = cache, .described = join(condition_labels(condition), ", ")};
+}
+
 Matching match_series(const Side& old_side, const Side& new_side) {
   auto matching = Matcher(old_side, new_side).result();
-  std::unordered_map<const Run*, std::size_t> places;
+  std::unordered_map<const SeriesSummary*, std::size_t> places;
   for (const auto* run : old_side.runs) places.emplace(run, places.size());
   std::ranges::stable_sort(matching.matches, {},
                            [&](const Match& match) { return places[match.old_runs[0]]; });

@@ -14,8 +14,8 @@ struct Loss {
 
 // The runs of one series on the old side, and those that they are set against.
 struct Match {
-  Runs old_runs;
-  Runs new_runs;  // Empty if what the old ones used has gone from the node.
+  SeriesSummaries old_runs;
+  SeriesSummaries new_runs;  // Empty if what the old ones used has gone from the node.
   bool exact = true;
   bool same_work = true;  // Otherwise even the API, device count or condition differs.
   std::optional<Loss> loss;
@@ -27,12 +27,16 @@ struct Match {
 // All series of two sides, with or without a partner. Each has its runs together.
 struct Matching {
   std::vector<Match> matches;  // In the order of the old side.
-  std::vector<Runs> only_old;
-  std::vector<Runs> only_new;
+  std::vector<SeriesSummaries> only_old;
+  std::vector<SeriesSummaries> only_new;
 };
 
 // Pairs series by their keys, and never by driver or node. What is left is paired where each side
 // has a single candidate, but never cold builds with cached ones.
 Matching match_series(const Side& old_side, const Side& new_side);
+
+// A table keeps a condition only in the words that gpulife wrote into it. So a record's condition
+// is written out in the same way to meet a table's row. Two records are never compared like this.
+Condition condition_in_table(Condition condition);
 
 }  // namespace gpulife

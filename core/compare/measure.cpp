@@ -49,10 +49,4 @@ bool is_shortened_by_other_process(const Measure& measure) {
   return is_sum(measure) || measure == Measure(Step::discovery) || measure == Measure(Column::exit);
 }
 
-void add_time(Sample& sample, const Measure& measure, double seconds) {
-  if (const auto* step = std::get_if<Step>(&measure)) sample.seconds[*step] = seconds;
-  if (const auto* column = std::get_if<Column>(&measure))
-    sample.table.column_seconds[*column] = seconds;
-}
-
 }  // namespace gpulife

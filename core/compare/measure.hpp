@@ -35,7 +35,4 @@ bool is_start_part(const Measure& measure);
 // Another process keeps the GPU registered, which spares this one most of discovery and exit.
 bool is_shortened_by_other_process(const Measure& measure);
 
-// For handing summed-up times to code that takes samples.
-void add_time(Sample& sample, const Measure& measure, double seconds);
-
 }  // namespace gpulife

@@ -36,7 +36,7 @@ struct SinkSum {
 };
 
 // The profiled samples of the runs' records that reached the step.
-std::vector<const Sample*> profiled_samples(const Runs& runs, Step step) {
+std::vector<const Sample*> profiled_samples(const SeriesSummaries& runs, Step step) {
   std::vector<const Sample*> samples;
   for (const auto* run : runs) {
     for (const auto& series : run->record->whole->series) {
@@ -104,7 +104,7 @@ bool has_grown(const Judgement& judgement) {
 }  // namespace
 
 std::vector<StepGrowth> growth_in(const SeriesComparison& series) {
-  const auto is_doctors = [](const Run* run) {
+  const auto is_doctors = [](const SeriesSummary* run) {
     return run->whole != nullptr && run->whole->trial == trial_kind::overview;
   };
   const auto& match = series.match;

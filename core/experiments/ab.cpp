@@ -82,7 +82,7 @@ void pair_sides(Trials& trials) {
   const auto side = [&](const char* name) {
     return side_of({store.add(both, {.side = name, .point_back = true})});
   };
-  const auto position = [&](const Runs& runs) {
+  const auto position = [&](const SeriesSummaries& runs) {
     return static_cast<std::size_t>(runs.at(0)->whole - both.series.data());
   };
   for (const auto& match : match_series(side("a"), side("b")).matches)

@@ -1,6 +1,7 @@
 #include "fleet/fleet.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "support/parallel.hpp"
@@ -10,27 +11,8 @@ namespace {
 
 using Names = std::set<std::string>;
 
-FleetNode node_from(const RecordSummaries& records) {
-  FleetNode node{state_of(records)};
-  node.failed = failure_beside_runs(node.state);
-  const auto& latest = node.state.latest;
-  for (const auto* record : latest) {
-    // Checks are twins of each other, so a run does not displace one, as it does the doctor's.
-    const bool is_displaced =
-        (record->kind == record_kind::doctor || record->kind == record_kind::list) &&
-        record != latest[0];
-    if (!record->times_node() || is_displaced) continue;
-    if (record->missing_gpus && node.failed == nullptr) node.failed = record;
-    if (record->failed() && record->kind != record_kind::check) node.failed = record;
-    for (const auto& run : record->runs) {
-      if (run.kind->condition.workload == Condition().workload) node.runs.push_back(&run);
-    }
-  }
-  return node;
-}
-
 std::vector<Group> groups_in(const Fleet& fleet) {
-  std::map<const SeriesKind*, Runs> by_kind;
+  std::map<const SeriesKind*, SeriesSummaries> by_kind;
   for (const auto& [name, node] : fleet.nodes) {
     for (const auto* run : node.runs) {
       if (run->has_times()) by_kind[run->kind].push_back(run);
@@ -52,8 +34,9 @@ std::vector<Group> groups_in(const Fleet& fleet) {
 }
 
 // The groups show much the same facts, which are told once.
-void merge_differences(OddNodes& odd, const Runs& members, const Runs& twins) {
-  for (auto& difference : distinguishing_facts(members, twins)) {
+void merge_differences(OddNodes& odd, const SeriesSummaries& members,
+                       const SeriesSummaries& peers) {
+  for (auto& difference : distinguishing_facts(members, peers)) {
     Names nodes(difference.nodes.begin(), difference.nodes.end());
     const auto known = std::ranges::find_if(odd.differences, [&](const DistinguishingFact& other) {
       return other.key == difference.key && other.value == difference.value &&
@@ -65,15 +48,15 @@ void merge_differences(OddNodes& odd, const Runs& members, const Runs& twins) {
     }
     nodes.insert(known->nodes.begin(), known->nodes.end());
     known->nodes.assign(nodes.begin(), nodes.end());
-    if (difference.twins_with_it <= known->twins_with_it) continue;
-    known->twins_with_it = difference.twins_with_it;
-    known->twins = difference.twins;
+    if (difference.peers_with_it <= known->peers_with_it) continue;
+    known->peers_with_it = difference.peers_with_it;
+    known->peers = difference.peers;
   }
 }
 
-Runs ordinary_members(const Fleet& fleet, const Group& group, const Names& odd) {
+SeriesSummaries ordinary_members(const Fleet& fleet, const Group& group, const Names& odd) {
   auto members = group.members;
-  std::erase_if(members, [&](const Run* run) {
+  std::erase_if(members, [&](const SeriesSummary* run) {
     return odd.contains(run->node()) || fleet.nodes.at(run->node()).failed != nullptr;
   });
   return members;
@@ -83,22 +66,22 @@ OddNodes odd_nodes(const Fleet& fleet, std::vector<Outlier> Group::*which,
                    const Strings& left_out = {}) {
   Names names;
   for (const auto& group : fleet.groups) {
-    for (const auto& outlier : group.*which) names.insert(outlier.run->node());
+    for (const auto& outlier : group.*which) names.insert(outlier.node());
   }
   for (const auto& name : left_out) names.erase(name);
   OddNodes odd{{names.begin(), names.end()}};
   for (const auto& group : fleet.groups) {
-    Runs members;
+    SeriesSummaries members;
     for (const auto& outlier : group.*which) {
-      if (names.contains(outlier.run->node())) members.push_back(outlier.run);
+      if (names.contains(outlier.node())) members.push_back(outlier.runs[0]);
     }
     if (!members.empty()) merge_differences(odd, members, ordinary_members(fleet, group, names));
   }
   return odd;
 }
 
-// A driver that never started has no model to tell its twins by, unless there is only one.
-const Group* twins_of_failed(const SeriesKind& kind, const std::vector<Group>& groups) {
+// A driver that never started has no model to tell its peers by, unless there is only one.
+const Group* peers_of_failed(const SeriesKind& kind, const std::vector<Group>& groups) {
   const Group* found = nullptr;
   for (const auto& group : groups) {
     if (group.kind == &kind) return &group;
@@ -111,16 +94,16 @@ const Group* twins_of_failed(const SeriesKind& kind, const std::vector<Group>& g
 
 OddNodes failed_nodes(const Fleet& fleet) {
   OddNodes failed;
-  std::map<const Group*, Runs> by_twins;
+  std::map<const Group*, SeriesSummaries> by_peers;
   for (const auto& [name, node] : fleet.nodes) {
     if (node.failed != nullptr) failed.nodes.push_back(name);
     for (const auto* run : node.runs) {
       if (!run->failures) continue;
-      if (const auto* twins = twins_of_failed(*run->kind, fleet.groups))
-        by_twins[twins].push_back(run);
+      if (const auto* peers = peers_of_failed(*run->kind, fleet.groups))
+        by_peers[peers].push_back(run);
     }
   }
-  for (const auto& [group, members] : by_twins)
+  for (const auto& [group, members] : by_peers)
     merge_differences(failed, members, ordinary_members(fleet, *group, {}));
   return failed;
 }
@@ -139,7 +122,7 @@ std::vector<Shortfall> shortfalls_in(const std::vector<Group>& groups) {
     const auto usual = std::ranges::max_element(by_count, {}, size);
     for (auto fewer = by_count.begin(); fewer != usual; ++fewer) {
       const auto& [kind, names] = fewer->second;
-      if (3 * names.size() <= size(*usual))
+      if (usual_times_as_common * names.size() <= size(*usual))
         shortfalls.push_back({kind, {names.begin(), names.end()}, usual->first, size(*usual)});
     }
   }
@@ -156,7 +139,7 @@ void find_unjudged(Fleet& fleet) {
     }
   }
   for (const auto& [name, node] : fleet.nodes) {
-    if (node.failed == nullptr && !compared.contains(name)) fleet.without_twin.push_back(name);
+    if (node.failed == nullptr && !compared.contains(name)) fleet.without_peer.push_back(name);
   }
   fleet.held.assign(held.begin(), held.end());
 }
@@ -177,23 +160,42 @@ Strings absent_from(const Strings& wanted, const Strings& present) {
 
 }  // namespace
 
-bool FleetNode::has_hidden_failure() const {
-  return failed != nullptr && (!failed->failed() || std::ranges::count(state.latest, failed) == 0);
+std::span<const FleetRule> fleet_rules() {
+  static constexpr std::array rules{
+      FleetRule{"node-slow", severity::warning, [](const Fleet& all) { return all.slow.nodes; }},
+      FleetRule{"node-failed", severity::critical,
+                [](const Fleet& all) { return all.failed.nodes; }},
+      FleetRule{"node-missing", severity::critical, [](const Fleet& all) { return all.missing; }},
+      FleetRule{"node-stray-driver", severity::warning,
+                [](const Fleet& all) { return all.contents.stray_nodes(); }},
+      FleetRule{"node-stale", severity::warning,
+                [](const Fleet& all) { return all.contents.stale_nodes(); }}};
+  return rules;
 }
 
-std::vector<FleetFinding> findings_of(const Fleet& fleet) {
-  return {{"node-slow", severity::warning, fleet.slow.nodes},
-          {node_failed, severity::critical, fleet.failed.nodes},
-          {"node-missing", severity::critical, fleet.missing},
-          {"node-stray-driver", severity::warning, fleet.contents.stray_nodes()},
-          {"node-stale", severity::warning, fleet.contents.stale_nodes()}};
+std::vector<NodeFinding> findings_of(const Fleet& fleet) {
+  std::vector<NodeFinding> findings;
+  for (const auto& rule : fleet_rules()) {
+    for (const auto& node : rule.nodes(fleet)) findings.push_back({node, rule.id, rule.severity});
+  }
+  return findings;
+}
+
+std::vector<NodeFinding> hidden_failures_of(const Fleet& fleet) {
+  auto findings = findings_of(fleet);
+  std::erase_if(findings, [&](const NodeFinding& each) {
+    const auto node = fleet.nodes.find(each.node);
+    return each.severity != severity::critical || node == fleet.nodes.end() ||
+           !node->second.has_hidden_failure();
+  });
+  return findings;
 }
 
 bool Fleet::hides_failure() const {
   return std::ranges::any_of(nodes, [](auto& each) { return each.second.has_hidden_failure(); });
 }
 
-bool Fleet::has_twins() const {
+bool Fleet::has_peers() const {
   return std::ranges::any_of(groups, [](const Group& group) { return group.members.size() > 1; });
 }
 
@@ -205,7 +207,7 @@ Fleet survey_fleet(RecordSummaries records, const Strings& expected, Strings dam
   const auto nodes = by_node(records);
   fleet.contents = contents_of(nodes);
   for (const auto& [name, own] : nodes) {
-    fleet.nodes[name] = node_from(own);
+    fleet.nodes[name] = current_node(own);
     fleet.older_records += own.size() - fleet.nodes[name].state.latest.size();
   }
   fleet.groups = groups_in(fleet);

@@ -1,22 +1,12 @@
 #pragma once
 
-#include "compare/fleet_contents.hpp"
 #include "fleet/distinguishing_facts.hpp"
+#include "fleet/fleet_contents.hpp"
 #include "fleet/outliers.hpp"
 
 namespace gpulife {
 
-// What a fleet's report takes from one node: its latest run and its latest check.
-struct FleetNode {
-  NodeState state;
-  Runs runs;
-  const RecordSummary* failed = nullptr;  // A record of any command whose failure stands.
-
-  // Whether it has failed, though the rows of its latest records look well.
-  bool has_hidden_failure() const;
-};
-
-// Nodes that are odd in one way, and the facts that set them apart from their twins.
+// Nodes that are odd in one way, and the facts that set them apart from their peers.
 struct OddNodes {
   Strings nodes;
   std::vector<DistinguishingFact> differences;
@@ -32,14 +22,14 @@ struct Shortfall {
 
 // What `show` finds among several nodes. It points into the store that holds their summaries.
 struct Fleet {
-  std::map<std::string, FleetNode> nodes;
+  CurrentNodes nodes;
   std::vector<Group> groups;  // The commonest model first.
   OddNodes slow;
   OddNodes fast;
   OddNodes failed;
   Strings missing;
   Strings unexpected;
-  Strings without_twin;
+  Strings without_peer;
   Strings held;  // Another process was on the GPU.
   std::vector<Shortfall> shortfalls;
   std::size_t older_records = 0;
@@ -47,20 +37,22 @@ struct Fleet {
   Strings damage;
   FleetContents contents;
 
-  bool has_twins() const;
-  bool hides_failure() const;  // See FleetNode::has_hidden_failure.
+  bool has_peers() const;
+  bool hides_failure() const;  // See CurrentNode::has_hidden_failure.
 };
 
-inline constexpr const char* node_failed = "node-failed";
-
-// A finding that only a view of the fleet gives, and the nodes that have it.
-struct FleetFinding {
+// A finding that only a whole fleet can show, and the function that names the nodes with it.
+struct FleetRule {
   const char* id;
   const char* severity;
-  Strings nodes;
+  Strings (*nodes)(const Fleet&);
 };
 
-std::vector<FleetFinding> findings_of(const Fleet& fleet);
+std::span<const FleetRule> fleet_rules();
+
+std::vector<NodeFinding> findings_of(const Fleet& fleet);
+// Only the critical findings of the nodes whose latest records look well.
+std::vector<NodeFinding> hidden_failures_of(const Fleet& fleet);
 
 // A node counts as an expected one with or without its domain.
 Fleet survey_fleet(RecordSummaries records, const Strings& expected, Strings damage);

@@ -2,39 +2,36 @@
 
 #include <cmath>
 
-#include "compare/rollout.hpp"
+#include "compare/peers.hpp"
+#include "fleet/fleet_tuning.hpp"
 
 namespace gpulife {
 
-inline constexpr double outlier_ratio = 1.5;
-inline constexpr double outlier_seconds = 0.020;
-inline constexpr double outlier_deviations = 4;
-
-// How long one measure usually takes among twins. Outliers are judged against it.
+// How long one measure usually takes among peers. Outliers are judged against it.
 struct Typical {
-  double seconds = 0;  // The lower median of the nodes' medians, so of two twins the quicker.
+  double seconds = 0;  // The lower median of the nodes' medians, so of two peers the quicker.
   double lower_quartile = 0;
   double upper_quartile = 0;
-  double least_ratio = outlier_ratio;  // Raised where like nodes differ much.
+  double least_ratio = outlier_margin.ratio;  // Raised where like nodes differ much.
+
+  // Whether the peers differ so much, in a time that matters, that a slow node may go unnoticed.
+  bool hides_slow_nodes() const {
+    return least_ratio > ratio_that_must_be_found && upper_quartile > outlier_margin.seconds;
+  }
 };
 
-// A node's run that is much slower or much faster than those of its twins.
-struct Outlier {
-  const Run* run = nullptr;
-  Measure measure;  // Where it differs most: a step if possible, rather than Setup or Total.
-  double seconds = 0;
-  double typical = 0;
-  std::vector<Measure> measures;    // All in which it stands out.
-  std::vector<SlowDevice> devices;  // The GPUs that make it slow, if only some do.
+// A node that is much slower or much faster than its peers. The old time is the typical one. The
+// measure is where it differs most: a step if possible, rather than Setup or Total.
+struct Outlier : Change {
+  std::vector<Measure> measures;  // All in which it stands out.
 
-  double ratio() const { return ratio_of(seconds, typical); }
-  double difference() const { return std::abs(seconds - typical); }
+  double difference() const { return std::abs(judgement.new_seconds - judgement.old_seconds); }
 };
 
-// The twins in one kind of series: a run of each node that has times for it.
+// The peers in one kind of series: a run of each node that has times for it.
 struct Group {
   const SeriesKind* kind = nullptr;
-  Runs members;
+  SeriesSummaries members;
   std::map<Measure, Typical> typical;
   std::vector<Outlier> slow;  // The worst first.
   std::vector<Outlier> fast;

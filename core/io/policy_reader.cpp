@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #define TOML_ENABLE_FORMATTERS 0  // They would only add to the time of a build.
 #include <toml++/toml.h>
@@ -319,6 +320,31 @@ Policy parse_policy(std::string bytes, const Path& path, const Strings& finding_
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
   return PolicyReader(path, finding_ids).read(bytes);
+}
+
+Policy redacted_policy(Policy policy, Redactor& redactor) {
+  const auto redact_rule = [&](PolicyRule& rule) {
+    const auto privacy =
+        rule.subject != RuleSubject::fact
+            ? Privacy::harmless
+            : privacy_of({FactScope::node, rule.name})
+                  .value_or(privacy_of({FactScope::device, rule.name}).value_or(Privacy::withheld));
+    for (auto& value : rule.allowed) {
+      const auto whole = std::exchange(value, redactor.redacted(privacy, value));
+      if (value != whole && whole.ends_with('*') && !whole.ends_with("/*"))
+        throw InputError(
+            "the --policy has the start of a name that --redact replaces. Leave one of them out.");
+    }
+    rule.file = policy.file;
+    rule.text = redactor.redacted(Privacy::own_words, rule.text);
+  };
+  policy.file = redactor.redacted(Privacy::file, policy.file);
+  for (auto& group : policy.groups) {
+    if (!group.nodes.empty())
+      throw InputError("the --policy names nodes, which --redact renames. Leave one of them out.");
+    for (auto& rule : group.rules) redact_rule(rule);
+  }
+  return policy;
 }
 
 }  // namespace gpulife

@@ -23,7 +23,7 @@ Parts Report::parts() const {
   if (published_rows) present.insert(Part::published_rows);
   if (json) present.insert(Part::json);
   if (metrics) present.insert(Part::metrics);
-  if (policy) present.insert(Part::policy);
+  if (toml) present.insert(Part::toml);
   return present;
 }
 

@@ -31,22 +31,22 @@ struct MetricFamily {
 // The labels with one more, as in machine="n01",kind="run". An empty value adds none.
 std::string with_label(const std::string& labels, std::string_view name, std::string_view value);
 
-// One line of a policy file that gpulife drafts, under its comment. Without a key it is the
-// comment.
-struct PolicySetting {
+// One line of a TOML file, under its comment. Without a key it is only the comment.
+struct TomlSetting {
   std::string comment;
   std::string key;
   std::variant<int, std::string, Strings> value;
 };
 
-// One group of such a file. The first section has the rules that stand outside any group.
-struct PolicySection {
+// Some settings of such a file, under their comment.
+struct TomlSection {
   std::string comment;
-  std::vector<PolicySetting> settings;
+  std::vector<TomlSetting> settings;
+  std::string array;  // The array of tables that it is an entry of; empty at the top of the file.
 };
 
 // The parts of a Report that can be printed as a result. Each format needs one of them.
-enum class Part { document, rows, published_rows, json, metrics, policy };
+enum class Part { document, rows, published_rows, json, metrics, toml };
 
 // Some parts of a Report, such as those that a command can print.
 using Parts = std::set<Part>;
@@ -70,7 +70,7 @@ struct Report {
   std::function<Rows()> published_rows;  // These have the six columns of the published table.
   std::function<std::string()> json;     // This is whole lines of JSON.
   std::function<std::vector<MetricFamily>()> metrics;
-  std::function<std::vector<PolicySection>()> policy;
+  std::function<std::vector<TomlSection>()> toml;
 
   // What a person must not miss, for standard error where the printed part does not say it.
   std::function<Document()> answer;

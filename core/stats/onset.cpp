@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "stats/stats_tuning.hpp"
+
 namespace gpulife {
 namespace {
 
@@ -19,10 +21,10 @@ void normalise_rise(Values& values) {
   const double first = values.front();
   const double height = values.back() - first;
   for (double& value : values) value = (value - first) / height;
-  const auto last_low =
-      std::find_if(values.rbegin(), values.rend(), [](double value) { return value < 0.25; });
+  const auto last_low = std::find_if(values.rbegin(), values.rend(),
+                                     [](double value) { return value < share_still_at_old_level; });
   std::replace_if(
-      last_low, values.rend(), [](double value) { return value > 0.5; }, 0);
+      last_low, values.rend(), [](double value) { return value > share_of_earlier_peak; }, 0);
 }
 
 // Each ramp is a regression on a shape that goes from 0 to 1. Running sums make it one step each.
@@ -57,7 +59,7 @@ Onset onset_in(Values values) {
   normalise_rise(values);
   const auto ramp = best_ramp(values);
   for (auto at = ramp.last_low + 1; at <= ramp.first_high; ++at) {
-    if (3 * (values[at] - values[at - 1]) >= 2 * ramp.height) return {at};
+    if (values[at] - values[at - 1] >= share_of_sudden_change * ramp.height) return {at};
   }
   return {ramp.last_low + 1, ramp.first_high == ramp.last_low + 1};
 }

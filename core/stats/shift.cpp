@@ -7,19 +7,6 @@
 namespace gpulife {
 namespace {
 
-// The noise floors, as standard deviations of log times. A few values can agree by luck.
-constexpr std::size_t fewest_to_trim = 5;
-constexpr std::size_t fewest_pairs_without_floor = 8;
-constexpr double floor_of_few_samples = 0.10;
-constexpr double floor_of_samples = 0.01;
-constexpr double floor_of_runs = 0.03;
-// With the floor under the variance, it need not be distrusted as if nothing were known of it.
-constexpr double fewest_degrees = 6;
-// Drift, and the changes of many nodes, have heavier tails than normal noise.
-constexpr double most_degrees = 30;
-// A machine whose samples scatter more than this also drifts between runs, by about the excess.
-constexpr double quiet_scatter = 0.08;
-
 Values logarithms(Values times) {
   for (double& time : times) time = std::log(ratio_of(time, 1));
   return times;
@@ -90,7 +77,7 @@ Shift shift_between_samples(const Level& old_run, const Level& new_run, const No
     return result;
   };
   const auto drift = [&](const Level& run) {
-    if (noise.twins > 0 || run.samples == 1) return 0.0;
+    if (noise.peers > 0 || run.samples == 1) return 0.0;
     const double excess = run.samples < fewest_to_trim ? 0 : centre(run).scatter() - quiet_scatter;
     return std::max(noise.least_drift, std::min(excess, noise.most_drift));
   };
@@ -133,10 +120,10 @@ Shift shift_between(const Levels& old_runs, const Levels& new_runs, const Noise&
   auto shift = old_runs.size() == 1 && new_runs.size() == 1
                    ? shift_between_samples(old_runs[0], new_runs[0], noise)
                    : shift_between_runs(old_runs, new_runs);
-  if (noise.twins > 0) {
-    shift.error = std::max(shift.error.value_or(0), noise.among_twins);
+  if (noise.peers > 0) {
+    shift.error = std::max(shift.error.value_or(0), noise.among_peers);
 
-    shift.degrees = std::min(static_cast<double>(noise.twins) + 4, most_degrees);
+    shift.degrees = std::min(static_cast<double>(noise.peers) + degrees_beyond_peers, most_degrees);
   }
   const auto is_single = [](const Levels& runs) {
     return runs.size() == 1 && runs[0].samples == 1;

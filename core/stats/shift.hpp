@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "stats/statistics.hpp"
+#include "stats/stats_tuning.hpp"
 
 // How much slower one set of times is than another. docs/comparing.md has the method.
 namespace gpulife {
@@ -24,11 +25,11 @@ Level level_of(Values times);
 // What is known or assumed about noise beyond what the samples show. All sizes are standard
 // deviations of the logarithms of times.
 struct Noise {
-  double least_drift = 0.015;           // Of any run as a whole; two H100s showed 0.3% to 2%.
-  double most_drift = 1;                // That is inferred from the samples' scatter.
-  std::optional<double> single_sample;  // Without it, a single sample allows no claim.
-  std::size_t twins = 0;                // How many like nodes were measured, if enough to judge by.
-  double among_twins = 0;               // Their scatter, which then replaces any guess at drift.
+  double least_drift = least_drift_of_run;  // Of any run as a whole.
+  double most_drift = 1;                    // That is inferred from the samples' scatter.
+  std::optional<double> single_sample;      // Without it, a single sample allows no claim.
+  std::size_t peers = 0;   // How many like nodes were measured, if enough to judge by.
+  double among_peers = 0;  // Their scatter, which then replaces any guess at drift.
 };
 
 // The logarithm of the ratio new / old, and how well it is known.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "stats/stats_tuning.hpp"
+
 namespace gpulife {
 
 double quantile(Values values, double fraction) {
@@ -24,12 +26,11 @@ double lower_median(Values values) {
 
 double robust_scatter(const Values& values) {
   constexpr double to_standard_deviation = 2.219;
-  constexpr std::size_t most_gaps = 20'000;
   const auto count = values.size();
   if (count < 3) return 0;
   // Each value against those some places on: all pairs of a few, and an even share of many.
   const auto farthest = (count - 1) / 2;
-  const auto strides = std::min(farthest, most_gaps / count + 2);
+  const auto strides = std::min(farthest, most_gaps_for_scatter / count + 2);
   Values gaps;
   for (std::size_t stride = 1; stride <= strides; ++stride) {
     for (std::size_t i = 0; i < count; ++i)

@@ -31,4 +31,8 @@ double median_standard_error(const Values& values);
 // Of the least-squares line.
 double slope(const Values& x, const Values& y);
 
+inline double share_of(std::size_t part, std::size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
 }  // namespace gpulife

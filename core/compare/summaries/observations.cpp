@@ -88,7 +88,7 @@ std::optional<double> seconds_of(const Sample& sample, const Quantity& quantity)
 }
 
 Values values_of(const Series& series, const Quantity& quantity) {
-  const bool few_samples = counted_samples(series) < 3;
+  const bool few_samples = counted_samples(series) < fewest_samples_without_blocks;
   Values medians;
   for (const auto& sample : series.samples) {
     const auto* observation = observation_of(sample, quantity);

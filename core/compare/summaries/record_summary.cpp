@@ -54,8 +54,8 @@ SeriesKind kind_in(const RecordSummary& record, const Series& series, const std:
   return kind;
 }
 
-Failures failures_in(const Series& series, bool from_table) {
-  Failures failures;
+FailureCounts failures_in(const Series& series, bool from_table) {
+  FailureCounts failures;
   std::size_t in_a_row = 0;
   for (const auto& sample : series.samples) {
     if (sample.status == status::interrupted) continue;
@@ -74,7 +74,8 @@ Failures failures_in(const Series& series, bool from_table) {
 }
 
 // One error that did not come again says nothing of a GPU.
-void add_gpus(const Series& series, const Failures& failures, GpuSet& tested, GpuSet& suspects) {
+void add_gpus(const Series& series, const FailureCounts& failures, GpuSet& tested,
+              GpuSet& suspects) {
   const bool has_fault = failures.lasting || !failures.only_errors;
   const bool worked = std::ranges::any_of(series.samples, &Sample::ok);
   for (const auto& device : series.devices) {
@@ -92,7 +93,7 @@ void add_gpus(const Series& series, const Failures& failures, GpuSet& tested, Gp
 }
 
 // A fleet has no time for every median, and in nearly all steps the sums show that none stands out.
-bool may_have_slow_device(const Series& series, Step step, double least_seconds) {
+bool may_have_slow_device(const Series& series, Step step) {
   Values sums(series.devices.size());
   for (const auto& sample : series.samples) {
     const auto times = sample.worker.device_seconds.find(step);
@@ -101,22 +102,20 @@ bool may_have_slow_device(const Series& series, Step step, double least_seconds)
     std::ranges::transform(sums, times->second, sums.begin(), std::plus<>());
   }
   const auto [least, most] = std::ranges::minmax(sums);
-  return most > 1.25 * least + least_seconds;
+  return slow_device_sum_margin.is_exceeded(least, most);
 }
 
 std::vector<SlowDevice> slow_devices_in(const Series& series) {
-  constexpr double least_ratio = 1.5;
-  constexpr double least_seconds = 0.01;
   std::vector<SlowDevice> slow;
   if (series.devices.size() < 2) return slow;
   for (const Step step : all_steps) {
-    if (!may_have_slow_device(series, step, least_seconds)) continue;
+    if (!may_have_slow_device(series, step)) continue;
     const auto medians = device_medians(series, step);
     if (medians.size() != series.devices.size()) continue;
     const double usual = lower_median(medians);
     for (std::size_t i = 0; i < medians.size(); ++i) {
       const auto& device = series.devices[i];
-      if (medians[i] > std::max(least_ratio * usual, usual + least_seconds))
+      if (slow_device_margin.is_exceeded(usual, medians[i]))
         slow.push_back(
             {device.index, device.pci.empty() ? device.uuid : device.pci, step, medians[i], usual});
     }
@@ -126,36 +125,68 @@ std::vector<SlowDevice> slow_devices_in(const Series& series) {
 
 }  // namespace
 
-const std::string& Run::node() const { return record->node; }
+const std::string& SeriesSummary::node() const { return record->node; }
 
-bool Run::has_times() const {
+bool SeriesSummary::has_times() const {
   return std::ranges::any_of(levels, [](const Level& each) { return each.samples > 0; });
 }
 
-const Level* Run::level(const Measure& measure) const {
+const Level* SeriesSummary::level(const Measure& measure) const {
   const auto at =
       static_cast<std::size_t>(std::ranges::find(*measures, measure) - measures->begin());
   return at < levels.size() && levels[at].samples > 0 ? &levels[at] : nullptr;
 }
 
-const Fact* Run::find_fact(const FactKey& key) const {
+const Fact* SeriesSummary::find_fact(const FactKey& key) const {
   const auto found = std::ranges::find(facts, key, &Fact::key);
   return found == facts.end() ? nullptr : *found;
 }
 
 bool RecordSummary::failed() const {
   if (critical || traits_of(kind).has_verdict) return critical != nullptr;
-  return std::ranges::any_of(runs, [](const Run& run) { return run.failures.failed > 0; }) ||
-         std::ranges::none_of(runs, &Run::has_times);
+  return std::ranges::any_of(runs,
+                             [](const SeriesSummary& run) { return run.failures.failed > 0; }) ||
+         std::ranges::none_of(runs, &SeriesSummary::has_times);
 }
 
 bool RecordSummary::only_cpu() const {
-  return !runs.empty() && std::ranges::all_of(runs, &SeriesKind::on_cpu, &Run::kind);
+  return !runs.empty() && std::ranges::all_of(runs, &SeriesKind::on_cpu, &SeriesSummary::kind);
 }
 
 std::size_t SummaryStore::FactHash::operator()(const Fact& fact) const {
   const std::hash<std::string> hash;
   return hash(fact.key.name) ^ (hash(fact.value) << 1U);
+}
+
+SeriesSummary SummaryStore::summary_of(const Series& series, const SeriesKind& kind,
+                                       const std::vector<Fact>& facts) {
+  SeriesSummary run{.driver = series.driver,
+                    .slow_devices = slow_devices_in(series),
+                    .samples = counted_samples(series),
+                    .failures = failures_in(series, kind.from_table),
+                    .gpu_was_held = had_other_process(series)};
+  const auto measures = measures_of(series);
+  run.levels.reserve(measures.size());
+  for (const auto& measure : measures) {
+    run.levels.push_back(
+        level_of(std::visit([&](const auto& key) { return values_of(series, key); }, measure)));
+  }
+  // A program that failed after it was ready still has its start to compare.
+  if (std::holds_alternative<StartMeasure>(measures[0]))
+    run.samples = std::max(run.samples, run.levels[0].samples);
+  run.facts.reserve(facts.size());
+  const std::scoped_lock lock(mutex_);
+  run.kind = &*kinds_.insert(kind).first;
+  run.measures = &*measures_.insert(measures).first;
+  for (const auto& each : facts) run.facts.push_back(&*facts_.insert(each).first);
+  return run;
+}
+
+SeriesSummary SummaryStore::summarise(const Series& series) {
+  auto run = summary_of(series, {key_of(series)}, {});
+  run.record = &no_record_;
+  run.whole = &series;
+  return run;
 }
 
 const RecordSummary* SummaryStore::add(const Record& record, const SummaryOptions& options) {
@@ -169,36 +200,16 @@ const RecordSummary* SummaryStore::add(const Record& record, const SummaryOption
   GpuSet tested;
   GpuSet suspects;
   for (const auto& series : record.series) {
-    if (!series.shows_node() && !options.with_trials) continue;
+    if (!series.shows_node()) continue;
     if (!options.side.empty() && series.side != options.side) continue;
-    auto& run = summary.runs.emplace_back(Run{.record = &summary,
-                                              .driver = series.driver,
-                                              .slow_devices = slow_devices_in(series),
-                                              .samples = counted_samples(series),
-                                              .gpu_was_held = had_other_process(series),
-                                              .whole = options.point_back ? &series : nullptr});
-    // A check that passed has already told a busy GPU from a broken one.
-    if (record.kind != record_kind::check || summary.critical)
-      run.failures = failures_in(series, record.is_table());
-    if (!record.is_table()) add_gpus(series, run.failures, tested, suspects);
-    const auto measures = measures_of(series);
-    run.levels.reserve(measures.size());
-    for (const auto& measure : measures) {
-      run.levels.push_back(
-          level_of(std::visit([&](const auto& key) { return values_of(series, key); }, measure)));
-    }
-    // A program that failed after it was ready still has its start to compare.
-    if (std::holds_alternative<StartMeasure>(measures[0]))
-      run.samples = std::max(run.samples, run.levels[0].samples);
     auto kind = kind_in(summary, series, options.table);
     kind.repeat = repeats[kind]++;
-    const auto facts = run_facts(record, series);
-    run.facts.reserve(facts.size());
-    lock.lock();
-    run.kind = &*kinds_.insert(kind).first;
-    run.measures = &*measures_.insert(measures).first;
-    for (const auto& each : facts) run.facts.push_back(&*facts_.insert(each).first);
-    lock.unlock();
+    auto& run = summary.runs.emplace_back(summary_of(series, kind, run_facts(record, series)));
+    run.record = &summary;
+    if (options.point_back) run.whole = &series;
+    // A check that passed has already told a busy GPU from a broken one.
+    if (record.kind == record_kind::check && !summary.critical) run.failures = {};
+    if (!record.is_table()) add_gpus(series, run.failures, tested, suspects);
   }
   if (!summary.failed()) suspects.clear();
   lock.lock();
@@ -213,7 +224,7 @@ RecordSummaries SummaryStore::add_all(const Records& records) {
   return summaries;
 }
 
-Levels levels_of(const Runs& runs, const Measure& measure) {
+Levels levels_of(const SeriesSummaries& runs, const Measure& measure) {
   Levels levels;
   for (const auto* run : runs) {
     if (const auto* level = run->level(measure)) levels.push_back(*level);
@@ -221,7 +232,7 @@ Levels levels_of(const Runs& runs, const Measure& measure) {
   return levels;
 }
 
-std::optional<double> typical_seconds(const Runs& runs, const Measure& measure) {
+std::optional<double> typical_seconds(const SeriesSummaries& runs, const Measure& measure) {
   // A rollout asks this of one run for every node and measure.
   if (const auto* level = runs.size() == 1 ? runs[0]->level(measure) : nullptr)
     return level->median;
@@ -230,7 +241,7 @@ std::optional<double> typical_seconds(const Runs& runs, const Measure& measure) 
   return medians.empty() ? std::nullopt : std::optional(median(std::move(medians)));
 }
 
-std::vector<Measure> measures_of(const Runs& runs) {
+std::vector<Measure> measures_of(const SeriesSummaries& runs) {
   auto measures = *runs.front()->measures;
   for (const auto* run : runs) {
     if (run->measures == runs.front()->measures) continue;
@@ -241,13 +252,14 @@ std::vector<Measure> measures_of(const Runs& runs) {
   return measures;
 }
 
-const Run& latest_run(const Runs& runs) {
-  return **std::ranges::max_element(runs.rbegin(), runs.rend(), {},
-                                    [](const Run* run) { return run->record->recency(); });
+const SeriesSummary& latest_run(const SeriesSummaries& runs) {
+  return **std::ranges::max_element(runs.rbegin(), runs.rend(), {}, [](const SeriesSummary* run) {
+    return run->record->recency();
+  });
 }
 
-Failures failures_of(const Runs& runs) {
-  Failures all;
+FailureCounts failures_of(const SeriesSummaries& runs) {
+  FailureCounts all;
   if (!runs.empty() && latest_run(runs).failures.lasting)
     all = {.first = latest_run(runs).failures.first, .lasting = true};
   for (const auto* run : runs) {
@@ -260,7 +272,7 @@ Failures failures_of(const Runs& runs) {
   return all;
 }
 
-Strings nodes_of(const Runs& runs) {
+Strings nodes_of(const SeriesSummaries& runs) {
   Strings nodes;
   for (const auto* run : runs) {
     if (nodes.empty() || nodes.back() != run->node()) nodes.push_back(run->node());

@@ -18,7 +18,7 @@
 // large input never has to be in memory as a whole.
 namespace gpulife {
 
-// A series' key, with what else two nodes must share to be twins in that series.
+// A series' key, with what else two nodes must share to be peers in that series.
 struct SeriesKind : SeriesKey {
   int gpus_in_node = 0;   // 0 if not known.
   bool of_check = false;  // A check takes no warm-up.
@@ -40,7 +40,7 @@ struct Fact {
 };
 
 // How many samples failed, among those of one run or of all runs on one side of a comparison.
-struct Failures {
+struct FailureCounts {
   std::shared_ptr<const Sample> first;  // Null if none failed.
   std::size_t failed = 0;
   std::size_t tried = 0;
@@ -64,8 +64,9 @@ struct SlowDevice {
 
 struct RecordSummary;
 
-// One series of one record. Equal kinds and equal facts have equal addresses within a store.
-struct Run {
+// One series of one record, without its samples. It is one run of that work, and so one piece of
+// evidence. Equal kinds and equal facts have equal addresses within a store.
+struct SeriesSummary {
   const RecordSummary* record = nullptr;
   const SeriesKind* kind = nullptr;
   std::string driver;
@@ -74,7 +75,7 @@ struct Run {
   std::vector<const Fact*> facts;
   std::vector<SlowDevice> slow_devices;
   std::size_t samples = 0;  // Those that count.
-  Failures failures;
+  FailureCounts failures;
   bool gpu_was_held = false;      // By another process.
   const Series* whole = nullptr;  // Only if the store was asked to point back to the samples.
 
@@ -84,8 +85,8 @@ struct Run {
   const Level* level(const Measure& measure) const;
   const Fact* find_fact(const FactKey& key) const;
 };
-// Runs that are looked at together, such as one side of a comparison or a group of twins.
-using Runs = std::vector<const Run*>;
+// Series that are looked at together, such as one side of a comparison or a group of peers.
+using SeriesSummaries = std::vector<const SeriesSummary*>;
 
 // What a backend showed when a record was taken. It tells a lost GPU from one that was not
 // measured.
@@ -111,7 +112,7 @@ struct RecordSummary {
   std::unique_ptr<const Finding> critical;  // Of a check or a probe, whose verdict that is.
   Facts device_choice;                      // The variables that narrow what a driver shows.
   std::map<std::string, BackendSummary> backends;
-  std::vector<Run> runs;
+  std::vector<SeriesSummary> runs;
   std::optional<int> gpus;  // The most that one platform shows, if the record lists its devices.
   std::optional<int> gpus_allowed;             // By the job's variables.
   const GpuSet* tested_gpus = nullptr;         // Those that went through every step, or failed.
@@ -133,10 +134,10 @@ using RecordSummaries = std::vector<const RecordSummary*>;
 
 // How a record is to be summed up.
 struct SummaryOptions {
-  std::string table;         // The file's name, if the record is one of a table's several rows.
-  std::string side;          // If set, only the series of this side of an A/B record are taken.
-  bool point_back = false;   // The caller keeps the record, so Run::whole may point into it.
-  bool with_trials = false;  // The doctor's trials are taken too.
+  std::string table;  // The file's name, if the record is one of a table's several rows.
+  std::string side;   // If set, only the series of this side of an A/B record are taken.
+  bool point_back =
+      false;  // The caller keeps the record, so SeriesSummary::whole may point into it.
 };
 
 // Owns the summaries, and must outlive all that is made from them. Several threads may add at once.
@@ -145,13 +146,19 @@ class SummaryStore {
   const RecordSummary* add(const Record& record, const SummaryOptions& options = {});
   // For a few records that the caller keeps.
   RecordSummaries add_all(const Records& records);
+  // For a series by itself, which the caller keeps. The result has no facts, and names no node.
+  SeriesSummary summarise(const Series& series);
 
  private:
   struct FactHash {
     std::size_t operator()(const Fact& fact) const;
   };
 
+  SeriesSummary summary_of(const Series& series, const SeriesKind& kind,
+                           const std::vector<Fact>& facts);
+
   std::mutex mutex_;
+  RecordSummary no_record_;
   std::deque<RecordSummary> records_;
   std::set<SeriesKind> kinds_;
   std::set<GpuSet> gpu_sets_;
@@ -160,20 +167,20 @@ class SummaryStore {
 };
 
 // The levels of those runs that have this measure.
-Levels levels_of(const Runs& runs, const Measure& measure);
+Levels levels_of(const SeriesSummaries& runs, const Measure& measure);
 
 // The median of the runs' medians.
-std::optional<double> typical_seconds(const Runs& runs, const Measure& measure);
+std::optional<double> typical_seconds(const SeriesSummaries& runs, const Measure& measure);
 
 // Every measure that one of the runs may have.
-std::vector<Measure> measures_of(const Runs& runs);
+std::vector<Measure> measures_of(const SeriesSummaries& runs);
 
 // Of runs with equal times of day, the last in the list.
-const Run& latest_run(const Runs& runs);
+const SeriesSummary& latest_run(const SeriesSummaries& runs);
 
-Failures failures_of(const Runs& runs);
+FailureCounts failures_of(const SeriesSummaries& runs);
 
 // The runs' nodes. Neighbouring runs of one node name it once.
-Strings nodes_of(const Runs& runs);
+Strings nodes_of(const SeriesSummaries& runs);
 
 }  // namespace gpulife

@@ -38,12 +38,11 @@ Values device_medians(const Series& series, Step step) {
 }
 
 bool medians_are_stable(const Series& series) {
-  constexpr double relative_error = 0.02;
-  constexpr double negligible_seconds = 0.0002;
   return std::ranges::all_of(all_columns, [&](Column column) {
     const auto values = values_of(series, column);
-    return values.empty() || median_standard_error(values) <=
-                                 std::max(negligible_seconds, relative_error * median(values));
+    return values.empty() ||
+           median_standard_error(values) <=
+               std::max(stable_median_seconds, stable_median_share * median(values));
   });
 }
 
@@ -67,7 +66,7 @@ std::optional<AddedCost> cost_per_added_device(const std::vector<const Series*>&
     slope_variance += std::pow((counts[i] - centre) / squares * errors[i], 2);
   }
   const double seconds = slope(counts, medians);
-  return AddedCost{seconds, std::abs(seconds) < 3 * std::sqrt(slope_variance)};
+  return AddedCost{seconds, std::abs(seconds) < errors_of_added_cost * std::sqrt(slope_variance)};
 }
 
 }  // namespace gpulife

@@ -3,13 +3,11 @@
 #include <optional>
 #include <vector>
 
+#include "compare/compare_tuning.hpp"
 #include "model/series.hpp"
 #include "stats/statistics.hpp"
 
 namespace gpulife {
-
-// Fewer samples cannot support a later comparison.
-inline constexpr std::size_t least_samples = 7;
 
 // A step's or column's times in the samples that count.
 template <class Key>

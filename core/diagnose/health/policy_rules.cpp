@@ -12,11 +12,11 @@ namespace {
 
 // A check has findings of its own for slow steps and for some missing GPUs, since it measures
 // again and asks the monitors. The loss of all GPUs is left, which a CPU device would hide.
-NodeJudgement judge_check(const Record& record, const HealthCriteria& criteria) {
+NodeCompliance judge_check(const Record& record, const HealthCriteria& criteria) {
   if (!criteria.policy) return {};
   SummaryStore store;
   const auto* summary = store.add(record);
-  Runs runs;
+  SeriesSummaries runs;
   for (const auto& run : summary->runs) {
     if (run.kind->gpus > 0) runs.push_back(&run);  // A driver that does not start has its finding.
   }
@@ -98,8 +98,8 @@ void fail_and_mute(Record& record, const HealthCriteria& criteria) {
   if (has_passed(health_of(record))) mute_findings(record, rules);
   const auto is_critical = [](const Finding& each) { return each.severity == severity::critical; };
   for (auto& finding : record.findings) {
-    const auto* rule = find_rule(rules, RuleSubject::finding, finding.id);
-    if (rule == nullptr || rule->mutes || is_critical(finding)) continue;
+    const auto* rule = failing_rule(rules, finding.id);
+    if (rule == nullptr || is_critical(finding)) continue;
     finding.severity = severity::critical;
     finding.summary += citation(rule, record);
   }

@@ -118,7 +118,8 @@ std::vector<Excess> excesses_of(const Series& series, const TimeLimits& limits) 
 
 TimeLimits baseline_limits(const Records& baseline, const Series& series) {
   SummaryStore store;
-  const auto now = side_of({store.add({.series = {series}})});
+  const auto summary = store.summarise(series);
+  const Side now{.runs = {&summary}};
   TimeLimits limits;
   for (const auto& match : match_series(side_of(store.add_all(baseline)), now).matches) {
     // Another model or API is slower for no fault of the node's; a table may not say which it was.

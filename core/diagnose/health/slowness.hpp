@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compare/judgement.hpp"
+#include "model/policy.hpp"
 
 // Whether a health check's one or two samples are too slow.
 namespace gpulife {

@@ -3,18 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fleet/slow_device.hpp"
+#include "fleet/trends/history_tuning.hpp"
 
 namespace gpulife {
 namespace {
 
 using Periods = std::vector<const Period*>;
 
-bool was_held(const Runs& runs) { return std::ranges::any_of(runs, &Run::gpu_was_held); }
+bool was_held(const SeriesSummaries& runs) {
+  return std::ranges::any_of(runs, &SeriesSummary::gpu_was_held);
+}
 
 // The node's times since its baseline, less its group's trend if there is one.
 std::vector<TimelinePoint> node_timeline(const Periods& periods, const Measure& measure,
-                                         const Course* course) {
+                                         const GroupPeriods* of_group) {
   std::vector<TimelinePoint> timeline;
   for (const auto* period : periods) {
     const auto seconds = typical_seconds(period->runs, measure);
@@ -22,7 +24,7 @@ std::vector<TimelinePoint> node_timeline(const Periods& periods, const Measure& 
                                was_held(period->runs) == was_held(periods.back()->runs);
     if (period != periods.front() && period != periods.back() && !(seconds && is_comparable))
       continue;
-    const double trend = course == nullptr ? 0 : course->at(period->place).shift(measure);
+    const double trend = of_group == nullptr ? 0 : of_group->at(period->place).shift(measure);
     timeline.push_back(
         {period->place, period->name, std::log(ratio_of(seconds.value_or(0), 1)) - trend});
   }
@@ -32,7 +34,7 @@ std::vector<TimelinePoint> node_timeline(const Periods& periods, const Measure& 
 class TrendJudge {
  public:
   TrendJudge(GroupTrend& group, const Criteria& criteria, std::size_t groups)
-      : group_(group), criteria_(criteria), comparisons_(groups * group.course.size()) {}
+      : group_(group), criteria_(criteria), comparisons_(groups * group.periods.size()) {}
 
   void judge_alone(const History& history) {
     const auto periods = history.since_baseline();
@@ -52,29 +54,31 @@ class TrendJudge {
     }
   }
 
-  // `founders` have been there for about as long as the group.
-  void judge_together(const Histories& founders) {
+  // `early_members` have been there for about as long as the group.
+  void judge_together(const Histories& early_members) {
     criteria_.false_alarm_rate = long_history_false_alarm_rate;
     const auto scatter = scatter_about_trend();
     for (const auto* history : group_.members) judge_against_trend(*history, scatter);
-    auto stayed = founders;
+    auto stayed = early_members;
     for (const auto& change : group_.changes) {
       if (change.judgement.changed()) std::erase(stayed, change.members[0]);
     }
-    if (stayed.size() < fewest_to_show_scatter) stayed = founders;
+    if (stayed.size() < fewest_to_show_scatter) stayed = early_members;
     std::vector<Match> matches;
     for (const auto* history : stayed) {
       const auto periods = history->since_baseline();
       matches.push_back({periods.front()->runs, periods.back()->runs});
     }
     const auto lasting = change_across(std::move(matches));
-    if (lasting) add_of_group(*lasting, stayed, group_.baseline, group_.course.rbegin()->first);
+    if (lasting)
+      add_of_group(*lasting, stayed, group_.baseline_place, group_.periods.rbegin()->first);
     if (!lasting || lasting->judgement.verdict != Verdict::slower) judge_steps(stayed);
   }
 
  private:
   double trend_between(const Period& from, const Period& to, const Measure& measure) const {
-    return group_.course.at(to.place).shift(measure) - group_.course.at(from.place).shift(measure);
+    return group_.periods.at(to.place).shift(measure) -
+           group_.periods.at(from.place).shift(measure);
   }
 
   std::map<Measure, Noise> scatter_about_trend() const {
@@ -92,15 +96,15 @@ class TrendJudge {
     }
     std::map<Measure, Noise> scatter;
     for (const auto& [measure, values] : shifts) {
-      if (values.size() >= fewest_to_show_scatter) scatter[measure] = noise_among_twins(values);
+      if (values.size() >= fewest_to_show_scatter) scatter[measure] = noise_among_peers(values);
     }
     return scatter;
   }
 
   // The old side is the node as it would be by now, had it followed its group.
   std::optional<TrendChange> departure(const Period& from, const Period& to,
-                                       const TwinNoise& noise) const {
-    std::vector<Run> expected;
+                                       const PeerNoise& noise) const {
+    std::vector<SeriesSummary> expected;
     expected.reserve(from.runs.size());
     Match match{.new_runs = to.runs};
     for (const auto* run : from.runs) {
@@ -114,24 +118,24 @@ class TrendJudge {
     }
     auto change = change_in(compare_match(match, criteria_, comparisons_, noise), criteria_);
     if (!change) return change;
-    change->twins_ratio = std::exp(trend_between(from, to, change->judgement.measure));
-    change->twins_total_ratio = std::exp(trend_between(from, to, Column::total));
+    change->peers_ratio = std::exp(trend_between(from, to, change->judgement.measure));
+    change->peers_total_ratio = std::exp(trend_between(from, to, Column::total));
     return change;
   }
 
   void judge_against_trend(const History& history, std::map<Measure, Noise> scatter) {
     auto periods = history.since_baseline();
     if (periods.size() < 2) return;
-    // A node that has always been noisier than its twins is allowed its own noise.
+    // A node that has always been noisier than its peers is allowed its own noise.
     for (const auto& [measure, own] : own_scatter(history)) {
       auto& noise = scatter.try_emplace(measure, own).first->second;
-      noise.among_twins = std::max(noise.among_twins, own.among_twins);
+      noise.among_peers = std::max(noise.among_peers, own.among_peers);
     }
-    const TwinNoise noise{{periods.back()->runs[0]->kind, std::move(scatter)}};
+    const PeerNoise noise{{periods.back()->runs[0]->kind, std::move(scatter)}};
     auto change = departure(*periods.front(), *periods.back(), noise);
     if (!(change && change->judgement.verdict == Verdict::slower) && periods.size() > 2) {
       const auto step = departure(**(periods.end() - 2), *periods.back(), noise);
-      // It must have slowed by itself, and not only beside twins that got faster.
+      // It must have slowed by itself, and not only beside peers that got faster.
       if (step && step->judgement.verdict == Verdict::slower &&
           step->judgement.new_seconds > criteria_.longest_tolerated(step->own_old_seconds())) {
         change = step;
@@ -141,28 +145,27 @@ class TrendJudge {
     if (change) add_of_node(*change, TrendScope::node_in_group, history, periods);
   }
 
-  // The mean of the nodes' ratios also moves with a large minority, so the medians must agree.
   std::optional<TrendChange> change_across(std::vector<Match> matches) const {
     std::erase_if(matches, [](const Match& match) {
       return was_held(match.old_runs) != was_held(match.new_runs);
     });
     if (matches.size() < 2) return std::nullopt;
-    auto comparison = compare_twins(matches, criteria_, comparisons_);
+    auto comparison = compare_peers(matches, criteria_, comparisons_);
     std::erase_if(comparison.judgements, [](const Judgement& each) {
       const double of_medians = std::log(ratio_of(each.new_seconds, each.old_seconds));
-      return each.changed() && of_medians / each.shift.estimate < 0.5;
+      return each.changed() && of_medians / each.shift.estimate < least_share_in_medians;
     });
     return change_in(comparison, criteria_);
   }
 
   void judge_steps(const Histories& members) {
-    const auto& course = group_.course;
-    for (auto now = course.upper_bound(group_.baseline); now != course.end(); ++now) {
+    const auto& periods = group_.periods;
+    for (auto now = periods.upper_bound(group_.baseline_place); now != periods.end(); ++now) {
       auto matches = steps_into(now->first, members);
-      if (2 * matches.size() < members.size()) continue;
+      if (share_of(matches.size(), members.size()) < least_share_measured) continue;
       auto step = change_across(std::move(matches));
       if (!step || step->judgement.verdict != Verdict::slower) continue;
-      step->lasts = std::next(now) == course.end();
+      step->lasts = std::next(now) == periods.end();
       add_of_group(*step, members, std::prev(now)->first, now->first);
     }
   }
@@ -171,8 +174,8 @@ class TrendJudge {
                    const Periods& periods) {
     change.scope = scope;
     change.members = {&history};
-    const auto* course = scope == TrendScope::node_in_group ? &group_.course : nullptr;
-    find_beginning(change, node_timeline(periods, change.judgement.measure, course));
+    const auto* of_group = scope == TrendScope::node_in_group ? &group_.periods : nullptr;
+    find_beginning(change, node_timeline(periods, change.judgement.measure, of_group));
     if (change.judgement.verdict == Verdict::slower) {
       change.devices = devices_behind(*periods.back()->runs.back(), change.judgement.delta(),
                                       periods.front()->runs);
@@ -184,7 +187,7 @@ class TrendJudge {
                     std::size_t last_place) {
     change.members = members;
     std::vector<TimelinePoint> timeline;
-    for (const auto& [place, period] : group_.course) {
+    for (const auto& [place, period] : group_.periods) {
       if (place >= first_place && place <= last_place)
         timeline.push_back({place, period.name, period.shift(change.judgement.measure)});
     }
@@ -201,23 +204,24 @@ class TrendJudge {
 
 void judge_trend(GroupTrend& group, const std::set<std::string>& stale_nodes,
                  const Criteria& criteria, std::size_t groups) {
-  group.course = course_of(group.members, stale_nodes);
+  group.periods = group_periods(group.members, stale_nodes);
   const auto first_place = [](const History* history) {
-    return history->periods[*history->baseline].place;
+    return history->periods[*history->baseline_period].place;
   };
-  group.baseline = first_place(std::ranges::min(group.members, {}, first_place));
-  // Nodes that joined late would water down what happened before they came.
-  const auto latest_start = group.baseline + (group.course.rbegin()->first - group.baseline) / 4;
-  Histories founders;
+  group.baseline_place = first_place(std::ranges::min(group.members, {}, first_place));
+  const auto span = static_cast<double>(group.periods.rbegin()->first - group.baseline_place);
+  const auto latest_start =
+      group.baseline_place + static_cast<std::size_t>(latest_share_for_joining * span);
+  Histories early_members;
   for (const auto* history : group.members) {
     if (history->since_baseline().size() < 2) continue;
     group.is_judged = true;
     if (first_place(history) <= latest_start && !stale_nodes.contains(history->last_run().node()))
-      founders.push_back(history);
+      early_members.push_back(history);
   }
-  group.has_trend = founders.size() >= fewest_to_show_scatter;
+  group.has_trend = early_members.size() >= fewest_to_show_scatter;
   TrendJudge judge(group, criteria, groups);
-  if (group.has_trend) return judge.judge_together(founders);
+  if (group.has_trend) return judge.judge_together(early_members);
   for (const auto* history : group.members) judge.judge_alone(*history);
 }
 

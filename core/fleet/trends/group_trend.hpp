@@ -4,14 +4,14 @@
 
 namespace gpulife {
 
-// What became of the twins in one kind of series. A lone node is a group of one.
+// What became of the peers in one kind of series. A lone node is a group of one.
 struct GroupTrend {
   const SeriesKind* kind = nullptr;
   Histories members;  // Each has a baseline.
-  Course course;
-  std::size_t baseline = 0;  // The place of the earliest of theirs.
-  bool is_judged = false;    // Some member has times after its baseline.
-  bool has_trend = false;    // They are enough to be judged together, and each against the others.
+  GroupPeriods periods;
+  std::size_t baseline_place = 0;  // The place of the earliest of theirs.
+  bool is_judged = false;          // Some member has times after its baseline.
+  bool has_trend = false;  // They are enough to be judged together, and each against the others.
   std::vector<TrendChange> changes;
 };
 

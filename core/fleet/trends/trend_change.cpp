@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compare/summaries/run_facts.hpp"
+#include "fleet/trends/history_tuning.hpp"
 #include "stats/onset.hpp"
 
 namespace gpulife {
@@ -17,20 +18,19 @@ const Judgement* unproved_slowdown(const Judgements& judgements, const Criteria&
   return is_open ? whole : nullptr;
 }
 
-// A fact that changes at every other step, as the CPUs that a job was given do, explains nothing.
-std::set<FactKey> restless_facts(const History& history) {
-  constexpr std::size_t fewest_changes = 3;
+std::set<FactKey> often_changing_facts(const History& history) {
   std::map<FactKey, std::size_t> counts;
   const auto& periods = history.periods;
   for (std::size_t at = 1; at < periods.size(); ++at) {
     for (const auto& difference : differences_in({{periods[at - 1].runs, periods[at].runs}}))
       ++counts[difference.key];
   }
+  const auto often = std::max(fewest_changes_of_ignored_fact,
+                              static_cast<std::size_t>(share_of_periods_of_ignored_fact *
+                                                       static_cast<double>(periods.size())));
   std::set<FactKey> keys;
   for (const auto& [key, count] : counts) {
-    if (history.is_over_time && key != driver_fact &&
-        count >= std::max(fewest_changes, periods.size() / 2))
-      keys.insert(key);
+    if (history.is_over_time && key != driver_fact && count >= often) keys.insert(key);
   }
   return keys;
 }
@@ -38,8 +38,6 @@ std::set<FactKey> restless_facts(const History& history) {
 // A driver's period pools many weeks, so a creep or a later jump also shows as a change of driver.
 // The last run before the update and the first after it tell them apart.
 bool came_apart_from_update(const std::vector<Match>& steps, const Measure& measure) {
-  constexpr std::size_t fewest_runs = 4;  // With fewer, a creep gives that share by itself.
-  constexpr double least_share = 1.0 / 3;
   Values shares;
   for (const auto& step : steps) {
     const auto* last = step.old_runs.back();
@@ -48,13 +46,13 @@ bool came_apart_from_update(const std::vector<Match>& steps, const Measure& meas
     const auto is = typical_seconds({first}, measure);
     if (!was || !is || last->driver == first->driver ||
         last->record->start_time >= first->record->start_time ||
-        std::max(step.old_runs.size(), step.new_runs.size()) < fewest_runs)
+        std::max(step.old_runs.size(), step.new_runs.size()) < fewest_runs_to_date_change)
       continue;
     const double whole = typical_seconds(step.new_runs, measure).value_or(*is) -
                          typical_seconds(step.old_runs, measure).value_or(*was);
     if (whole != 0) shares.push_back((*is - *was) / whole);
   }
-  return 2 * shares.size() > steps.size() && median(std::move(shares)) < least_share;
+  return 2 * shares.size() > steps.size() && median(std::move(shares)) < least_share_at_update;
 }
 
 }  // namespace
@@ -71,7 +69,7 @@ std::optional<TrendChange> change_in(const SeriesComparison& comparison, const C
   if (largest == nullptr) largest = largest_change(judgements, Verdict::faster);
   if (largest == nullptr) largest = unproved_slowdown(judgements, criteria);
   if (largest == nullptr) return std::nullopt;
-  TrendChange change{.kind = &comparison.kind(), .judgement = *largest};
+  TrendChange change{comparison.change(*largest)};
   if (const auto* total = judgement_of(judgements, Column::total)) change.total = *total;
   return change;
 }
@@ -88,14 +86,13 @@ void find_beginning(TrendChange& change, const std::vector<TimelinePoint>& timel
       came_apart_from_update(steps_into(timeline[first].place, change.members),
                              change.judgement.measure);
   change.sudden = sudden && !change.apart_from_update;
-  // Noise hides the first steps of a creep, so its cause may lie a little to either side.
-  const std::size_t margin = sudden ? 0 : 2;
+  const std::size_t margin = sudden ? 0 : periods_around_creep;
   const auto end = std::min(first + margin + 1, timeline.size());
-  const auto restless = restless_facts(*change.members[0]);
+  const auto ignored = often_changing_facts(*change.members[0]);
   for (auto at = std::max(first, margin + 1) - margin; at < end; ++at) {
     for (auto& fact : fact_changes(steps_into(timeline[at].place, change.members))) {
-      // What happened to a few nodes cannot have moved their group.
-      if (4 * fact.nodes.size() >= change.members.size() && !restless.contains(fact.difference.key))
+      if (share_of(fact.nodes.size(), change.members.size()) >= least_share_with_changed_fact &&
+          !ignored.contains(fact.difference.key))
         change.facts.push_back({timeline[at].name, std::move(fact)});
     }
   }

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "compare/rollout.hpp"
-#include "fleet/trends/course.hpp"
+#include "fleet/trends/group_periods.hpp"
 
 namespace gpulife {
 
-// Whose time changed. A node with enough twins is judged against their trend, and others alone.
+// Whose time changed. A node with enough peers is judged against their trend, and others alone.
 enum class TrendScope { group, node_in_group, node_alone };
 
 // A fact that changed, and the first period that has its new value.
@@ -14,14 +13,12 @@ struct DatedFact {
   FactChange change;
 };
 
-// A time that is no longer what it was at the baseline, or that was slower for a while.
-struct TrendChange {
+// A time that is no longer what it was at the baseline, or that was slower for a while. Its verdict
+// is inconclusive for a slowdown that is not proved. For a node in a group, its old time is what
+// the group's trend would have made of it.
+struct TrendChange : Change {
   TrendScope scope = TrendScope::group;
-  const SeriesKind* kind = nullptr;
   Histories members;
-  // The measure that changed most. Its verdict is inconclusive for a slowdown that is not proved.
-  // For a node in a group, its old time is what the group's trend would have made of it.
-  Judgement judgement;
   std::optional<Judgement> total;
   std::string from;  // The two periods that were compared.
   std::string to;
@@ -30,12 +27,11 @@ struct TrendChange {
   bool sudden = true;
   bool apart_from_update = false;  // By driver: it did not come when the driver changed.
   std::vector<DatedFact> facts;    // Those that changed when it began.
-  std::vector<SlowDevice> devices;
-  double twins_ratio = 1;        // For a node in a group: what became of the group in that measure,
-  double twins_total_ratio = 1;  // and in Total.
+  double peers_ratio = 1;        // For a node in a group: what became of the group in that measure,
+  double peers_total_ratio = 1;  // and in Total.
 
   Strings nodes() const;
-  double own_old_seconds() const { return judgement.old_seconds / twins_ratio; }
+  double own_old_seconds() const { return judgement.old_seconds / peers_ratio; }
 };
 
 // One period of a node or group, with the logarithm of its time in the measure that changed.

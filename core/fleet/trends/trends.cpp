@@ -9,7 +9,7 @@ namespace gpulife {
 namespace {
 
 // A node belongs with those that are like it now.
-std::vector<GroupTrend> twin_groups(const std::vector<History>& histories) {
+std::vector<GroupTrend> peer_groups(const std::vector<History>& histories) {
   std::map<std::tuple<std::string_view, const SeriesKind&, std::string>, GroupTrend> by_kind;
   for (const auto& history : histories) {
     const auto timed = history.since_baseline();
@@ -35,8 +35,8 @@ void find_failures(Trends& trends) {
   for (const auto& history : trends.histories) {
     auto& last = last_place[history.last_run().node()];
     last = std::max(last, history.periods.back().place);
-    if (history.baseline)
-      first_place = std::min(first_place, history.periods[*history.baseline].place);
+    if (history.baseline_period)
+      first_place = std::min(first_place, history.periods[*history.baseline_period].place);
   }
   if (trends.choice.baseline.empty()) first_place = 0;
   for (const auto& history : trends.histories) {
@@ -54,8 +54,8 @@ void find_failures(Trends& trends) {
 void find_losses(Trends& trends, const RecordSummaries& records) {
   const auto nodes = by_node(records);
   for (const auto& history : trends.histories) {
-    if (!history.baseline) continue;
-    const auto* before = history.periods[*history.baseline].runs[0];
+    if (!history.baseline_period) continue;
+    const auto* before = history.periods[*history.baseline_period].runs[0];
     const auto* latest = latest_records(nodes.at(before->node()))[0];
     if (!before->record->times_node() || latest->start_time <= before->record->start_time) continue;
     for (auto& match : match_series(side_of({before->record}), side_of({latest})).matches) {
@@ -90,7 +90,7 @@ Trends survey_trends(const RecordSummaries& records, const PeriodChoice& choice,
     for (const auto& period : history.periods)
       trends.periods = std::max(trends.periods, period.place + 1);
   }
-  trends.groups = twin_groups(trends.histories);
+  trends.groups = peer_groups(trends.histories);
   const auto names = trends.fleet.contents.stale_nodes();
   const std::set<std::string> stale(names.begin(), names.end());
   in_parallel(trends.groups.size(), [&](std::size_t i) {

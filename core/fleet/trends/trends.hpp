@@ -6,7 +6,7 @@
 namespace gpulife {
 
 // The last period in which a series of a node kept failing.
-struct PastFailure {
+struct FailedPeriod {
   const Period* period = nullptr;
   bool is_last = false;  // The node has no later period.
 };
@@ -20,8 +20,8 @@ struct Trends {
   Fleet fleet;                     // As the nodes' latest records show it.
   std::set<std::string> nodes;
   std::size_t periods = 0;
-  std::map<std::string, PastFailure> failures;  // By node, from the baseline on.
-  std::map<std::string, Match> losses;          // The nodes that have lost GPUs since the baseline.
+  std::map<std::string, FailedPeriod> failures;  // By node, from the baseline on.
+  std::map<std::string, Match> losses;  // The nodes that have lost GPUs since the baseline.
 
   // Those of all groups, the slower ones first, and then those that cost the most seconds.
   std::vector<const TrendChange*> changes() const;

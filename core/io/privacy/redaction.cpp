@@ -1,7 +1,6 @@
 #include "io/privacy/redaction.hpp"
 
 #include "io/privacy/text_visitor.hpp"
-#include "support/error.hpp"
 
 namespace gpulife {
 
@@ -70,31 +69,6 @@ Timeline Redactor::redacted(Timeline timeline) {
     span.name = known->second;
   }
   return timeline;
-}
-
-Policy Redactor::redacted(Policy policy) {
-  const auto redact_rule = [&](PolicyRule& rule) {
-    const auto privacy =
-        rule.subject != RuleSubject::fact
-            ? Privacy::harmless
-            : privacy_of({FactScope::node, rule.name})
-                  .value_or(privacy_of({FactScope::device, rule.name}).value_or(Privacy::withheld));
-    for (auto& value : rule.allowed) {
-      const auto whole = std::exchange(value, redacted(privacy, value));
-      if (value != whole && whole.ends_with('*') && !whole.ends_with("/*"))
-        throw InputError(
-            "the --policy has the start of a name that --redact replaces. Leave one of them out.");
-    }
-    rule.file = policy.file;
-    rule.text = redacted(Privacy::own_words, rule.text);
-  };
-  policy.file = redacted(Privacy::file, policy.file);
-  for (auto& group : policy.groups) {
-    if (!group.nodes.empty())
-      throw InputError("the --policy names nodes, which --redact renames. Leave one of them out.");
-    for (auto& rule : group.rules) redact_rule(rule);
-  }
-  return policy;
 }
 
 std::string Redactor::redacted(Privacy privacy, const std::string& text) {

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "io/privacy/stand_ins.hpp"
-#include "model/policy.hpp"
 #include "model/record.hpp"
 #include "model/timeline.hpp"
 
@@ -20,9 +19,6 @@ class Redactor {
   Record redacted(Record record);
   WatchInterval redacted(WatchInterval interval);
   Timeline redacted(Timeline timeline);
-  // So that it judges redacted records as it would have judged them whole. Throws InputError if it
-  // cannot.
-  Policy redacted(Policy policy);
   std::string redacted(Privacy privacy, const std::string& text);
 
  private:

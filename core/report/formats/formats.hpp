@@ -30,7 +30,7 @@ std::string render_markdown(const Report& report, const Medium& medium);
 std::string render_csv(const Report& report, const Medium& medium);
 inline std::string render_json(const Report& report, const Medium&) { return report.json(); }
 std::string render_prometheus(const Report& report, const Medium& medium);
-std::string render_policy(const Report& report, const Medium& medium);
+std::string render_toml(const Report& report, const Medium& medium);
 std::string render_html(const Report& report, const Medium& medium);
 
 // The first is the default.
@@ -43,7 +43,7 @@ inline constexpr std::array all_formats{
     Format{"json", Part::json, render_json, /*streams=*/true},
     Format{"prometheus", Part::metrics, render_prometheus},
     Format{"html", Part::document, render_html, /*streams=*/false, /*is_page=*/true},
-    Format{"policy", Part::policy, render_policy},
+    Format{"policy", Part::toml, render_toml},
 };
 
 // The names of the formats that can print one of these parts.

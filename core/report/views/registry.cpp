@@ -9,8 +9,8 @@
 namespace gpulife {
 
 Rules registry() {
-  const Rules of_fleet{
-      {"node-slow"}, {node_failed}, {"node-missing"}, {"node-stray-driver"}, {"node-stale"}};
+  Rules of_fleet;
+  for (const auto& rule : fleet_rules()) of_fleet.push_back({rule.id});
   return joined_rules({trace_rules(), probe_rules(), doctor_rules(), check_rules(), of_fleet});
 }
 

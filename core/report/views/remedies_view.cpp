@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compare/margin.hpp"
+#include "compare/compare_tuning.hpp"
 #include "compare/summaries/summary.hpp"
 #include "diagnose/evidence.hpp"
 #include "diagnose/remedies/remedy_script.hpp"

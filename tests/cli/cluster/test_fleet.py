@@ -21,20 +21,20 @@ def test_slow_failed_and_missing_nodes_are_named_with_what_sets_them_apart(node)
         "Slow: n[003-004,017]",
         "Missing: n[021-023]",
         "n[009-010]: CUDA: hung in context",
-        "The 3 slow nodes are the only ones with persistence off (twins: on).",
+        "The 3 slow nodes are the only ones with persistence off (peers: on).",
         "CUDA, H100, 1 GPU: n[001-008,011-020]",
     ):
         assert sentence in result.words
     assert "n001" not in result.out and max(map(len, result.out.splitlines())) <= 100
 
 
-def test_two_twins_are_enough_and_the_quicker_is_typical(node):
+def test_two_peers_are_enough_and_the_quicker_is_typical(node):
     save_fleet(node, "d", 2, {2: {"times": {"context": 2}, "driver": "560.2"}}, noise=0, wander=0)
     (group,) = summary(node, "d")["groups"]
     (slow,) = group["slow"]
     assert group["typical"]["step_context_s"] == pytest.approx(0.12)
     assert (slow["node"], slow["measure"], slow["ratio"]) == ("n002", "context", pytest.approx(2))
-    assert slow["set_apart_by"] == ["driver 560.2 (twins: 550.1)"]
+    assert slow["set_apart_by"] == ["driver 560.2 (peers: 550.1)"]
     assert "Every node" in node.run("show", "d").out
 
 
@@ -53,7 +53,7 @@ def test_two_twins_are_enough_and_the_quicker_is_typical(node):
         {"times": {"discovery": 0.1, "exit": 0.1}, "facts": {"other_processes": "1"}},
     ],
 )
-def test_no_twin_is_accused_below_a_floor_within_noise_or_for_being_unlike(node, near_miss):
+def test_no_peer_is_accused_below_a_floor_within_noise_or_for_being_unlike(node, near_miss):
     found = summary(node, save_fleet(node, "d", 2, {2: near_miss}, wander=0))
     assert found["slow"] == found["fast"] == []
 
@@ -68,7 +68,7 @@ def test_the_published_tables_single_out_ufosrv1(node):
         )
 
 
-def test_real_runs_of_one_noisy_machine_taken_for_twins_accuse_none(node):
+def test_real_runs_of_one_noisy_machine_taken_for_peers_accuse_none(node):
     for version in ("3.1", "7.1"):
         (node.directory / version).mkdir()
         for i, file in enumerate(sorted(DATA.glob(f"records/pocl-{version}/*"))):
@@ -106,9 +106,9 @@ def test_each_cause_is_told_for_its_own_nodes(node):
     odd |= {3: {"times": SLOW, "about": {}}, 4: hung() | {"driver": "560.2"}}
     words = node.run("show", save_fleet(node, "d", 14, odd, **common)).words
     assert (
-        "n001 has persistence off (twins: on), like only 1 of 11 twins that are not slow" in words
+        "n001 has persistence off (peers: on), like only 1 of 11 peers that are not slow" in words
     )
-    assert "n003 is the only one with $CUDA_MODULE_LOADING (unset) (twins: LAZY)" in words
+    assert "n003 is the only one with $CUDA_MODULE_LOADING (unset) (peers: LAZY)" in words
     assert "n004 is the only one with driver 560.2" in words
 
 
@@ -156,7 +156,7 @@ def test_a_large_fleet_gives_every_row_or_the_summary_in_each_format(node):
     assert show("prometheus").out.count("gpulife_series_ok{") == 70
     assert [(row["state"], row["nodes"], row["note"]) for row in show("csv", "--summary").rows] == [
         ("typical", "n[001-068,070]", ""),
-        ("slow", "n068", "persistence off (twins: on)"),
+        ("slow", "n068", "persistence off (peers: on)"),
         ("failed", "n069", "CUDA: hung in context"),
     ]
     assert show("classic", "--summary").out.splitlines()[2].startswith("n068 (CUDA, H100, 1 GPU)\t")
@@ -187,7 +187,7 @@ def test_redacted_nodes_are_still_told_apart(node):
 
 
 @pytest.mark.parametrize("form", ["table", "markdown"])
-def test_a_pasted_report_of_twins_reads_back_as_its_nodes(node, form):
+def test_a_pasted_report_of_peers_reads_back_as_its_nodes(node, form):
     text = node.run("show", save_fleet(node, "d", 3, {3: NO_PERSISTENCE}), "--format", form).out
     rows = node.run("show", "-", "--format", "csv", stdin=text).rows
     assert [row["machine"] for row in rows] == ["n001", "n002", "n003"]

@@ -79,7 +79,7 @@ def test_the_tickets_commands_reproduce_it(node, backend, flags):
             ["h100-ab-connections-8-32.json"],
             "gpulife ab --backend cuda --gpus 1 --a CUDA_DEVICE_MAX_CONNECTIONS=8 --b CUDA_",
         ),
-        (["h100-trace-pytorch.json", "h100-trace-pytorch-eager.json"], "-o new/ -- "),
+        (["h100-remedies-torch-compile.json", "h200-remedies-torch-compile.json"], "-o new/ -- "),
         (["h100-probe-memory.json", "h200-probe-memory.json"], "gpulife probe memory --backend"),
         (["pocl-3.1", "pocl-7.1"], "--device-type cpu --gpus 1 --cache cold -o new/"),
     ],
@@ -87,6 +87,11 @@ def test_the_tickets_commands_reproduce_it(node, backend, flags):
 def test_every_kind_of_record_gives_its_own_command(node, files, command):
     paths = [DATA / "records" / file for file in files]
     assert command in "\n".join(commands_in(node.run("diff", *paths, *TICKET, status="any").out))
+
+
+def test_a_program_whose_command_is_not_recorded_has_none(node):
+    paths = [DATA / "records" / f"h100-trace-pytorch{end}.json" for end in ("", "-eager")]
+    assert commands_in(node.run("diff", *paths, *TICKET).out) == []
 
 
 def test_a_tables_rows_have_no_command(node):

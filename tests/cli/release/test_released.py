@@ -12,7 +12,9 @@ from sandbox import DRIVERS, SOURCE
 RELEASED = SOURCE / "tests/released"
 INDEX = json.loads((RELEASED / "index.json").read_text())
 # Sentences for people, which must stay but may be reworded.
-WORDING = re.compile(r"(^|\.)(summary|notes?|damaged|failures?|traits|found|title|cost|what)$")
+WORDING = re.compile(
+    r"(^|\.)(summary|notes?|damaged|failures?|traits|found|title|cost|what|set_apart_by)$"
+)
 
 
 def parsed(text, form):

@@ -81,7 +81,7 @@ def test_a_choice_says_whom_it_leaves_out_and_calls_nobody_missing(node):
     assert len(node.run("show", large, "--nodes", "n[003-017]", "--format", "csv").rows) == 15
 
 
-def test_a_slow_twin_among_unlike_machines_is_explained_below_the_one_table(node):
+def test_a_slow_peer_among_unlike_machines_is_explained_below_the_one_table(node):
     save_fleet(node, "d", 2, {2: {"times": {"discovery": 5}, "facts": {"persistence": "off"}}})
     save(node, "d/other.json", series(model="K20"), name="other")
     assert len(table_of(node, "d")) == 3

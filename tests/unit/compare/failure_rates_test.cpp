@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "compare/history.hpp"
 #include "compare/made_up_runs.hpp"
-#include "compare/rollout.hpp"
+#include "fleet/rollout.hpp"
+#include "fleet/trends/history.hpp"
 #include "report/views/comparison/comparison_text.hpp"
 #include "report/views/fleet/rollout_text.hpp"
 
@@ -28,7 +28,7 @@ Answer answer_of_all(Record before, Record after) {
   const auto answer = compare({sides[0]}, {sides[1]}, {}).answer();
   CHECK(compare_sides(both, paired_criteria(), store).answer() == answer);
   CHECK(compare_fleets({sides[0]}, {sides[1]}, {}).nodes.at(0).answer == answer);
-  CHECK(judge_periods(histories_of(sides, {"label"}).at(0), {})
+  CHECK(judge_periods(histories_of(sides, {PeriodKind::label}).at(0), {})
             .at(1)
             .step.value_or(SeriesComparison())
             .answer() == answer);
@@ -41,7 +41,8 @@ TEST_CASE("one passing error decides nothing, on either side, and is reported") 
   CHECK(answer_of_all(failing_at_times(0), failing_at_times(1)) == Answer::same);
   CHECK(answer_of_all(failing_at_times(1), failing_at_times(0)) == Answer::same);
   TwoSides sides{{failing_at_times(0)}, {failing_at_times(1)}};
-  CHECK(contains(headline(sides.compared()), "0 samples failed in Old and 1 in New"));
+  CHECK(
+      contains(comparison_headline(sides.compared()).text, "0 samples failed in Old and 1 in New"));
   const auto rollout =
       compare_fleets(sides.store.add_all(sides.before), sides.store.add_all(sides.after), {});
   CHECK(contains(rollout_notes(rollout).at(0), "Some samples failed"));

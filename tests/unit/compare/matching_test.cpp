@@ -82,8 +82,8 @@ TEST_CASE("a driver that never started stands for all its backend's series") {
   const Record broken{.node = {"a"},
                       .series = {{.backend = "cuda", .samples = {{.status = status::error}}}}};
   TwoSides sides{{sweep}, {broken}};
-  CHECK(std::ranges::count(sides.compared().series, SeriesOutcome::now_fails,
-                           &SeriesComparison::outcome) == 2);
+  CHECK(std::ranges::count(sides.compared().series, FailureChange::now_fails,
+                           &SeriesComparison::failure_change) == 2);
 }
 
 TEST_CASE("a GPU that has gone is a regression, unless the job was given others") {

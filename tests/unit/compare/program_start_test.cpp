@@ -41,8 +41,8 @@ TEST_CASE("a slower start is blamed on its part, even one that is new") {
   CHECK(start_judgement(comparison)->verdict == Verdict::slower);
   CHECK(start_judgement(comparison, "import", "scipy")->verdict == Verdict::slower);
   CHECK(start_judgement(comparison, "import", "torch")->verdict == Verdict::same);
-  CHECK(headline(comparison).starts_with("Regression: import scipy"));
-  CHECK(contains(headline(comparison), "time to ready went from 3.02 s to 4.03 s"));
+  CHECK(comparison_headline(comparison).text.starts_with("Regression: import scipy"));
+  CHECK(contains(comparison_headline(comparison).text, "time to ready went from 3.02 s to 4.03 s"));
 }
 
 TEST_CASE("a small or noisy part decides nothing") {

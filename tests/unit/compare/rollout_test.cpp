@@ -1,4 +1,4 @@
-#include "compare/rollout.hpp"
+#include "fleet/rollout.hpp"
 
 #include <doctest/doctest.h>
 
@@ -60,12 +60,11 @@ TEST_CASE("a node's verdict depends on the others only where the report says so"
   const auto alone = *judgement_of(sides.compared().series.at(0).judgements, Step::context);
   add_nodes(sides, fewest_to_show_scatter - 2);
   const auto among_few = rolled_out(sides);
-  CHECK(among_few.nodes[0].largest.value_or(Judgement()).adjusted_p_value ==
-        alone.adjusted_p_value);
+  CHECK(among_few.changes().at(0)->judgement.adjusted_p_value == alone.adjusted_p_value);
   CHECK(rollout_notes(among_few).empty());
   add_nodes(sides, 1);
   const auto among_many = rolled_out(sides);
-  CHECK(among_many.nodes[0].judged_by_twins);
+  CHECK(among_many.nodes[0].judged_by_peers);
   CHECK(contains(rollout_notes(among_many).at(0), "the scatter of their changes is used"));
 }
 
@@ -112,7 +111,7 @@ TEST_CASE("each GPU model has its verdict, and one that kept its driver was not 
   CHECK(model_sentence(rollout, rollout.models[2]) ==
         "K80: not tried. 3 nodes did not change driver.");
   CHECK(rollout.kept_driver() == Strings{"n103", "n107", "n108", "n109"});
-  CHECK(contains(rollout_headline(rollout), "4 nodes did not change driver. Not tried: K80."));
+  CHECK(contains(rollout_headline(rollout).text, "4 nodes did not change driver. Not tried: K80."));
 }
 
 TEST_CASE("where no node changed its driver, all were tried") {
@@ -130,7 +129,7 @@ TEST_CASE("nodes that kept their driver do not vouch for the new one") {
   for (std::size_t i = 40; i < 50; ++i) sides.after[i].series[0].driver = "560.2";
   const auto rollout = rolled_out(sides);
   CHECK(rollout.answer() == Answer::regression);
-  CHECK(contains(rollout_headline(rollout), "across 10 nodes, Cleanup takes"));
+  CHECK(contains(rollout_headline(rollout).text, "across 10 nodes, Cleanup takes"));
 }
 
 TEST_CASE("a hung node is in a rollout's headline, before another failure") {
@@ -138,7 +137,7 @@ TEST_CASE("a hung node is in a rollout's headline, before another failure") {
   add_nodes(sides, 2, {.samples = 0, .failures = 1});
   add_nodes(sides, 3, {{{Step::context, 2}}});
   sides.after[1].series[0].samples[0].status = status::timeout;
-  const auto headline = rollout_headline(rolled_out(sides));
+  const auto headline = rollout_headline(rolled_out(sides)).text;
   CHECK(contains(headline, " n101 now fails: CUDA: hung"));
   CHECK(contains(headline, "(and 1 in another way)"));
 }

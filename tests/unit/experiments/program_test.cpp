@@ -302,9 +302,10 @@ TEST_CASE(
                                       paired_criteria()});
     SummaryStore store;
     const auto comparison = compare_sides(record, paired_criteria(record.settings), store);
-    INFO(headline(comparison));
+    INFO(comparison_headline(comparison).text);
     CHECK(comparison.answer() == (differs ? Answer::regression : Answer::same));
-    CHECK(contains(headline(comparison), "changed most: child python is new") == differs);
+    CHECK(contains(comparison_headline(comparison).text, "changed most: child python is new") ==
+          differs);
     CHECK((std::ranges::count(job.node.invocations, true, &Invocation::profiled) > 2) == differs);
     CHECK(std::ranges::none_of(record.series[0].samples,
                                [](auto& each) { return !each.start.parts.empty(); }));
@@ -354,9 +355,9 @@ TEST_CASE("ab gives no verdict on different work, and no all-clear over a slow f
       {{{"python"}, "python"}, {command_b, command_b[0], {{"B", "1"}}}, {}, paired_criteria()});
   SummaryStore store;
   const auto comparison = compare_sides(record, paired_criteria(record.settings), store);
-  INFO(headline(comparison));
+  INFO(comparison_headline(comparison).text);
   CHECK(comparison.answer() == expected);
-  CHECK(contains(headline(comparison), says));
+  CHECK(contains(comparison_headline(comparison).text, says));
 }
 
 }  // namespace gpulife::testing

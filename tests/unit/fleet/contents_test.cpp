@@ -3,7 +3,6 @@
 #include "compare/made_up_runs.hpp"
 #include "fleet/fleet.hpp"
 #include "model/record_time.hpp"
-#include "report/views/fleet/contents_text.hpp"
 #include "report/views/fleet/fleet_text.hpp"
 
 using namespace gpulife;
@@ -53,7 +52,7 @@ TEST_CASE("a driver is stray among the nodes of its model, and only if it is rar
                                               "Driver 550.1 (8 nodes): n[0-7]",
                                               "Driver 470.1 (4 nodes): n[8-11]"});
   records[2].series[0].driver = records[3].series[0].driver = "470.1";
-  CHECK(contents_warnings(contents()) ==
+  CHECK(state_lines(contents_states(contents())) ==
         Strings{"Stray driver: n[2-3] (470.1, where 6 nodes with H100 have 550.1)"});
   records[4].series[0].driver = "470.1";
   CHECK(contents().strays.empty());
@@ -66,7 +65,7 @@ TEST_CASE("only a node's latest record tells its driver") {
   move_by_days(records.back(), -70);
   SummaryStore store;
   const auto fleet = survey_fleet(store.add_all(records), {}, {});
-  CHECK(fleet_headline(fleet) == "4 nodes: no outlier.");
+  CHECK(fleet_headline(fleet).text == "4 nodes: no outlier.");
   CHECK(contents_lines(fleet.contents) ==
         Strings{"Records from 2026-04-21 to 2026-06-30", "Driver 550.1 (4 nodes): n[0-3]"});
 }
@@ -80,8 +79,8 @@ TEST_CASE("a record is stale by the dates of the others, whatever one wrong cloc
   records[4].started.clear();
   SummaryStore store;
   const auto fleet = survey_fleet(store.add_all(records), {}, {});
-  CHECK(fleet_headline(fleet) == "8 nodes: no outlier, 1 stale.");
-  CHECK(fleet_roll_call(fleet) ==
+  CHECK(fleet_headline(fleet).text == "8 nodes: no outlier, 1 stale.");
+  CHECK(state_lines(fleet_states(fleet)) ==
         Strings{"Dated in the future: n3 (up to 2999-01-01). Correct the clock, and delete those "
                 "records.",
                 "Stale: n2 (last measured 2026-01-06, 25 weeks before the others)"});

@@ -8,11 +8,11 @@ using namespace gpulife::testing;
 
 namespace {
 
-// The node "odd", and its twins, whose context takes up to `spread` times the usual time.
-Records fleet_around(const Record& odd, unsigned twins, double spread = 1) {
+// The node "odd", and its peers, whose context takes up to `spread` times the usual time.
+Records fleet_around(const Record& odd, unsigned peers, double spread = 1) {
   Records records{odd};
-  for (unsigned i = 0; i < twins; ++i) {
-    const double factor = std::pow(spread, static_cast<double>(i) / twins);
+  for (unsigned i = 0; i < peers; ++i) {
+    const double factor = std::pow(spread, static_cast<double>(i) / peers);
     records.push_back(
         run_record("n" + std::to_string(i), {.factors = {{Step::context, factor}}, .seed = i + 2}));
   }
@@ -27,9 +27,9 @@ Strings slow_among(const Records& records) {
 }  // namespace
 
 TEST_CASE("a slow node must pass the ratio, the least time and its own noise") {
-  for (const unsigned twins : {1U, 12U}) {
+  for (const unsigned peers : {1U, 12U}) {
     const auto is_slow = [&](const RunRecipe& recipe) {
-      return slow_among(fleet_around(run_record("odd", recipe), twins)) == Strings{"odd"};
+      return slow_among(fleet_around(run_record("odd", recipe), peers)) == Strings{"odd"};
     };
     CHECK(is_slow({{{Step::context, 1.7}}}));
     CHECK_FALSE(is_slow({{{Step::context, 1.4}}}));
@@ -39,7 +39,7 @@ TEST_CASE("a slow node must pass the ratio, the least time and its own noise") {
   }
 }
 
-TEST_CASE("where twins differ much, a node must differ more") {
+TEST_CASE("where peers differ much, a node must differ more") {
   const auto odd = run_record("odd", {{{Step::context, 3}}});
   CHECK(slow_among(fleet_around(odd, 12, 1.1)) == Strings{"odd"});
   CHECK(slow_among(fleet_around(odd, 12, 2.5)).empty());
@@ -52,7 +52,7 @@ TEST_CASE("a node is not compared with nodes of another model") {
   const auto records = fleet_around(odd, 3);
   const auto fleet = survey_fleet(store.add_all(records), {}, {});
   CHECK(fleet.slow.nodes.empty());
-  CHECK(fleet.without_twin == Strings{"odd"});
+  CHECK(fleet.without_peer == Strings{"odd"});
 }
 
 TEST_CASE("a setting sets a slow node apart, and a fact that only names its device does not") {
@@ -62,7 +62,7 @@ TEST_CASE("a setting sets a slow node apart, and a fact that only names its devi
   records[0].series[0].devices[0].facts = {{"persistence", "off"}, {"nvml_index", "3"}};
   SummaryStore store;
   const auto fleet = survey_fleet(store.add_all(records), {}, {});
-  CHECK(fleet.groups.at(0).slow.at(0).measure == Measure(Step::discovery));
+  CHECK(fleet.groups.at(0).slow.at(0).judgement.measure == Measure(Step::discovery));
   REQUIRE(fleet.slow.differences.size() == 1);
   CHECK(fleet.slow.differences[0].key == FactKey{FactScope::device, "persistence"});
 }

@@ -32,8 +32,8 @@ class Weeks {
     return *this;
   }
 
-  Weeks& add_twins(int count, int weeks, const Factor& factor) {
-    for (int i = 0; i < count; ++i) add("n" + std::to_string(++twins_), weeks, factor);
+  Weeks& add_peers(int count, int weeks, const Factor& factor) {
+    for (int i = 0; i < count; ++i) add("n" + std::to_string(++peers_), weeks, factor);
     return *this;
   }
 
@@ -45,9 +45,11 @@ class Weeks {
   }
 
   Trends found(const std::string& baseline = "") {
-    return survey_trends(store_.add_all(records), {"week", baseline}, {});
+    return survey_trends(store_.add_all(records), {PeriodKind::week, baseline}, {});
   }
-  Trends by_driver() { return survey_trends(store_.add_all(records), {"driver", ""}, {}); }
+  Trends by_driver() {
+    return survey_trends(store_.add_all(records), {PeriodKind::driver, ""}, {});
+  }
   std::string headline(const std::string& baseline = "") {
     return trend_headline(found(baseline)).text;
   }
@@ -56,7 +58,7 @@ class Weeks {
 
  private:
   SummaryStore store_;
-  int twins_ = 0;
+  int peers_ = 0;
 };
 
 double flat(int /*week*/) { return 1; }
@@ -77,7 +79,7 @@ TEST_CASE("by driver, a creep or a later jump is not put down to the update") {
         std::pair(jump_in(10, 1.6), false)}) {
     for (const int nodes : {1, 8}) {
       Weeks weeks;
-      weeks.add_twins(nodes, 20, factor).set_driver_from(10, "560.2");
+      weeks.add_peers(nodes, 20, factor).set_driver_from(10, "560.2");
       const auto trends = weeks.by_driver();
       const auto sentence = trend_sentence(trends, *trends.changes().at(0));
       CHECK(contains(sentence, "did not begin with the update to driver 560.2") == apart);
@@ -114,9 +116,9 @@ TEST_CASE("a chosen baseline accepts what came before it") {
 TEST_CASE("a slowdown that went away is told as such, and one that undid a gain still counts") {
   Weeks passing;
   CHECK(passing.add("a", 6, jump_in(2, 2, 4)).headline().ends_with("prove no slowdown."));
-  for (const int twins : {0, 9}) {
+  for (const int peers : {0, 9}) {
     Weeks undone;
-    const auto trends = undone.add("a", 6, jump_in(2, 0.5, 5)).add_twins(twins, 6, flat).found();
+    const auto trends = undone.add("a", 6, jump_in(2, 0.5, 5)).add_peers(peers, 6, flat).found();
     REQUIRE(trends.changes().size() == 1);
     CHECK(trends.changes()[0]->lasts);
     CHECK(trends.changes()[0]->began == "2026-02-09");
@@ -156,7 +158,7 @@ TEST_CASE("a driver that no longer starts, and a lost GPU, are a history's answe
 
 TEST_CASE("nodes that follow their group are not named, and one that leaves it is") {
   Weeks weeks;
-  weeks.add_twins(9, 10, jump_in(4, 1.5));
+  weeks.add_peers(9, 10, jump_in(4, 1.5));
   weeks.add("odd", 10, [](int week) { return jump_in(4, 1.5)(week) * jump_in(7, 2)(week); });
   weeks.set_driver_from(4, "560.2");
   const auto trends = weeks.found();
@@ -174,33 +176,33 @@ TEST_CASE("nodes that follow their group are not named, and one that leaves it i
   CHECK(node.facts.empty());
 }
 
-TEST_CASE("a creep of all twins is found, whether they are few or many") {
+TEST_CASE("a creep of all peers is found, whether they are few or many") {
   Weeks few;
-  CHECK(few.add_twins(3, 8, creep_after(0)).headline() == "3 nodes, 8 weeks: 3 nodes got slower.");
+  CHECK(few.add_peers(3, 8, creep_after(0)).headline() == "3 nodes, 8 weeks: 3 nodes got slower.");
   Weeks many;
-  CHECK(many.add_twins(8, 8, creep_after(0)).headline() == "8 nodes, 8 weeks: H100 got slower.");
+  CHECK(many.add_peers(8, 8, creep_after(0)).headline() == "8 nodes, 8 weeks: H100 got slower.");
 }
 
 TEST_CASE("slow nodes that join, and quick ones that retire, are no trend") {
   Weeks weeks;
-  weeks.add_twins(8, 8, flat).add_twins(4, 3, flat);
-  weeks.add_twins(12, 8, [](int week) { return week < 4 ? 0 : 1.4; });
+  weeks.add_peers(8, 8, flat).add_peers(4, 3, flat);
+  weeks.add_peers(12, 8, [](int week) { return week < 4 ? 0 : 1.4; });
   CHECK(weeks.found().changes().empty());
 }
 
 TEST_CASE("a week in which only the sick nodes were measured is not the trend") {
   Weeks weeks;
-  const auto trends = weeks.add_twins(9, 4, flat).add_twins(3, 5, jump_in(4, 2)).found();
+  const auto trends = weeks.add_peers(9, 4, flat).add_peers(3, 5, jump_in(4, 2)).found();
   const auto sets = like_changes(trends, TrendScope::node_in_group, true);
   REQUIRE(sets.size() == 1);
   CHECK(nodes_of(sets[0]) == Strings{"n10", "n11", "n12"});
   CHECK(trends.changes().size() == 3);
 }
 
-TEST_CASE("where half of the twins moved, those are the ones that left the trend") {
+TEST_CASE("where half of the peers moved, those are the ones that left the trend") {
   for (const double factor : {0.5, 2.0}) {
     Weeks weeks;
-    const auto trends = weeks.add_twins(8, 4, jump_in(2, factor)).add_twins(8, 4, flat).found();
+    const auto trends = weeks.add_peers(8, 4, jump_in(2, factor)).add_peers(8, 4, flat).found();
     const auto sets = like_changes(trends, TrendScope::node_in_group, true);
     REQUIRE(sets.size() == 1);
     CHECK(nodes_of(sets[0]).at(0) == "n1");
@@ -210,7 +212,7 @@ TEST_CASE("where half of the twins moved, those are the ones that left the trend
 
 TEST_CASE("a group's slowdown that went away is listed, but is not its trend") {
   Weeks weeks;
-  const auto trends = weeks.add_twins(8, 6, jump_in(2, 2, 4)).found();
+  const auto trends = weeks.add_peers(8, 6, jump_in(2, 2, 4)).found();
   CHECK(contains(trend_headline(trends).text, "no change in time was found since the baseline"));
   CHECK(like_changes(trends, TrendScope::group, false).at(0).at(0)->began == "2026-01-19");
 }

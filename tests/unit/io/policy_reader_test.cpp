@@ -109,4 +109,20 @@ TEST_CASE("a mistake in a policy is refused with its line and the nearest right 
   CHECK(contains(complaint_about_policy("# nothing\n"), "it has no rule"));
 }
 
+TEST_CASE("a policy allows the stand-in of what it allowed") {
+  const auto policy_allowing = [](const std::string& value) {
+    const PolicyRule rule{.subject = RuleSubject::fact,
+                          .name = "preload",
+                          .allowed = {value},
+                          .text = "preload = \"" + value + "\""};
+    return Policy{.file = "acme.toml", .groups = {{.rules = {rule}}}};
+  };
+  Redactor redactor;
+  const auto rule = redacted_policy(policy_allowing("/opt/acme/*"), redactor).groups[0].rules[0];
+  CHECK(rule.cited() == "FILE:0: preload = \"/opt/dir1/*\"");
+  CHECK(rule.allows(redactor.redacted(Privacy::path, "/opt/acme/libsite.so")));
+  CHECK(!rule.allows(redactor.redacted(Privacy::path, "/opt/other/libsite.so")));
+  CHECK_THROWS_AS(redacted_policy(policy_allowing("/opt/ac*"), redactor), InputError);
+}
+
 }  // namespace gpulife::testing

@@ -148,20 +148,4 @@ TEST_CASE("a child with an everyday name is a program like any other") {
   CHECK(record.series[0].samples[0].start.parts[0].name == "PROGRAM2");
 }
 
-TEST_CASE("a policy allows the stand-in of what it allowed") {
-  const auto policy_allowing = [](const std::string& value) {
-    const PolicyRule rule{.subject = RuleSubject::fact,
-                          .name = "preload",
-                          .allowed = {value},
-                          .text = "preload = \"" + value + "\""};
-    return Policy{.file = "acme.toml", .groups = {{.rules = {rule}}}};
-  };
-  Redactor redactor;
-  const auto rule = redactor.redacted(policy_allowing("/opt/acme/*")).groups[0].rules[0];
-  CHECK(rule.cited() == "FILE:0: preload = \"/opt/dir1/*\"");
-  CHECK(rule.allows(redactor.redacted(Privacy::path, "/opt/acme/libsite.so")));
-  CHECK(!rule.allows(redactor.redacted(Privacy::path, "/opt/other/libsite.so")));
-  CHECK_THROWS_AS(redactor.redacted(policy_allowing("/opt/ac*")), InputError);
-}
-
 }  // namespace gpulife

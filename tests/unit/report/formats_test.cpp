@@ -21,7 +21,7 @@ Report report_that_logs(std::vector<Part>& built) {
           .published_rows = logged(Part::published_rows, rows),
           .json = logged(Part::json, std::string("{}\n")),
           .metrics = logged(Part::metrics, std::vector<MetricFamily>{{"a", "b", {{"", 1}}}}),
-          .policy = logged(Part::policy, std::vector<PolicySection>{{"comment"}})};
+          .toml = logged(Part::toml, std::vector<TomlSection>{{"comment"}})};
 }
 
 }  // namespace

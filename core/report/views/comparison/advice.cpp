@@ -3,18 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
-
-bool has_useful_interval(const Judgement& judgement) {
-  constexpr double widest = 10;
-  return judgement.has_ratio() && judgement.ratio_low &&
-         judgement.ratio_high <= widest * *judgement.ratio_low;
-}
 
 bool has_record_of(const Match& match, RecordKind kind) {
   return match.old_runs[0]->record->kind == kind || match.new_runs[0]->record->kind == kind;
@@ -35,7 +28,9 @@ std::string advice_on_noise(const Judgement& judgement, const Match& match,
   const auto present = by_runs ? std::min(match.old_runs.size(), match.new_runs.size())
                                : std::min(match.old_runs[0]->samples, match.new_runs[0]->samples);
   const double wanted = static_cast<double>(present) * judgement.evidence_factor;
-  if (wanted > (by_runs ? 50 : 1000))
+  constexpr double most_runs_to_ask_for = 50;
+  constexpr double most_samples_to_ask_for = 1000;
+  if (wanted > (by_runs ? most_runs_to_ask_for : most_samples_to_ask_for))
     return "the noise is too large; use a quieter machine, or a larger --threshold";
   // Rounded up to a few sizes, so that like cases share one piece of advice.
   double rounded = by_runs ? 3 : 10;
@@ -48,6 +43,12 @@ std::string advice_on_noise(const Judgement& judgement, const Match& match,
 }
 
 }  // namespace
+
+bool has_useful_interval(const Judgement& judgement) {
+  constexpr double widest = 10;
+  return judgement.has_ratio() && judgement.ratio_low &&
+         judgement.ratio_high <= widest * *judgement.ratio_low;
+}
 
 std::string verdict_text(const Judgement& judgement) {
   if (judgement.too_small_to_matter) return "too small to matter";
@@ -64,12 +65,6 @@ std::string interval_text(const Judgement& judgement) {
   if (!has_useful_interval(judgement)) return "-";
   return format_factor(judgement.ratio_low.value_or(1)) + " to " +
          format_factor(judgement.ratio_high.value_or(1));
-}
-
-std::string bound_text(double seconds) {
-  if (seconds <= 0) return format_duration(0);
-  const double last_digit = std::pow(10, std::floor(std::log10(seconds)) - 1);
-  return format_duration(std::ceil(seconds / last_digit) * last_digit);
 }
 
 std::string advice_for(const Judgement& judgement, const SeriesComparison& series,

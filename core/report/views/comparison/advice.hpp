@@ -9,11 +9,11 @@ namespace gpulife {
 // may have changed by many percent but few seconds, and "may be 22% slower" for an open one.
 std::string verdict_text(const Judgement& judgement);
 
-// "1.73 to 1.99". An interval that spans more than a factor of ten says nothing, and is not shown.
-std::string interval_text(const Judgement& judgement);
+// An interval that spans more than a factor of ten says nothing.
+bool has_useful_interval(const Judgement& judgement);
 
-// A bound as a time, rounded up so that it stays true.
-std::string bound_text(double seconds);
+// "1.73 to 1.99", or a dash if the interval is of no use.
+std::string interval_text(const Judgement& judgement);
 
 // What would settle an inconclusive verdict for records of this kind; empty for any other verdict.
 std::string advice_for(const Judgement& judgement, const SeriesComparison& series,

@@ -1,9 +1,6 @@
 #include "report/views/comparison/comparison_export.hpp"
 
-#include <cmath>
-
 #include "diagnose/growth.hpp"
-#include "model/policy.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/comparison/comparison_text.hpp"
 #include "report/views/json_rows.hpp"
@@ -20,11 +17,11 @@ Json judgement_fields(const Judgement& judgement, const SeriesComparison& series
            {"adjusted_p_value", number_or_null(judgement.adjusted_p_value)},
            {"note", judgement.too_small_to_matter ? verdict_text(judgement)
                                                   : advice_for(judgement, series, criteria)}});
-  if (judgement.threshold_rule != nullptr) fields["threshold"] = judgement.threshold_rule->amount;
+  if (judgement.own_threshold) fields["threshold"] = *judgement.own_threshold;
   return fields;
 }
 
-Json side_fields(const Runs& runs, const std::string& failure) {
+Json side_fields(const SeriesSummaries& runs, const std::string& failure) {
   Strings drivers;
   Strings machines;
   std::size_t samples = 0;
@@ -51,47 +48,14 @@ void add_growth(const StepGrowth& step, Json& series) {
   }
 }
 
-const char* failure_verdict(SeriesOutcome outcome) {
-  if (outcome == SeriesOutcome::now_fails) return "now-fails";
-  if (outcome == SeriesOutcome::now_works) return "now-works";
-  if (outcome == SeriesOutcome::still_fails) return "both-fail";
-  return outcome == SeriesOutcome::may_fail_more ? "may-fail-more" : "some-failed";
+const char* failure_verdict(FailureChange failure_change) {
+  if (failure_change == FailureChange::now_fails) return "now-fails";
+  if (failure_change == FailureChange::now_works) return "now-works";
+  if (failure_change == FailureChange::still_fails) return "both-fail";
+  return failure_change == FailureChange::may_fail_more ? "may-fail-more" : "some-failed";
 }
 
 }  // namespace
-
-Json measure_fields(const Measure& measure) {
-  constexpr std::array kinds{"column", "step", "probe", "startup"};
-  const auto title = title_of(measure);
-  return {{"measure", std::holds_alternative<Column>(measure) ? lower(title) : title},
-          {"kind", kinds.at(measure.index())}};
-}
-
-Json key_fields(const SeriesKey& key) {
-  return {{"backend", key.backend},
-          {"platform", key.platform},
-          {"device", key.device},
-          {"gpus", key.gpus == 0 ? Json() : Json(key.gpus)},
-          {"condition", join(work_labels(key.condition), ", ")}};
-}
-
-void add_bound(Json& fields, double seconds) {
-  fields["slower_by_at_most_s"] = std::isfinite(seconds) ? Json(seconds) : Json();
-}
-
-Json change_fields(const Judgement& judgement) {
-  const auto ratio = [&](std::optional<double> value) {
-    return number_or_null(judgement.has_ratio() ? value : std::nullopt);
-  };
-  Json fields{{"old_s", judgement.old_seconds},
-              {"new_s", judgement.new_seconds},
-              {"ratio", ratio(judgement.ratio)},
-              {"ratio_low", ratio(judgement.ratio_low)},
-              {"ratio_high", ratio(judgement.ratio_high)},
-              {"verdict", name_of(judgement.verdict)}};
-  add_bound(fields, judgement.bound());
-  return fields;
-}
 
 Rows comparison_rows(const Comparison& comparison) {
   std::vector<Json> rows;
@@ -107,8 +71,8 @@ Rows comparison_rows(const Comparison& comparison) {
     const auto old_failure = failure_text(series.old_failures);
     const auto new_failure = new_failure_text(series);
     if (!old_failure.empty() || !new_failure.empty()) {
-      const bool of_old = series.outcome == SeriesOutcome::now_works || new_failure.empty();
-      add_status(series.kind(), failure_verdict(series.outcome),
+      const bool of_old = series.failure_change == FailureChange::now_works || new_failure.empty();
+      add_status(series.kind(), failure_verdict(series.failure_change),
                  of_old ? old_failure : new_failure);
     }
     for (const auto& judgement : series.judgements) {
@@ -124,9 +88,12 @@ Rows comparison_rows(const Comparison& comparison) {
 
 std::string comparison_json(const Comparison& comparison) {
   const auto& criteria = comparison.criteria;
-  Json json{{"format", "gpulife-diff/1"},        {"answer", name_of(comparison.answer())},
-            {"summary", headline(comparison)},   {"threshold", criteria.threshold},
-            {"min_delta_s", criteria.min_delta}, {"paired", criteria.paired}};
+  Json json{{"format", "gpulife-diff/1"},
+            {"answer", name_of(comparison.answer())},
+            {"summary", comparison_headline(comparison).text},
+            {"threshold", criteria.threshold},
+            {"min_delta_s", criteria.min_delta},
+            {"paired", criteria.paired}};
   json["settled"] = comparison.is_settled();
   add_bound(json, comparison.bound());
   for (const char* list : {"series", "differences", "only_old", "only_new"})
@@ -142,9 +109,7 @@ std::string comparison_json(const Comparison& comparison) {
     for (const auto& step : growth_in(series)) add_growth(step, entry);
   }
   for (const auto& difference : comparison.differences) {
-    json["differences"].push_back({{"what", fact_title(difference.key)},
-                                   {"old", old_text(difference)},
-                                   {"new", new_text(difference)}});
+    json["differences"].push_back(difference_fields(fact_title(difference.key), difference));
   }
   for (const auto& group : comparison.only_old)
     json["only_old"].push_back(key_fields(*group[0]->kind));

@@ -7,26 +7,31 @@
 #include <functional>
 
 #include "compare/summaries/run_facts.hpp"
-#include "model/policy.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
 
 namespace gpulife {
 namespace {
 
-std::string on_series(const SeriesComparison& series, const Comparison& comparison) {
-  const auto name = with_commas({probed_node(series, comparison), series_name(series.kind()),
-                                 with_commas(work_labels(series.kind().condition))});
+std::string on_series(const Change& change, const Comparison& comparison) {
+  const auto name =
+      with_commas({probed_node(*change.runs[0], comparison), series_name(*change.kind),
+                   with_commas(work_labels(change.kind->condition))});
   return comparison.series.size() == 1 || name.empty() ? "" : " on " + name;
 }
 
-std::string strongest_change(const Comparison& comparison, Verdict verdict) {
-  const auto strongest = largest_change(comparison.series, verdict);
-  if (!strongest) return {};
+// The answer in a sentence.
+struct AnswerText {
+  std::string text;
+  std::vector<Change> told;  // The changes whose times it gives.
+};
+
+std::string largest_change_text(const Change& change, const Comparison& comparison) {
+  const auto verdict = change.judgement.verdict;
   const auto affected = std::ranges::count_if(comparison.series, [&](const auto& series) {
     return largest_change(series.judgements, verdict) != nullptr;
   });
-  return change_text(*strongest->judgement) + on_series(*strongest->series, comparison) +
+  return change_text(change.judgement) + on_series(change, comparison) +
          (affected > 1 ? fmt::format("; {} of {} series are {}", affected, comparison.series.size(),
                                      name_of(verdict))
                        : "");
@@ -38,11 +43,11 @@ std::vector<Change> ranked_measures(const Comparison& comparison, Wanted wanted,
   std::vector<Change> found;
   for (const auto& series : comparison.series) {
     for (const auto& judgement : series.judgements) {
-      if (wanted(judgement)) found.push_back({&series, &judgement});
+      if (wanted(judgement)) found.push_back(series.change(judgement));
     }
   }
   std::ranges::stable_sort(found, std::greater<>(), [&](const Change& each) {
-    return std::pair(each.judgement->measure != Measure(Column::total),
+    return std::pair(each.judgement.measure != Measure(Column::total),
                      std::abs(std::invoke(seconds, each.judgement)));
   });
   return found;
@@ -61,24 +66,28 @@ std::string largest_doubt(const Comparison& comparison, bool only_slower) {
   };
   const auto open = ranked_measures(comparison, is_open, &Judgement::bound);
   if (open.empty()) return {};
-  const auto words = verdict_text(*open[0].judgement);
-  const bool has_size = interval_text(*open[0].judgement) != "-";
-  return fmt::format("{} {}{}{}", title_of(open[0].judgement->measure), has_size ? "" : "is ",
-                     words, on_series(*open[0].series, comparison));
+  const auto words = verdict_text(open[0].judgement);
+  const bool has_size = has_useful_interval(open[0].judgement);
+  return fmt::format("{} {}{}{}", title_of(open[0].judgement.measure), has_size ? "" : "is ", words,
+                     on_series(open[0], comparison));
 }
 
-std::string single_sample_headline(const Comparison& comparison, std::vector<Change> open) {
-  const auto* series = open[0].series;
-  std::erase_if(open, [&](const Change& each) { return each.series != series; });
+AnswerText single_sample_headline(const Comparison& comparison, std::vector<Change> open) {
+  constexpr std::size_t most_told = 2;
+  const auto first = open[0];
+  std::erase_if(
+      open, [&](const Change& each) { return each.runs != first.runs || each.kind != first.kind; });
+  // Setup would only repeat its steps.
+  if (std::ranges::any_of(open, [](const Change& each) {
+        return each.judgement.measure == Measure(Step::context);
+      }))
+    std::erase_if(open, [](const Change& each) { return is_sum(each.judgement.measure); });
+  open.resize(std::min(open.size(), most_told));
   Strings parts;
-  for (const auto& each : open) {
-    // Setup would only repeat its steps.
-    const bool repeats = is_sum(each.judgement->measure) &&
-                         judgement_of(series->judgements, Step::context) != nullptr;
-    if (parts.size() < 2 && !repeats) parts.push_back(change_text(*each.judgement));
-  }
-  return fmt::format("No verdict from single samples, but {}{}.", spoken_list(parts),
-                     on_series(*series, comparison));
+  for (const auto& each : open) parts.push_back(change_text(each.judgement));
+  return {fmt::format("No verdict from single samples, but {}{}.", spoken_list(parts),
+                      on_series(first, comparison)),
+          open};
 }
 
 std::string other_work_headline(const Comparison& comparison) {
@@ -100,42 +109,45 @@ std::string first_runs_text(const Comparison& comparison) {
   const auto& first = comparison.first_runs;
   if (!first) return {};
   return fmt::format(
-      " The first run, which is not counted, took {} with A and {} with B. To compare first runs, "
+      "The first run, which is not counted, took {} with A and {} with B. To compare first runs, "
       "undo their work with --prepare.",
       format_duration(first->old_seconds), format_duration(first->new_seconds));
 }
 
-std::string inconclusive_headline(const Comparison& comparison) {
+AnswerText inconclusive_headline(const Comparison& comparison) {
   if (!open_because(comparison, InconclusiveCause::other_work).empty())
-    return other_work_headline(comparison);
+    return {other_work_headline(comparison)};
   for (const auto& series : comparison.series) {
-    if (series.outcome == SeriesOutcome::may_fail_more) {
-      return fmt::format(
-          "Inconclusive: {} may fail more often {}: {}. More samples would settle it.",
-          series_name(series.kind()), comparison.criteria.paired ? "with B" : "now",
-          new_failure_text(series));
+    if (series.failure_change == FailureChange::may_fail_more) {
+      return {
+          fmt::format("Inconclusive: {} may fail more often {}: {}. More samples would settle it.",
+                      series_name(series.kind()), comparison.criteria.paired ? "with B" : "now",
+                      new_failure_text(series))};
     }
-    if (series.outcome == SeriesOutcome::still_fails) {
-      return fmt::format("Inconclusive: {} has not worked on either side: {}.",
-                         series_name(series.kind()), new_failure_text(series));
+    if (series.failure_change == FailureChange::still_fails) {
+      return {fmt::format("Inconclusive: {} has not worked on either side: {}.",
+                          series_name(series.kind()), new_failure_text(series))};
     }
   }
   if (comparison.failed != nullptr)
-    return fmt::format("Inconclusive: the {} fails on both sides.", comparison.failed->kind.name());
+    return {
+        fmt::format("Inconclusive: the {} fails on both sides.", comparison.failed->kind.name())};
   if (const auto open = open_because(comparison, InconclusiveCause::other_process); !open.empty()) {
-    return fmt::format("Inconclusive: {}, but another process was on the GPU on one side only.",
-                       change_text(*open[0].judgement));
+    return {fmt::format("Inconclusive: {}, but another process was on the GPU on one side only.",
+                        change_text(open[0].judgement)),
+            {open[0]}};
   }
   if (const auto open = open_because(comparison, InconclusiveCause::single_sample); !open.empty())
     return single_sample_headline(comparison, open);
   if (comparison.is_first_run_slower())
-    return "Inconclusive: B is much slower in its first run, and no change was found in later "
-           "ones.";
+    return {
+        "Inconclusive: B is much slower in its first run, and no change was found in later "
+        "ones."};
   for (const bool only_slower : {true, false}) {
     if (const auto doubt = largest_doubt(comparison, only_slower); !doubt.empty())
-      return fmt::format("Inconclusive: no change was found, but {}.", doubt);
+      return {fmt::format("Inconclusive: no change was found, but {}.", doubt)};
   }
-  return "Inconclusive: some series has no times on one side or both.";
+  return {"Inconclusive: some series has no times on one side or both."};
 }
 
 std::string same_headline(const Comparison& comparison) {
@@ -159,17 +171,17 @@ std::string same_headline(const Comparison& comparison) {
 std::string passing_failures_text(const Comparison& comparison) {
   std::array<std::size_t, 2> failed{};
   for (const auto& series : comparison.series) {
-    if (series.outcome != SeriesOutcome::works) continue;
+    if (series.failure_change != FailureChange::works) continue;
     failed[0] += series.old_failures.failed;
     failed[1] += series.new_failures.failed;
   }
   if (failed[0] + failed[1] == 0) return {};
   const auto sides = side_names(comparison.criteria);
-  return fmt::format(" {} failed in {} and {} in {}, which could be chance.",
+  return fmt::format("{} failed in {} and {} in {}, which could be chance.",
                      counted(failed[0], "sample"), sides[0], failed[1], sides[1]);
 }
 
-std::string listed(const Run& run) {
+std::string listed(const SeriesSummary& run) {
   return with_commas({run.kind->from_table ? run.node() : "", series_heading(*run.kind, run.driver),
                       device_count_text(*run.kind)});
 }
@@ -179,13 +191,17 @@ std::string without_full_stop(std::string text) {
   return text;
 }
 
-// That of the program itself, unless the headline has already given it.
-std::string ready_change_text(const Comparison& comparison, const std::string& said) {
+// That of the program itself, unless the answer has already given it.
+std::string ready_change_text(const Comparison& comparison, const std::vector<Change>& told) {
   if (comparison.series.empty() || comparison.series[0].judgements.empty()) return {};
-  const auto& ready = comparison.series[0].judgements[0];
-  if (!std::holds_alternative<StartMeasure>(ready.measure) || contains(said, change_text(ready)))
+  const auto& program = comparison.series[0];
+  const auto& ready = program.judgements[0];
+  const auto is_it = [&](const Change& each) {
+    return each.runs == program.match.new_runs && each.judgement.measure == ready.measure;
+  };
+  if (!std::holds_alternative<StartMeasure>(ready.measure) || std::ranges::any_of(told, is_it))
     return {};
-  return fmt::format(" The time to ready went from {} to {}.", format_duration(ready.old_seconds),
+  return fmt::format("The time to ready went from {} to {}.", format_duration(ready.old_seconds),
                      format_duration(ready.new_seconds));
 }
 
@@ -195,8 +211,8 @@ std::string changed_part_text(const Comparison& comparison) {
   if (comparison.series[0].kind().condition.workload != timed_program || !whole.changed())
     return {};
   const auto* part = largest_change(comparison.traced, whole.verdict);
-  return part == nullptr ? " No single part could be named."
-                         : fmt::format(" The part that changed most: {}.", change_text(*part));
+  return part == nullptr ? "No single part could be named."
+                         : fmt::format("The part that changed most: {}.", change_text(*part));
 }
 
 // Empty unless the series has begun or ceased to fail.
@@ -205,17 +221,17 @@ std::string failure_headline(const SeriesComparison& series, const Criteria& cri
   if (series.match.loss && !series.match.new_runs.empty() && !series.new_failures)
     return fmt::format("Regression: on {}, {}.", backend_title(series.kind().backend),
                        new_failure_text(series));
-  if (series.outcome == SeriesOutcome::now_fails && !series.match.loss &&
+  if (series.failure_change == FailureChange::now_fails && !series.match.loss &&
       !series.new_failures.lasting) {
     return fmt::format("Regression: {} fails more often {}: {}.", name,
                        criteria.paired ? "with B" : "now", new_failure_text(series));
   }
-  if (series.outcome == SeriesOutcome::now_fails) {
+  if (series.failure_change == FailureChange::now_fails) {
     return fmt::format("Regression: {} {}: {}.", name,
                        criteria.paired ? "works with A and fails with B" : "worked and now fails",
                        new_failure_text(series));
   }
-  if (!worse && series.outcome == SeriesOutcome::now_works) {
+  if (!worse && series.failure_change == FailureChange::now_works) {
     if (series.new_failures) return fmt::format("Improvement: {} fails less often.", name);
     return fmt::format("Improvement: {} {}.", name,
                        criteria.paired ? "fails with A and works with B" : "failed and now works");
@@ -223,22 +239,24 @@ std::string failure_headline(const SeriesComparison& series, const Criteria& cri
   return {};
 }
 
-std::string plain_headline(const Comparison& comparison) {
-  const auto& criteria = comparison.criteria;
+AnswerText answer_text(const Comparison& comparison) {
   const auto answer = comparison.answer();
   if (answer == Answer::inconclusive) return inconclusive_headline(comparison);
-  if (answer == Answer::same) return same_headline(comparison);
+  if (answer == Answer::same) return {same_headline(comparison)};
   const bool worse = answer == Answer::regression;
   for (const auto& series : comparison.series) {
-    if (auto text = failure_headline(series, criteria, worse); !text.empty()) return text;
+    if (auto text = failure_headline(series, comparison.criteria, worse); !text.empty())
+      return {text};
   }
-  if (comparison.checks == SeriesOutcome::now_fails)
-    return fmt::format("Regression: the {} now fails: {}.", comparison.failed->kind.name(),
-                       without_full_stop(failure_text(*comparison.failed)));
-  const auto change = strongest_change(comparison, worse ? Verdict::slower : Verdict::faster);
-  if (change.empty()) return "Improvement: a check or probe failed, and now passes.";
-  if (criteria.paired) return fmt::format("B is {}: {}.", worse ? "slower" : "faster", change);
-  return fmt::format("{}: {}.", worse ? "Regression" : "Improvement", change);
+  if (comparison.checks == FailureChange::now_fails)
+    return {fmt::format("Regression: the {} now fails: {}.", comparison.failed->kind.name(),
+                        without_full_stop(failure_text(*comparison.failed)))};
+  const auto change = largest_change(comparison.series, worse ? Verdict::slower : Verdict::faster);
+  if (!change) return {"Improvement: a check or probe failed, and now passes."};
+  const auto subject = comparison.criteria.paired
+                           ? fmt::format("B is {}", name_of(change->judgement.verdict))
+                           : capitalised(std::string(name_of(answer)));
+  return {fmt::format("{}: {}.", subject, largest_change_text(*change, comparison)), {*change}};
 }
 
 }  // namespace
@@ -271,10 +289,8 @@ std::string evidence_text(const SeriesComparison& series, const Criteria& criter
   return fmt::format("{} against {}", old_count, counted(new_count, "sample"));
 }
 
-std::string probed_node(const SeriesComparison& series, const Comparison& comparison) {
-  return is_probe(series.kind().condition) && comparison.spans_nodes
-             ? series.match.old_runs[0]->node()
-             : "";
+std::string probed_node(const SeriesSummary& run, const Comparison& comparison) {
+  return is_probe(run.kind->condition) && comparison.spans_nodes ? run.node() : "";
 }
 
 std::string new_failure_text(const SeriesComparison& series) {
@@ -282,66 +298,27 @@ std::string new_failure_text(const SeriesComparison& series) {
   return loss && !series.new_failures ? loss_text(*loss) : failure_text(series.new_failures);
 }
 
-Strings work_labels(Condition condition) {
-  condition.environment.clear();
-  return condition_labels(condition);
-}
-
-std::string rule_text(const Criteria& criteria, const std::string& min_delta) {
-  auto threshold = format_percent(criteria.threshold);
-  if (criteria.policy != nullptr)
-    threshold = fmt::format("its threshold in {} (or else {})", criteria.policy->file, threshold);
-  return fmt::format("A change counts if it is significant, over {} and over {}.", threshold,
-                     min_delta);
-}
-
-Strings left_out_note(std::size_t records) {
-  if (records == 0) return {};
-  return {fmt::format(
-      "The times in {} of check or doctor are not used, since the same node has a fuller record.",
-      counted(records, "record"))};
-}
-
-Strings side_names(const Criteria& criteria) {
-  return criteria.paired ? Strings{"A", "B"} : Strings{"Old", "New"};
-}
-
-std::string change_text(const Judgement& judgement) {
-  std::string size = fmt::format("takes {} longer", format_percent(judgement.ratio - 1));
-  if (judgement.ratio >= 1.5)
-    size = fmt::format("takes {} times as long", format_factor(judgement.ratio));
-  if (judgement.ratio < 1)
-    size = fmt::format("takes {} less time", format_percent(1 - judgement.ratio));
-  if (judgement.ratio <= 1 / 1.5)
-    size = fmt::format("is {} times as fast", format_factor(1 / judgement.ratio));
-  if (!judgement.has_ratio()) size = "changes";
-  if (is_start_part(judgement.measure) && !judgement.has_ratio())
-    size = judgement.old_seconds > 0 ? "is gone" : "is new";
-  return fmt::format("{} {} ({} to {})", title_of(judgement.measure), size,
-                     format_duration(judgement.old_seconds),
-                     format_duration(judgement.new_seconds));
-}
-
-std::string headline(const Comparison& comparison) {
-  auto sentence = plain_headline(comparison);
+Paragraph comparison_headline(const Comparison& comparison) {
   const auto answer = comparison.answer();
+  const auto [text, told] = answer_text(comparison);
+  Strings more;
   if (answer == Answer::improvement && !comparison.is_settled()) {
     auto doubt = largest_doubt(comparison, true);
     if (comparison.is_first_run_slower()) doubt = "its first run is slower";
-    sentence += fmt::format(" But {}.", doubt.empty() ? "not everything could be judged" : doubt);
+    more.push_back(
+        fmt::format("But {}.", doubt.empty() ? "not everything could be judged" : doubt));
   }
   if (answer == Answer::same && !comparison.only_old.empty())
-    sentence +=
-        fmt::format(" That leaves out {} series with no partner.", comparison.only_old.size());
-  sentence += ready_change_text(comparison, sentence);
-  sentence += changed_part_text(comparison);
-  sentence += first_runs_text(comparison);
-  sentence += passing_failures_text(comparison);
+    more.push_back(
+        fmt::format("That leaves out {} series with no partner.", comparison.only_old.size()));
+  more.insert(more.end(), {ready_change_text(comparison, told), changed_part_text(comparison),
+                           first_runs_text(comparison), passing_failures_text(comparison)});
   const auto warnings = std::ranges::find(comparison.differences, findings_fact, &Difference::key);
   if (warnings != comparison.differences.end())
-    sentence += fmt::format(" The findings differ: {} before, {} now.", old_text(*warnings),
-                            new_text(*warnings));
-  return sentence;
+    more.push_back(fmt::format("The findings differ: {} before, {} now.", old_text(*warnings),
+                               new_text(*warnings)));
+  return Headline{.answer = text, .caveats = more, .is_bad = answer == Answer::regression}
+      .paragraph();
 }
 
 Strings caveats(const Comparison& comparison) {

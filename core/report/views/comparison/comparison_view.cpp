@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
@@ -11,7 +10,6 @@
 #include "report/views/comparison/comparison_text.hpp"
 #include "report/views/comparison/growth_text.hpp"
 #include "report/views/comparison/ticket_view.hpp"
-#include "report/views/lifecycle/step_bars.hpp"
 
 namespace gpulife {
 namespace {
@@ -19,7 +17,7 @@ namespace {
 std::string group_heading(const SeriesComparison& series, const Comparison& comparison) {
   auto common = series.kind();
   common.condition.environment.clear();
-  auto names = probed_node(series, comparison);
+  auto names = probed_node(*series.match.old_runs[0], comparison);
   if (common.backend.empty() && common.condition.program.empty() && !series.match.new_runs.empty())
     names = join(nodes_of({series.match.old_runs[0], series.match.new_runs[0]}), " to ");
   const auto heading = with_commas({names, series_heading(common), device_count_text(common),
@@ -73,7 +71,7 @@ void add_rows(const SeriesComparison& series, const Comparison& comparison, cons
     table.rows.push_back(
         {.cells = {{side_names(criteria)[side]}},
          .message = {failures[side], "",
-                     series.outcome == SeriesOutcome::works ? Tone::warning : Tone::bad}});
+                     series.failure_change == FailureChange::works ? Tone::warning : Tone::bad}});
   }
   for (const auto& judgement : series.judgements) {
     if (layout.steps || is_worth_a_row(judgement, comparison, layout))
@@ -105,7 +103,7 @@ Block differences_block(const Comparison& comparison) {
 SpreadChart sides_spread(const SeriesComparison& series, const Comparison& comparison) {
   const auto& match = series.match;
   const bool by_run = match.has_several_runs();
-  const auto values_in = [&](const Runs& runs, Column column) {
+  const auto values_in = [&](const SeriesSummaries& runs, Column column) {
     if (!by_run) return values_of(*runs[0]->whole, column);
     Values medians;
     for (const auto& level : levels_of(runs, column)) medians.push_back(level.median);
@@ -125,7 +123,7 @@ SpreadChart sides_spread(const SeriesComparison& series, const Comparison& compa
 
 Document comparison_charts(const Comparison& comparison) {
   constexpr std::size_t most_spread_charts = 4;
-  std::vector<std::pair<std::string, Runs>> sides;
+  std::vector<std::pair<std::string, SeriesSummaries>> sides;
   Document charts;
   for (const auto& series : comparison.series) {
     const auto heading = ": " + group_heading(series, comparison);
@@ -160,8 +158,7 @@ Document comparison_view(const Comparison& comparison, const Layout& layout) {
   for (const auto& part : comparison.traced)
     table.rows.push_back(
         {"The parts that changed, in further runs under the tracer", change_cells(part)});
-  const Paragraph answer{headline(comparison),
-                         comparison.answer() == Answer::regression ? Tone::bad : Tone::strong};
+  const auto answer = comparison_headline(comparison);
   Paragraph method{"Times are medians, and ratios are of trimmed means. " +
                        rule_text(criteria, min_delta_text(comparison)) +
                        small_share_text(comparison),
@@ -186,49 +183,9 @@ Document comparison_view(const Comparison& comparison, const Layout& layout) {
 
 }  // namespace
 
-Tone tone_of(Verdict verdict) {
-  constexpr std::array tones{Tone::plain, Tone::warning, Tone::good, Tone::bad};
-  return tones.at(static_cast<std::size_t>(verdict));
-}
-
-Table change_table(const Strings& sides) {
-  return table_of("Series", {"Time"}, {sides[0], sides[1], "Ratio", "95% interval"}, {"Verdict"});
-}
-
-std::vector<Cell> change_cells(const Judgement& judgement) {
-  const bool is_step =
-      std::holds_alternative<Step>(judgement.measure) || is_start_part(judgement.measure);
-  return {{(is_step ? "  " : "") + title_of(judgement.measure)},
-          {format_duration(judgement.old_seconds)},
-          {format_duration(judgement.new_seconds)},
-          {judgement.has_ratio() ? format_factor(judgement.ratio) : "-"},
-          {interval_text(judgement)},
-          {verdict_text(judgement), "", tone_of(judgement.verdict)}};
-}
-
-BarChart typical_bars(const std::vector<std::pair<std::string, Runs>>& subjects) {
-  std::deque<Series> typical;
-  std::vector<LabelledSeries> labelled;
-  for (const auto& [label, runs] : subjects) {
-    if (std::ranges::none_of(runs, &Run::has_times)) continue;
-    Sample sample{.total_seconds = typical_seconds(runs, Column::total)};
-    for (const Step step : all_steps) {
-      const bool is_column = std::ranges::count(all_measures(), Measure(step)) == 0;
-      const auto seconds = typical_seconds(runs, is_column ? Measure(column_of(step)) : step);
-      if (seconds) sample.seconds[step] = *seconds;
-    }
-    for (const Column column : all_columns) {
-      const auto seconds = typical_seconds(runs, column);
-      if (seconds && runs[0]->kind->from_table) sample.table.column_seconds[column] = *seconds;
-    }
-    labelled.push_back({label, &typical.emplace_back(Series{.samples = {sample}})});
-  }
-  return step_bars(labelled);
-}
-
 Report comparison_report(const Comparison& comparison, const Layout& layout) {
   const auto answer = [&] {
-    List list{headline(comparison)};
+    List list{comparison_headline(comparison).text};
     for (const auto& each : comparison.differences)
       list.items.push_back(
           {fmt::format("{}: {} against {}", fact_title(each.key), old_text(each), new_text(each))});

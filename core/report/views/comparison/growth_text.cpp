@@ -33,7 +33,8 @@ Strings step_growth_texts(const StepGrowth& step) {
     if (!sink.on_other_thread) explained += sink.growth();
   }
   const double grown = step.judgement->delta();
-  if (explained < 0.7 * grown) {
+  constexpr double share_that_needs_no_remark = 0.7;
+  if (explained < share_that_needs_no_remark * grown) {
     texts.push_back(fmt::format("{} of the added {} is in no single call or function.",
                                 explained == 0 ? "all" : format_duration(grown - explained),
                                 format_duration(grown)));

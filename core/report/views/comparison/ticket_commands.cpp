@@ -41,7 +41,7 @@ std::string work_flags(const Series& series) {
 }
 
 // The command up to the flags that say where the result goes.
-std::string measuring_command(const Run& run) {
+std::string measuring_command(const SeriesSummary& run) {
   const auto& record = *run.record->whole;
   const auto& series = *run.whole;
   auto text = trim("gpulife " + shell_word(record.kind.text()) + " " +
@@ -76,8 +76,8 @@ std::string paired_command(const Match& match) {
 }
 
 // With the variables that differ between the sides, as this one had them.
-std::string side_command(const Run& run, const Record& record, const Comparison& comparison,
-                         const char* directory) {
+std::string side_command(const SeriesSummary& run, const Record& record,
+                         const Comparison& comparison, const char* directory) {
   std::string text;
   for (const auto& [name, value] : record.node.environment) {
     const FactKey key{FactScope::variable, name};
@@ -85,10 +85,7 @@ std::string side_command(const Run& run, const Record& record, const Comparison&
         std::ranges::count(comparison.differences, key, &Difference::key) > 0)
       text += name + "=" + shell_word(value) + " ";
   }
-  auto program = fact(record.settings, setting_key::command);
-  // The first release recorded only the program's name.
-  if (const auto& name = run.kind->condition.program; program.empty() && !name.empty())
-    program = shell_word(name) + " ...";
+  const auto program = fact(record.settings, setting_key::command);
   return text + measuring_command(run) + " -o " + directory +
          (program.empty() ? "" : " -- " + program);
 }
@@ -106,12 +103,15 @@ std::string criteria_flags(const Criteria& criteria) {
 // That of the headline: one that fails, or else the one that changed most.
 const SeriesComparison& leading_series(const Comparison& comparison) {
   const auto& worst = *std::ranges::max_element(comparison.series, {}, [](const auto& series) {
-    return std::pair(series.answer(), series.outcome);
+    return std::pair(series.answer(), series.failure_change);
   });
   const bool is_worse = worst.answer() == Answer::regression;
   const auto change =
       largest_change(comparison.series, is_worse ? Verdict::slower : Verdict::faster);
-  return change && answer_of(worst.outcome) != worst.answer() ? *change->series : worst;
+  if (!change || answer_of(worst.failure_change) == worst.answer()) return worst;
+  return *std::ranges::find_if(comparison.series, [&](const SeriesComparison& each) {
+    return each.match.new_runs == change->runs && &each.kind() == change->kind;
+  });
 }
 
 }  // namespace
@@ -121,10 +121,12 @@ List how_to_repeat(const Comparison& comparison) {
   const auto& match = leading_series(comparison).match;
   const auto& before = *match.old_runs.back();
   const auto& after = match.new_runs.empty() ? before : *match.new_runs.back();
-  const auto was_measured = [](const Run& run) {
-    return run.whole != nullptr && !run.kind->from_table;
+  const auto can_be_repeated = [&](const SeriesSummary& run) {
+    return run.whole != nullptr && !run.kind->from_table &&
+           (comparison.criteria.paired || run.kind->condition.program.empty() ||
+            run.record->whole->settings.contains(setting_key::command));
   };
-  if (!was_measured(before) || !was_measured(after)) return {};
+  if (!can_be_repeated(before) || !can_be_repeated(after)) return {};
   const auto limits = criteria_flags(comparison.criteria);
   // The table may have other series, which these commands do not measure.
   const auto title =
@@ -133,7 +135,8 @@ List how_to_repeat(const Comparison& comparison) {
     if (match.new_runs.empty()) return {};
     return {title, {{"Measure both sides in turn:", "", {paired_command(match) + limits}}}};
   }
-  const auto step = [&](const char* when, const Run& run, std::size_t times, const char* folder) {
+  const auto step = [&](const char* when, const SeriesSummary& run, std::size_t times,
+                        const char* folder) {
     // A driver that did not start has no devices to make the flags from.
     const auto& other = &run == &before ? after : before;
     const auto& like = run.kind->gpus == 0 && other.kind->gpus > 0 ? other : run;

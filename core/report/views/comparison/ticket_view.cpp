@@ -19,7 +19,7 @@ Strings heading_parts(const SeriesComparison& series, const Comparison& comparis
   // A table's row has nothing else to know it by.
   const bool by_name = kind.from_table && kind.backend.empty() && !match.new_runs.empty();
   Strings parts{by_name ? join(nodes_of({match.old_runs[0], match.new_runs[0]}), " to ")
-                        : probed_node(series, comparison),
+                        : probed_node(*series.match.old_runs[0], comparison),
                 series_name(SeriesKey{.backend = kind.backend, .platform = kind.platform}),
                 match.old_runs[0]->kind->device == kind.device ? kind.device : "",
                 device_count_text(kind)};

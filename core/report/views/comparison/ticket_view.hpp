@@ -16,7 +16,8 @@ List changed_facts(const Comparison& comparison);
 // What was measured, on which system, and with which version of gpulife.
 List unchanged_facts(const Comparison& comparison);
 
-// The commands that measure the series of the largest change again; none for a table's rows.
+// The commands that measure the series of the largest change again. There are none for a table's
+// rows, or for a program whose command is not recorded.
 List how_to_repeat(const Comparison& comparison);
 
 }  // namespace gpulife

@@ -1,4 +1,4 @@
-#include "report/views/fleet/contents_text.hpp"
+
 
 #include <fmt/core.h>
 
@@ -15,9 +15,10 @@ namespace {
 constexpr std::size_t most_contents_lines = 6;
 constexpr std::size_t letters_of_nodes = 60;
 
+std::string day_of(const std::string& time) { return time.substr(0, sizeof "2026-01-31" - 1); }
+
 std::string dates_text(const std::string& first, const std::string& last) {
-  const auto from = first.substr(0, 10);
-  return last.starts_with(from) ? from : from + " to " + last.substr(0, 10);
+  return day_of(first) + (day_of(first) == day_of(last) ? "" : " to " + day_of(last));
 }
 
 std::string age_text(double seconds) {
@@ -42,26 +43,25 @@ Strings contents_lines(const FleetContents& contents) {
   return lines;
 }
 
-Strings contents_warnings(const FleetContents& contents) {
-  Strings lines;
+NodeStates contents_states(const FleetContents& contents) {
+  NodeStates states;
   for (const auto& [model, stray, usual] : contents.strays) {
-    lines.push_back(fmt::format("Stray driver: {} ({}, where {} nodes with {} have {})",
-                                node_list(stray.nodes), stray.driver, usual.nodes.size(), model,
-                                usual.driver));
+    states.push_back({"Stray driver", stray.nodes,
+                      fmt::format("({}, where {} nodes with {} have {})", stray.driver,
+                                  usual.nodes.size(), model, usual.driver)});
   }
-  if (!contents.in_future.empty()) {
-    lines.push_back(fmt::format(
-        "Dated in the future: {} (up to {}). Correct the clock, and delete those records.",
-        node_list(contents.in_future), contents.last.substr(0, 10)));
-  }
-  if (contents.stale.empty()) return lines;
+  states.push_back({"Dated in the future", contents.in_future,
+                    fmt::format("(up to {}). Correct the clock, and delete those records.",
+                                day_of(contents.last))});
+  if (contents.stale.empty()) return states;
   const auto& oldest = *contents.stale.front();
-  const auto dates = dates_text(oldest.started, contents.stale.back()->started);
-  lines.push_back(fmt::format("Stale: {} (last measured {}, {}{} before the others)",
-                              node_list(contents.stale_nodes()), dates,
-                              contains(dates, " to ") ? "up to " : "",
-                              age_text(contents.usual_time - oldest.start_time)));
-  return lines;
+  const auto& newest = *contents.stale.back();
+  states.push_back({"Stale", contents.stale_nodes(),
+                    fmt::format("(last measured {}, {}{} before the others)",
+                                dates_text(oldest.started, newest.started),
+                                day_of(oldest.started) == day_of(newest.started) ? "" : "up to ",
+                                age_text(contents.usual_time - oldest.start_time))});
+  return states;
 }
 
 Strings side_lines(const std::string& side, const FleetContents& contents) {
@@ -69,7 +69,7 @@ Strings side_lines(const std::string& side, const FleetContents& contents) {
   for (auto& part : parts) part = lower(part.substr(0, 1)) + part.substr(1);
   Strings lines;
   if (!parts.empty()) lines.push_back(side + ": " + join(parts, "; "));
-  for (const auto& warning : contents_warnings(contents))
+  for (const auto& warning : state_lines(contents_states(contents)))
     lines.push_back(fmt::format("{}: {}", side, warning));
   return lines;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "report/views/comparison/summary_text.hpp"
+#include "report/views/comparison/change_view.hpp"
 #include "report/views/fleet/fleet_view.hpp"
 
 namespace gpulife {
@@ -48,7 +48,7 @@ Plot distribution_plot(const Group& group) {
       points.push_back({.y = level->median, .name = member->node()});
   }
   Strings slow;
-  for (const auto& outlier : group.slow) slow.push_back(outlier.run->node());
+  for (const auto& outlier : group.slow) slow.push_back(outlier.node());
   const auto [quickest, slowest] = std::ranges::minmax(points, {}, &Point::y);
   return {.title = fmt::format("{} of {}: {}", title_of(measure), counted(points.size(), "node"),
                                kind_heading(*group.kind)),
@@ -61,14 +61,14 @@ BarChart slow_node_bars(const Group& group) {
   constexpr std::size_t most_bars = 8;
   BarChart chart{.title = "The slowest nodes: " + kind_heading(*group.kind), .bars = {{"typical"}}};
   const auto shown = std::min(most_bars, group.slow.size());
-  for (std::size_t i = 0; i < shown; ++i) chart.bars.push_back({group.slow[i].run->node()});
+  for (std::size_t i = 0; i < shown; ++i) chart.bars.push_back({group.slow[i].node()});
   for (const Column column : all_columns) {
     if (column == Column::total || !group.typical.contains(column)) continue;
     chart.parts.push_back(title_of(column));
     chart.columns.push_back(column);
     chart.bars[0].seconds.push_back(group.typical.at(column).seconds);
     for (std::size_t i = 0; i < shown; ++i) {
-      const auto* level = group.slow[i].run->level(column);
+      const auto* level = group.slow[i].runs[0]->level(column);
       chart.bars[i + 1].seconds.push_back(level == nullptr ? 0 : level->median);
     }
   }

@@ -1,6 +1,5 @@
 #include "report/views/fleet/fleet_export.hpp"
 
-#include "diagnose/diagnosis.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/fleet/fleet_text.hpp"
 #include "support/host_ranges.hpp"
@@ -20,19 +19,19 @@ Json typical_times(const Group& group) {
 }
 
 Json outlier_fields(const Outlier& outlier, const OddNodes& odd) {
-  const auto& name = outlier.run->node();
+  const auto& name = outlier.node();
   Strings measures;
   for (const auto& measure : outlier.measures) measures.push_back(lower(title_of(measure)));
   Json fields{{"node", name},
-              {"measure", lower(title_of(outlier.measure))},
-              {"seconds", outlier.seconds},
-              {"typical_s", outlier.typical},
-              {"ratio", outlier.typical > 0 ? Json(outlier.ratio()) : Json()},
+              {"measure", lower(title_of(outlier.judgement.measure))},
+              {"seconds", outlier.judgement.new_seconds},
+              {"typical_s", outlier.judgement.old_seconds},
+              {"ratio", outlier.judgement.old_seconds > 0 ? Json(outlier.judgement.ratio) : Json()},
               {"measures", measures},
               {"set_apart_by", distinguishing_facts_of(odd, name)},
               {"slow_gpus", device_list(outlier.devices)}};
   for (const auto& measure : all_measures()) {
-    if (const auto* level = outlier.run->level(measure))
+    if (const auto* level = outlier.runs[0]->level(measure))
       fields[seconds_key(measure)] = level->median;
   }
   return fields;
@@ -62,8 +61,8 @@ Json difference_list(const Fleet& fleet) {
                       {"fact", short_fact_title(difference.key)},
                       {"value", values_text(difference.key, {difference.value})},
                       {"twins_value", values_text(difference.key, {difference.usual})},
-                      {"twins", difference.twins},
-                      {"twins_with_it", difference.twins_with_it}});
+                      {"twins", difference.peers},
+                      {"twins_with_it", difference.peers_with_it}});
     }
   }
   return list;
@@ -76,41 +75,7 @@ Strings with_fewer_gpus(const Fleet& fleet) {
   return nodes;
 }
 
-Record row_record(const std::string& name, const SeriesKind& kind, const Sample& sample) {
-  const Series series{.backend = kind.backend,
-                      .platform = kind.platform,
-                      .gpus = kind.gpus,
-                      .devices = {{.name = kind.device}},
-                      .condition = {.described = kind_heading(kind)},
-                      .samples = {sample}};
-  return {.kind = record_kind::table, .node = {name}, .series = {series}};
-}
-
 }  // namespace
-
-Json kind_fields(const SeriesKind& kind) {
-  auto labels = condition_labels(kind.condition);
-  if (kind.of_check) labels.emplace_back("health check");
-  const auto count = [](int gpus) { return gpus == 0 ? Json() : Json(gpus); };
-  return {{"backend", kind.backend},
-          {"platform", kind.platform},
-          {"device", kind.device},
-          {"gpus", count(kind.gpus)},
-          {"gpus_in_node", count(kind.gpus_in_node)},
-          {"condition", join(labels, ", ")}};
-}
-
-Json device_list(const std::vector<SlowDevice>& devices) {
-  auto list = Json::array();
-  for (const auto& device : devices) {
-    list.push_back({{"index", device.index},
-                    {"address", device.address},
-                    {"step", name_of(device.step)},
-                    {"seconds", device.seconds},
-                    {"others_s", device.others_seconds}});
-  }
-  return list;
-}
 
 Json contents_fields(const FleetContents& contents) {
   const auto time = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
@@ -127,7 +92,7 @@ Json contents_fields(const FleetContents& contents) {
 
 std::string fleet_json(const Fleet& fleet) {
   Json json{{"format", "gpulife-fleet/1"},
-            {"summary", fleet_headline(fleet)},
+            {"summary", fleet_headline(fleet).text},
             {"nodes", fleet.nodes.size()},
             {"slow", fleet.slow.nodes},
             {"fast", fleet.fast.nodes},
@@ -135,7 +100,7 @@ std::string fleet_json(const Fleet& fleet) {
             {"fewer_gpus", with_fewer_gpus(fleet)},
             {"missing", fleet.missing},
             {"unexpected", fleet.unexpected},
-            {"not_compared", fleet.without_twin},
+            {"not_compared", fleet.without_peer},
             {"failures", Json::array()},
             {"traits", difference_list(fleet)},
             {"groups", Json::array()},
@@ -162,7 +127,7 @@ Rows fleet_rows(const Fleet& fleet) {
     for (const auto& [state, outliers, odd] : {std::tuple("slow", &group.slow, &fleet.slow),
                                                std::tuple("fast", &group.fast, &fleet.fast)}) {
       for (const auto& outlier : *outliers) {
-        const auto& name = outlier.run->node();
+        const auto& name = outlier.node();
         auto notes = distinguishing_facts_of(*odd, name);
         if (!outlier.devices.empty()) notes.push_back(slow_devices_text(outlier.devices));
         add_row(state, {name}, join(notes, "; ")).update(kind_fields(*group.kind));
@@ -185,41 +150,24 @@ Rows fleet_rows(const Fleet& fleet) {
   return rows_of(keys, rows);
 }
 
-Records hidden_failures_as_records(const Fleet& fleet) {
-  Records records;
-  for (const auto& [name, node] : fleet.nodes) {
-    if (!node.has_hidden_failure()) continue;
-    records.push_back({.kind = record_kind::fleet,
-                       .node = {name},
-                       .findings = {make_finding({node_failed}, {severity::critical})}});
-  }
-  return records;
-}
-
-Records fleet_as_records(const Fleet& fleet) {
-  Records records;
+std::vector<SummaryRow> summary_rows(const Fleet& fleet) {
+  std::vector<SummaryRow> rows;
   for (const auto& group : fleet.groups) {
-    Sample typical{.table = {.median_of = static_cast<int>(group.members.size())}};
-    for (const auto& [measure, time] : group.typical) add_time(typical, measure, time.seconds);
-    records.push_back(row_record("typical", *group.kind, typical));
+    const auto heading = kind_heading(*group.kind);
+    rows.push_back({"typical", group.kind, heading, group.members.size()});
+    for (const auto& [measure, typical] : group.typical)
+      rows.back().seconds[measure] = typical.seconds;
     for (const auto& outlier : group.slow) {
-      Sample own;
+      auto& row = rows.emplace_back(SummaryRow{outlier.node(), group.kind, heading});
       for (const auto& measure : all_measures()) {
-        const auto* level = outlier.run->level(measure);
+        const auto* level = outlier.runs[0]->level(measure);
         if (level == nullptr) continue;
-        add_time(own, measure, level->median);
-        own.table.median_of = static_cast<int>(level->samples);
+        row.seconds[measure] = level->median;
+        row.samples = level->samples;
       }
-      records.push_back(row_record(outlier.run->node(), *group.kind, own));
     }
   }
-  std::map<std::string, std::vector<Finding>> findings;
-  for (const auto& [id, severity, nodes] : findings_of(fleet)) {
-    for (const auto& name : nodes) findings[name].push_back(make_finding({id}, {severity}));
-  }
-  for (const auto& [name, own] : findings)
-    records.push_back({.kind = record_kind::fleet, .node = {name}, .findings = own});
-  return records;
+  return rows;
 }
 
 }  // namespace gpulife

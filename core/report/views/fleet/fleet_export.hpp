@@ -2,8 +2,7 @@
 
 #include <string>
 
-#include "fleet/fleet.hpp"
-#include "report/views/json_rows.hpp"
+#include "report/views/fleet/fleet_view.hpp"
 
 // A fleet's summary for other programs. Nothing is cut off.
 namespace gpulife {
@@ -11,15 +10,7 @@ namespace gpulife {
 std::string fleet_json(const Fleet& fleet);
 Rows fleet_rows(const Fleet& fleet);
 
-// For the formats that know only rows and findings: each group's typical row, the slow nodes'
-// rows, and a finding for each node that the report names.
-Records fleet_as_records(const Fleet& fleet);
-
-// Only the finding of each node whose failure its latest records do not show.
-Records hidden_failures_as_records(const Fleet& fleet);
-
-Json kind_fields(const SeriesKind& kind);
-Json contents_fields(const FleetContents& contents);
-Json device_list(const std::vector<SlowDevice>& devices);
+// For the formats that know only rows: each group's typical row, and the slow nodes' rows.
+std::vector<SummaryRow> summary_rows(const Fleet& fleet);
 
 }  // namespace gpulife

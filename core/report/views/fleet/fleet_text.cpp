@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "compare/summaries/run_facts.hpp"
-#include "report/views/fleet/contents_text.hpp"
-#include "support/host_ranges.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -15,7 +13,7 @@ namespace {
 using DistinguishingFacts = std::vector<const DistinguishingFact*>;
 
 std::string difference_text(const DistinguishingFact& difference) {
-  return fmt::format("{} {} (twins: {})", short_fact_title(difference.key),
+  return fmt::format("{} {} (peers: {})", short_fact_title(difference.key),
                      values_text(difference.key, {difference.value}),
                      values_text(difference.key, {difference.usual}));
 }
@@ -47,12 +45,12 @@ std::string difference_sentence(const DistinguishingFacts& differences, const Od
                            ? fmt::format("The {} {} nodes", first.nodes.size(), adjective)
                            : node_list(first.nodes);
   const auto facts = spoken_list(distinct_texts(differences));
-  if (first.twins_with_it == 0)
+  if (first.peers_with_it == 0)
     return fmt::format("{} {} with {}.", subject, several ? "are the only ones" : "is the only one",
                        facts);
   return fmt::format("{} {} {}, like only {} of {} that are not {}.", subject,
-                     several ? "have" : "has", facts, first.twins_with_it,
-                     counted(first.twins, "twin"), adjective);
+                     several ? "have" : "has", facts, first.peers_with_it,
+                     counted(first.peers, "peer"), adjective);
 }
 
 void add_group_notes(const Group& group, Strings& notes) {
@@ -65,7 +63,7 @@ void add_group_notes(const Group& group, Strings& notes) {
   const std::pair<const Measure, Typical>* widest = nullptr;
   for (const auto& entry : group.typical) {
     const auto& typical = entry.second;
-    if (typical.least_ratio <= 2 || typical.upper_quartile <= outlier_seconds) continue;
+    if (!typical.hides_slow_nodes()) continue;
     if (widest == nullptr || typical.least_ratio > widest->second.least_ratio) widest = &entry;
   }
   if (widest == nullptr) return;
@@ -82,11 +80,6 @@ void add_count(Strings& parts, std::size_t count, std::string_view what) {
 }
 
 }  // namespace
-
-std::string node_list(const Strings& nodes) {
-  constexpr std::size_t most_letters = 800;
-  return host_ranges(nodes, most_letters);
-}
 
 Strings fleet_problems(const Fleet& fleet) {
   std::size_t with_fewer_gpus = 0;
@@ -107,34 +100,24 @@ std::string fleet_gaps(const Fleet& fleet) {
   return text;
 }
 
-std::string fleet_headline(const Fleet& fleet) {
+Paragraph fleet_headline(const Fleet& fleet) {
   Strings parts;
   add_count(parts, fleet.slow.nodes.size(), "slow");
   add_count(parts, fleet.fast.nodes.size(), "unusually fast");
-  if (parts.empty()) parts.emplace_back(fleet.has_twins() ? "no outlier" : "no two to compare");
+  if (parts.empty()) parts.emplace_back(fleet.has_peers() ? "no outlier" : "no two to compare");
   for (const auto& problem : fleet_problems(fleet)) parts.push_back(problem);
-  return fmt::format("{}: {}{}.", counted(fleet.nodes.size(), "node"), join(parts, ", "),
-                     fleet_gaps(fleet));
-}
-
-std::string slow_devices_text(const std::vector<SlowDevice>& devices) {
-  if (devices.empty()) return {};
-  Strings names;
-  for (const auto& device : devices) {
-    add_once(names, fmt::format("GPU {}{}", device.index,
-                                device.address.empty() ? "" : " (" + device.address + ")"));
-  }
-  const auto& worst = devices[0];
-  return fmt::format("{} {} {} in {}, the other GPUs {}", spoken_list(names),
-                     names.size() > 1 ? "take up to" : "takes", format_duration(worst.seconds),
-                     name_of(worst.step), format_duration(worst.others_seconds));
+  const auto answer = fmt::format("{}: {}{}.", counted(fleet.nodes.size(), "node"),
+                                  join(parts, ", "), fleet_gaps(fleet));
+  const bool is_bad =
+      !fleet.slow.nodes.empty() || !fleet.failed.nodes.empty() || !fleet.missing.empty();
+  return Headline{.answer = answer, .is_bad = is_bad}.paragraph();
 }
 
 std::map<std::string, std::string> slow_device_sentences(const Fleet& fleet) {
   std::map<std::string, std::string> sentences;
   for (const auto& group : fleet.groups) {
     for (const auto& outlier : group.slow) {
-      const auto& name = outlier.run->node();
+      const auto& name = outlier.node();
       if (!outlier.devices.empty())
         sentences.try_emplace(name, name + ": " + slow_devices_text(outlier.devices) + ".");
     }
@@ -142,26 +125,30 @@ std::map<std::string, std::string> slow_device_sentences(const Fleet& fleet) {
   return sentences;
 }
 
-Strings fleet_roll_call(const Fleet& fleet) {
-  Strings lines;
-  for (const auto& [title, nodes] :
-       {std::pair("Slow", &fleet.slow.nodes), std::pair("Unusually fast", &fleet.fast.nodes),
-        std::pair("Failed", &fleet.failed.nodes), std::pair("Missing", &fleet.missing)}) {
-    if (!nodes->empty()) lines.push_back(fmt::format("{}: {}", title, node_list(*nodes)));
-  }
+NodeStates shortfall_states(const Fleet& fleet) {
+  NodeStates states;
   for (const auto& each : fleet.shortfalls) {
-    lines.push_back(fmt::format("Fewer GPUs: {} ({}, where {} nodes with {} show {})",
-                                node_list(each.nodes), each.kind->gpus_in_node, each.usual_nodes,
-                                each.kind->device, each.usual_gpus));
+    states.push_back({"Fewer GPUs", each.nodes,
+                      fmt::format("({}, where {} nodes with {} show {})", each.kind->gpus_in_node,
+                                  each.usual_nodes, each.kind->device, each.usual_gpus)});
   }
-  for (const auto& warning : contents_warnings(fleet.contents)) lines.push_back(warning);
-  return lines;
+  return states;
+}
+
+NodeStates fleet_states(const Fleet& fleet) {
+  NodeStates states{{"Slow", fleet.slow.nodes},
+                    {"Unusually fast", fleet.fast.nodes},
+                    {"Failed", fleet.failed.nodes},
+                    {"Missing", fleet.missing}};
+  for (const auto& more : {shortfall_states(fleet), contents_states(fleet.contents)})
+    states.insert(states.end(), more.begin(), more.end());
+  return states;
 }
 
 Strings difference_sentences(const OddNodes& odd, const std::string& adjective) {
   std::map<std::pair<std::size_t, Strings>, DistinguishingFacts> by_nodes;
   for (const auto& difference : odd.differences)
-    by_nodes[{difference.twins_with_it, difference.nodes}].push_back(&difference);
+    by_nodes[{difference.peers_with_it, difference.nodes}].push_back(&difference);
   std::vector<DistinguishingFacts> ordered;
   ordered.reserve(by_nodes.size());
   for (const auto& [nodes, differences] : by_nodes) ordered.push_back(differences);
@@ -188,7 +175,7 @@ Strings fleet_notes(const Fleet& fleet) {
   const auto add = [&](const Strings& nodes, std::string_view what) {
     if (!nodes.empty()) notes.push_back(fmt::format("{}: {}.", what, node_list(nodes)));
   };
-  add(fleet.without_twin,
+  add(fleet.without_peer,
       "Not compared, since no other node has times for the same GPU model and count");
   add(fleet.held,
       "Another process was on the GPU, so discovery, Setup, Exit and Total are not judged");

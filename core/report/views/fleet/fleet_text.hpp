@@ -2,40 +2,33 @@
 
 #include <string>
 
-#include "fleet/fleet.hpp"
-#include "report/views/comparison/summary_text.hpp"
+#include "report/views/fleet/fleet_view.hpp"
 
 // A fleet in words, for every format.
 namespace gpulife {
 
-// Host ranges, cut off where a paragraph would become a page.
-std::string node_list(const Strings& nodes);
-
 // "128 nodes: 3 slow, 1 failed, 2 missing."
-std::string fleet_headline(const Fleet& fleet);
-
-// "1 failed", "2 stale" and so on: what is wrong with nodes, apart from their times.
-Strings fleet_problems(const Fleet& fleet);
-
-// "; 2 missing; 1 damaged record skipped", or empty.
-std::string fleet_gaps(const Fleet& fleet);
-
-// "GPU 5 (0000:05:00.0) takes 1.62 s in context, the other GPUs 121 ms"; empty for no devices.
-std::string slow_devices_text(const std::vector<SlowDevice>& devices);
+Paragraph fleet_headline(const Fleet& fleet);
 
 // "n023: GPU 5 ...", for each slow node in which only some GPUs are slow.
 std::map<std::string, std::string> slow_device_sentences(const Fleet& fleet);
 
-// "Slow: n[003,017]", and so on for the failed and the missing.
-Strings fleet_roll_call(const Fleet& fleet);
-
-// "The 3 slow nodes are the only ones with persistence off (their twins: on)."
+// "The 3 slow nodes are the only ones with persistence off (their peers: on)."
 Strings difference_sentences(const OddNodes& odd, const std::string& adjective);
 
-// "persistence off (twins: on)", for each difference that the node has.
+// "persistence off (peers: on)", for each difference that the node has.
 Strings distinguishing_facts_of(const OddNodes& odd, const std::string& node);
 
 // What was left out or could not be judged.
 Strings fleet_notes(const Fleet& fleet);
+
+// The nodes with fewer GPUs than their peers.
+NodeStates shortfall_states(const Fleet& fleet);
+
+// The nodes with a stray driver, a date in the future or stale records.
+NodeStates contents_states(const FleetContents& contents);
+
+// One side's dates, drivers and those states, each line after the side's name.
+Strings side_lines(const std::string& side, const FleetContents& contents);
 
 }  // namespace gpulife

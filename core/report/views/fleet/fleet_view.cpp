@@ -6,11 +6,8 @@
 #include <set>
 
 #include "report/views/cells.hpp"
-#include "report/views/fleet/contents_text.hpp"
 #include "report/views/fleet/fleet_export.hpp"
 #include "report/views/fleet/fleet_text.hpp"
-#include "report/views/policy/policy_view.hpp"
-#include "support/clock.hpp"
 #include "support/host_ranges.hpp"
 
 namespace gpulife {
@@ -27,14 +24,16 @@ Table outlier_table(const Fleet& fleet, const OddNodes& odd, std::vector<Outlier
   auto table = table_of("", {heading, "Most in"}, {"Time", "Typical", "Ratio"}, {"Series"});
   std::set<std::string> waiting(odd.nodes.begin(), odd.nodes.end());
   for (const auto* outlier : outliers) {
-    if (waiting.erase(outlier->run->node()) == 0) continue;
-    table.rows.push_back({.cells = {{outlier->run->node()},
-                                    {title_of(outlier->measure)},
-                                    {format_duration(outlier->seconds)},
-                                    {format_duration(outlier->typical)},
-                                    {outlier->typical > 0 ? format_factor(outlier->ratio()) : "-",
-                                     "", outlier->ratio() > 1 ? Tone::bad : Tone::plain},
-                                    {kind_heading(*outlier->run->kind)}}});
+    if (waiting.erase(outlier->node()) == 0) continue;
+    table.rows.push_back(
+        {.cells = {
+             {outlier->node()},
+             {title_of(outlier->judgement.measure)},
+             {format_duration(outlier->judgement.new_seconds)},
+             {format_duration(outlier->judgement.old_seconds)},
+             {outlier->judgement.old_seconds > 0 ? format_factor(outlier->judgement.ratio) : "-",
+              "", outlier->judgement.ratio > 1 ? Tone::bad : Tone::plain},
+             {kind_heading(*outlier->runs[0]->kind)}}});
   }
   return table;
 }
@@ -91,15 +90,13 @@ Table typical_table(const Fleet& fleet, const std::vector<Measure>& measures) {
 }
 
 Document fleet_view(const Fleet& fleet, const Layout& layout) {
-  const bool bad =
-      !fleet.slow.nodes.empty() || !fleet.failed.nodes.empty() || !fleet.missing.empty();
-  Document document{Paragraph{fleet_headline(fleet), bad ? Tone::bad : Tone::strong}};
+  Document document{fleet_headline(fleet)};
   const auto add_table = [&](Table table) {
     add_bounded_table(document, std::move(table), layout.most_rows);
   };
-  add_bounded_list(document, "", fleet_roll_call(fleet), layout.most_rows);
+  add_bounded_list(document, "", state_lines(fleet_states(fleet)), layout.most_rows);
   document.emplace_back(List{}.add(contents_lines(fleet.contents)));
-  add_bounded_list(document, "What sets them apart from their twins", explanations(fleet),
+  add_bounded_list(document, "What sets them apart from their peers", explanations(fleet),
                    layout.most_rows);
   add_table(outlier_table(fleet, fleet.slow, &Group::slow, "Slow node"));
   add_table(outlier_table(fleet, fleet.fast, &Group::fast, "Fast node"));
@@ -111,11 +108,11 @@ Document fleet_view(const Fleet& fleet, const Layout& layout) {
     std::erase_if(steps, [](const Measure& each) { return std::holds_alternative<Column>(each); });
     add_table(typical_table(fleet, steps));
   }
-  if (fleet.has_twins()) {
+  if (fleet.has_peers()) {
     document.emplace_back(
         Paragraph{fmt::format("Typical is the median of the like nodes. A node is slow if it takes "
                               "over {} times as long, over {} more, and noise cannot explain it.",
-                              outlier_ratio, format_duration(outlier_seconds)),
+                              outlier_margin.ratio, format_duration(outlier_margin.seconds)),
                   Tone::faint});
   }
   add_bounded_list(document, "", fleet_notes(fleet), layout.most_rows);
@@ -125,31 +122,10 @@ Document fleet_view(const Fleet& fleet, const Layout& layout) {
 
 }  // namespace
 
-void add_bounded_list(Document& document, const std::string& title, const Strings& items,
-                      std::size_t most) {
-  List list{.title = title};
-  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) list.items.push_back({items[i]});
-  if (items.size() > most) list.items.push_back({fmt::format("and {} more", items.size() - most)});
-  if (!items.empty()) document.emplace_back(std::move(list));
-}
-
-void add_damage_list(Document& document, const Strings& damage, std::size_t most) {
-  add_bounded_list(document, "Skipped", damage, most);
-  if (!damage.empty()) std::get<List>(document.back()).page_only = true;
-}
-
-void add_bounded_table(Document& document, Table table, std::size_t most) {
-  if (table.rows.size() > most) {
-    const auto rest = fmt::format("and {} more", table.rows.size() - most);
-    table.rows.resize(most);
-    table.rows.push_back({.group = table.rows.back().group, .message = {rest, "", Tone::faint}});
-  }
-  if (!table.rows.empty()) document.emplace_back(std::move(table));
-}
-
 Document fleet_answer(const Fleet& fleet) {
-  return {
-      List{fleet_headline(fleet)}.add(fleet_roll_call(fleet)).add(contents_lines(fleet.contents))};
+  return {List{fleet_headline(fleet).text}
+              .add(state_lines(fleet_states(fleet)))
+              .add(contents_lines(fleet.contents))};
 }
 
 Report fleet_report(const Fleet& fleet, RecordSpan records, const Layout& layout) {
@@ -167,10 +143,9 @@ Report fleet_report(const Fleet& fleet, RecordSpan records, const Layout& layout
   };
   return {.document = document,
           .rows = [&] { return fleet_rows(fleet); },
-          .published_rows = [&] { return published_rows(fleet_as_records(fleet)); },
+          .published_rows = [&] { return published_rows({}, summary_rows(fleet)); },
           .json = [&] { return fleet_json(fleet); },
-          .metrics = [&] { return lifecycle_metrics(fleet_as_records(fleet)); },
-          .policy = [&] { return draft_policy(fleet, unix_seconds()); },
+          .metrics = [&] { return lifecycle_metrics({}, summary_rows(fleet), findings_of(fleet)); },
           .answer = [&] { return fleet_answer(fleet); },
           .parts_with_answer = {Part::document, Part::rows, Part::json, Part::metrics},
           .notes = [=] { return lifecycle_notes(records); }};

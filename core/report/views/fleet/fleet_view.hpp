@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fleet/fleet.hpp"
+#include "report/views/comparison/change_view.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 
 namespace gpulife {
@@ -16,12 +17,19 @@ Document fleet_answer(const Fleet& fleet);
 // columns.
 Document fleet_charts(const Fleet& fleet);
 
-// These add nothing that is empty, and only count what is beyond `most`.
-void add_bounded_table(Document& document, Table table, std::size_t most);
-void add_bounded_list(Document& document, const std::string& title, const Strings& items,
-                      std::size_t most);
+// "1 failed", "2 stale" and so on: what is wrong with nodes, apart from their times.
+Strings fleet_problems(const Fleet& fleet);
 
-// On a page only: elsewhere standard error names it.
-void add_damage_list(Document& document, const Strings& damage, std::size_t most);
+// "; 2 missing; 1 damaged record skipped", or empty.
+std::string fleet_gaps(const Fleet& fleet);
+
+// The nodes that are slow, failed, missing, stale and so on.
+NodeStates fleet_states(const Fleet& fleet);
+
+// "Records from 2026-01-06 to 2026-06-30", and "Driver 550.1 (62): n[001-062]" for each driver.
+Strings contents_lines(const FleetContents& contents);
+
+// The same for other programs, with the stray and stale nodes.
+Json contents_fields(const FleetContents& contents);
 
 }  // namespace gpulife

@@ -1,7 +1,6 @@
 #include "report/views/fleet/rollout_export.hpp"
 
-#include "report/views/comparison/comparison_export.hpp"
-#include "report/views/fleet/fleet_export.hpp"
+#include "report/views/comparison/change_view.hpp"
 #include "report/views/fleet/fleet_text.hpp"
 #include "report/views/fleet/rollout_text.hpp"
 #include "report/views/json_rows.hpp"
@@ -21,8 +20,8 @@ Json node_fields(const NodeChange& change) {
       {"node", change.node}, {"answer", name_of(change.answer)}, {"note", reason_for(change)}};
   add_bound(fields, change.bound);
   if (!change.largest) return fields;
-  fields.update(kind_fields(*change.kind));
-  const auto largest = measure_change(*change.largest);
+  fields.update(kind_fields(*change.largest->kind));
+  const auto largest = measure_change(change.largest->judgement);
   for (const char* key : {"measure", "old_s", "new_s", "ratio"}) fields[key] = largest[key];
   return fields;
 }
@@ -41,7 +40,7 @@ Json model_fields(const Rollout& rollout, const ModelChange& model) {
 std::string rollout_json(const Rollout& rollout) {
   Json json{{"format", "gpulife-rollout/1"},
             {"answer", name_of(rollout.answer())},
-            {"summary", rollout_headline(rollout)},
+            {"summary", rollout_headline(rollout).text},
             {"settled", rollout.is_settled()},
             {"threshold", rollout.criteria.threshold},
             {"min_delta_s", rollout.criteria.min_delta},
@@ -68,12 +67,8 @@ std::string rollout_json(const Rollout& rollout) {
     for (const auto& judgement : group.judgements)
       entry["measures"].push_back(measure_change(judgement));
   }
-  for (const auto& [difference, nodes] : rollout.facts) {
-    json["differences"].push_back({{"what", short_fact_title(difference.key)},
-                                   {"old", old_text(difference)},
-                                   {"new", new_text(difference)},
-                                   {"nodes", host_ranges(nodes)}});
-  }
+  for (const auto& change : rollout.facts)
+    json["differences"].push_back(fact_change_fields(change));
   return json_line(json);
 }
 

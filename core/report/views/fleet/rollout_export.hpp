@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compare/rollout.hpp"
+#include "fleet/rollout.hpp"
 #include "report/report.hpp"
 
 // A rollout for other programs. Nothing is cut off.

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "model/text/series_text.hpp"
-#include "report/views/comparison/comparison_text.hpp"
+#include "report/views/comparison/change_view.hpp"
 #include "report/views/fleet/fleet_text.hpp"
 #include "support/host_ranges.hpp"
 #include "support/units.hpp"
@@ -18,9 +17,9 @@ std::string change_across_nodes(const Rollout& rollout, const std::vector<Series
                                 Verdict verdict) {
   const auto strongest = largest_change(groups, verdict);
   if (!strongest) return {};
-  const auto& group = *strongest->series;
-  return fmt::format("{}, {}{}", across_text(rollout, group), change_text(*strongest->judgement),
-                     groups.size() > 1 ? " on " + kind_heading(group.kind()) : "");
+  return fmt::format("{}, {}{}", across_text(rollout, strongest->runs),
+                     change_text(strongest->judgement),
+                     groups.size() > 1 ? " on " + kind_heading(*strongest->kind) : "");
 }
 
 // "3 of 18 nodes are worse; across 18 nodes, ..."
@@ -40,11 +39,11 @@ std::string model_name(const ModelChange& model) {
 }
 
 // A node that hangs matters more than any time. Of several ways to fail, one is told, a hang first.
-std::string failures_sentence(const Rollout& rollout, SeriesOutcome outcome) {
+std::string failures_sentence(const Rollout& rollout, FailureChange failure_change) {
   std::map<std::pair<bool, std::string>, Strings, std::greater<>> by_reason;
   std::size_t count = 0;
   for (const auto& change : rollout.nodes) {
-    if (change.outcome != outcome) continue;
+    if (change.failure_change != failure_change) continue;
     const auto* run = change.failed_run;
     const bool hung = run != nullptr && run->failures.first->status == status::timeout;
     by_reason[{hung, reason_for(change)}].push_back(change.node);
@@ -53,36 +52,19 @@ std::string failures_sentence(const Rollout& rollout, SeriesOutcome outcome) {
   if (count == 0) return {};
   const auto& [reason, nodes] = *by_reason.begin();
   const auto others = count - nodes.size();
-  return fmt::format(" {} {}{}.", host_ranges(nodes, 60), reason.second,
+  return fmt::format("{} {}{}.", host_ranges(nodes, 60), reason.second,
                      others == 0 ? "" : fmt::format(" (and {} in another way)", others));
-}
-
-// "No change was found" would be false of a table's rows, whose times may differ a lot.
-std::string single_sample_headline(const Rollout& rollout) {
-  const NodeChange* widest = nullptr;
-  double most_seconds = rollout.criteria.min_delta;
-  for (const auto& change : rollout.nodes) {
-    if (!change.largest || change.largest->verdict != Verdict::inconclusive ||
-        change.largest->cause != InconclusiveCause::single_sample)
-      continue;
-    const double seconds = std::abs(change.largest->new_seconds - change.largest->old_seconds);
-    if (seconds <= most_seconds ||
-        seconds <= rollout.criteria.threshold * change.largest->old_seconds)
-      continue;
-    most_seconds = seconds;
-    widest = &change;
-  }
-  if (widest == nullptr) return {};
-  return fmt::format("No verdict from single samples, but on {}, {}", widest->node,
-                     change_text(*widest->largest));
 }
 
 std::string paired_nodes_headline(const Rollout& rollout) {
   const auto answer = rollout.answer();
   const auto all = counted(rollout.nodes.size(), "node");
   const auto open = rollout.nodes_with(Answer::inconclusive).size();
-  if (answer == Answer::inconclusive && !single_sample_headline(rollout).empty())
-    return single_sample_headline(rollout);
+  // "No change was found" would be false of a table's rows, whose times may differ a lot.
+  if (const auto* single = rollout.largest_in_single_samples();
+      single != nullptr && answer == Answer::inconclusive)
+    return fmt::format("No verdict from single samples, but on {}, {}", single->node(),
+                       change_text(single->judgement));
   if (answer == Answer::inconclusive)
     return fmt::format("Inconclusive: no change was found, but {} of {} cannot be judged", open,
                        all);
@@ -103,36 +85,36 @@ std::string paired_nodes_headline(const Rollout& rollout) {
 
 }  // namespace
 
-std::string rollout_headline(const Rollout& rollout) {
+Paragraph rollout_headline(const Rollout& rollout) {
   const auto answer = rollout.answer();
-  auto text = paired_nodes_headline(rollout) + ".";
-  text += failures_sentence(rollout, SeriesOutcome::now_fails) +
-          failures_sentence(rollout, SeriesOutcome::still_fails);
+  Strings more{failures_sentence(rollout, FailureChange::now_fails),
+               failures_sentence(rollout, FailureChange::still_fails)};
   if (const auto gone = rollout.only_old.size(); gone > 0)
-    text += fmt::format(" {} {} no new record.", counted(gone, "node"), gone == 1 ? "has" : "have");
+    more.push_back(
+        fmt::format("{} {} no new record.", counted(gone, "node"), gone == 1 ? "has" : "have"));
   if (const auto kept = rollout.kept_driver().size(); kept > 0)
-    text += fmt::format(" {} did not change driver.", counted(kept, "node"));
+    more.push_back(counted(kept, "node") + " did not change driver.");
   Strings not_tried;
   for (const auto& model : rollout.models) {
     if (!model.answer && !model.model.empty()) not_tried.push_back(model.model);
   }
-  if (!not_tried.empty()) text += fmt::format(" Not tried: {}.", spoken_list(not_tried));
+  if (!not_tried.empty()) more.push_back(fmt::format("Not tried: {}.", spoken_list(not_tried)));
   if (!rollout.damage.empty())
-    text += fmt::format(" {} skipped.", counted(rollout.damage.size(), "damaged record"));
-  const auto cost = [&](const NodeChange& change) {
-    const bool decides = change.largest && change.largest->changed() && change.answer == answer;
-    return decides ? std::abs(change.largest->delta()) : 0;
-  };
-  const auto largest = std::ranges::max_element(rollout.nodes, {}, cost);
-  if (largest != rollout.nodes.end() && cost(*largest) > 0)
-    text += fmt::format(" The largest change is on {}: {}.", largest->node, reason_for(*largest));
+    more.push_back(counted(rollout.damage.size(), "damaged record") + " skipped.");
+  const auto changes = rollout.changes();
+  if (!changes.empty() && changes[0]->judgement.changed() &&
+      answer_of(changes[0]->judgement.verdict) == answer)
+    more.push_back(fmt::format("The largest change is on {}: {}.", changes[0]->node(),
+                               change_text(changes[0]->judgement)));
   if (answer == Answer::improvement && !rollout.is_settled())
-    text += " But a slowdown in another step is not ruled out.";
-  return text;
+    more.emplace_back("But a slowdown in another step is not ruled out.");
+  return Headline{.answer = paired_nodes_headline(rollout) + ".",
+                  .caveats = more,
+                  .is_bad = answer == Answer::regression}
+      .paragraph();
 }
 
-std::string across_text(const Rollout& rollout, const SeriesComparison& group) {
-  const auto& runs = group.match.new_runs;
+std::string across_text(const Rollout& rollout, const SeriesSummaries& runs) {
   return "across " + counted(runs.size(), "node") +
          (rollout.node(runs[0]->node()).kept_driver ? " that kept their driver" : "");
 }
@@ -160,7 +142,8 @@ std::string model_sentence(const Rollout& rollout, const ModelChange& model) {
 }
 
 std::string reason_for(const NodeChange& change) {
-  if (const auto& largest = change.largest) {
+  if (change.largest) {
+    const auto* largest = &change.largest->judgement;
     if (largest->changed()) return change_text(*largest);
     if (largest->cause == InconclusiveCause::other_process)
       return "another process was on the GPU on one side only";
@@ -169,7 +152,8 @@ std::string reason_for(const NodeChange& change) {
                                         : ", within the noise");
   }
   auto failure = change.failed == nullptr ? "" : failure_text(*change.failed);
-  if (change.loss) failure = backend_title(change.kind->backend) + ": " + loss_text(*change.loss);
+  if (change.loss)
+    failure = backend_title(change.failed_kind->backend) + ": " + loss_text(*change.loss);
   if (change.failed_run != nullptr) {
     const auto& failures = change.failed_run->failures;
     failure =
@@ -177,49 +161,44 @@ std::string reason_for(const NodeChange& change) {
         (failures.lasting ? ""
                           : fmt::format(" ({} of {} samples)", failures.failed, failures.tried));
   }
-  if (change.outcome == SeriesOutcome::now_fails) return "now fails: " + failure;
-  if (change.outcome == SeriesOutcome::now_works) return "failed and now works";
-  if (change.outcome == SeriesOutcome::still_fails) return "fails on both sides: " + failure;
-  if (change.outcome == SeriesOutcome::may_fail_more) return "may fail more often: " + failure;
-  if (change.outcome == SeriesOutcome::works) return {};
+  if (change.failure_change == FailureChange::now_fails) return "now fails: " + failure;
+  if (change.failure_change == FailureChange::now_works) return "failed and now works";
+  if (change.failure_change == FailureChange::still_fails) return "fails on both sides: " + failure;
+  if (change.failure_change == FailureChange::may_fail_more)
+    return "may fail more often: " + failure;
+  if (change.failure_change == FailureChange::works) return {};
   return failure.empty() ? "no series in common; measure both sides with the same flags" : failure;
 }
 
-Strings rollout_roll_call(const Rollout& rollout) {
-  Strings lines;
-  const auto add = [&](std::string_view title, const Strings& nodes, bool in_short = false) {
-    constexpr std::size_t one_line = 50;
-    if (nodes.empty()) return;
-    lines.push_back(fmt::format("{} ({}): {}", title, nodes.size(),
-                                in_short ? host_ranges(nodes, one_line) : node_list(nodes)));
-  };
-  add("Worse", rollout.nodes_with(Answer::regression));
-  add("Better", rollout.nodes_with(Answer::improvement));
-  add("Inconclusive", rollout.nodes_with(Answer::inconclusive), true);
-  add("Same", rollout.nodes_with(Answer::same), true);
-  add("Did not change driver", rollout.kept_driver());
-  add("No partner, only in Old", rollout.only_old);
-  add("No partner, only in New", rollout.only_new);
-  return lines;
+NodeStates rollout_states(const Rollout& rollout) {
+  return {{"Worse", rollout.nodes_with(Answer::regression)},
+          {"Better", rollout.nodes_with(Answer::improvement)},
+          {.state = "Inconclusive",
+           .nodes = rollout.nodes_with(Answer::inconclusive),
+           .in_short = true},
+          {.state = "Same", .nodes = rollout.nodes_with(Answer::same), .in_short = true},
+          {"Did not change driver", rollout.kept_driver()},
+          {"No partner, only in Old", rollout.only_old},
+          {"No partner, only in New", rollout.only_new}};
 }
 
 Strings rollout_notes(const Rollout& rollout) {
   auto notes = left_out_note(rollout.left_out);
-  Strings by_twins;
+  Strings by_peers;
   Strings with_failures;
   for (const auto& change : rollout.nodes) {
-    if (change.judged_by_twins) by_twins.push_back(change.node);
-    if (change.had_failures && change.outcome == SeriesOutcome::works)
+    if (change.judged_by_peers) by_peers.push_back(change.node);
+    if (change.had_failures && change.failure_change == FailureChange::works)
       with_failures.push_back(change.node);
   }
   if (!with_failures.empty())
     notes.push_back(
         "Some samples failed, which does not decide the answer: " + node_list(with_failures) + ".");
-  if (!by_twins.empty()) {
+  if (!by_peers.empty()) {
     notes.push_back(fmt::format(
-        "With {} or more twins, the scatter of their changes is used as a node's noise, and they "
+        "With {} or more peers, the scatter of their changes is used as a node's noise, and they "
         "share one false-alarm rate. A node compared alone may get another answer: {}.",
-        fewest_to_show_scatter, node_list(by_twins)));
+        fewest_to_show_scatter, node_list(by_peers)));
   }
   if (!rollout.held.empty())
     notes.push_back(

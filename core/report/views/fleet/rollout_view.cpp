@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "report/views/comparison/comparison_text.hpp"
-#include "report/views/comparison/comparison_view.hpp"
-#include "report/views/fleet/contents_text.hpp"
+#include "report/views/comparison/change_view.hpp"
 #include "report/views/fleet/fleet_text.hpp"
 #include "report/views/fleet/rollout_export.hpp"
 #include "report/views/fleet/rollout_text.hpp"
@@ -30,58 +27,31 @@ Table fact_change_table(const Rollout& rollout) {
   return table;
 }
 
-// The worst first.
-std::vector<const NodeChange*> timed_changes(const Rollout& rollout) {
-  std::vector<const NodeChange*> changes;
+Strings failure_change_lines(const Rollout& rollout) {
+  std::map<std::pair<Answer, std::string>, Strings, std::greater<>> by_reason;
   for (const auto& change : rollout.nodes) {
-    if (change.largest) changes.push_back(&change);
-  }
-  std::ranges::stable_sort(changes, std::greater<>(), [](const NodeChange* change) {
-    return std::pair(change->answer, std::abs(change->largest.value_or(Judgement()).delta()));
-  });
-  return changes;
-}
-
-Strings outcome_lines(const Rollout& rollout) {
-  std::map<std::pair<Answer, std::string>, Strings, std::greater<>> by_outcome;
-  for (const auto& change : rollout.nodes) {
-    if (change.outcome != SeriesOutcome::works)
-      by_outcome[{change.answer, reason_for(change)}].push_back(change.node);
+    if (change.failure_change != FailureChange::works)
+      by_reason[{change.answer, reason_for(change)}].push_back(change.node);
   }
   Strings lines;
-  for (const auto& [outcome, nodes] : by_outcome)
-    lines.push_back(node_list(nodes) + ": " + outcome.second);
+  for (const auto& [failure_change, nodes] : by_reason)
+    lines.push_back(node_list(nodes) + ": " + failure_change.second);
   return lines;
-}
-
-// Nodes that changed in the same step by about as much, and have the same model, the worst first.
-std::vector<std::vector<const NodeChange*>> like_changes(const Rollout& rollout) {
-  constexpr double like_ratio = 1.3;
-  // In a large fleet many nodes stray within the noise, and would bury those that changed.
-  const bool many_stray = rollout.nodes_with(Answer::inconclusive).size() > 8;
-  std::vector<std::vector<const NodeChange*>> sets;
-  for (const auto* change : timed_changes(rollout)) {
-    if (many_stray && change->answer == Answer::inconclusive) continue;
-    const auto like = std::ranges::find_if(sets, [&](const auto& set) {
-      const auto& one = *set[0]->largest;
-      const auto& other = *change->largest;
-      return set[0]->kind->device == change->kind->device && one.measure == other.measure &&
-             one.changed() && one.verdict == other.verdict &&
-             std::abs(one.shift.estimate - other.shift.estimate) < std::log(like_ratio);
-    });
-    (like == sets.end() ? sets.emplace_back() : *like).push_back(change);
-  }
-  return sets;
 }
 
 Table node_change_table(const Rollout& rollout) {
   auto table = table_of("", {"Nodes", "Most in"}, {"Old", "New", "Ratio"}, {"Verdict", "Series"});
-  for (auto& set : like_changes(rollout)) {
+  auto changes = rollout.changes();
+  // In a large fleet many nodes stray within the noise, and would bury those that changed.
+  constexpr std::size_t most_inconclusive_rows = 8;
+  if (rollout.nodes_with(Answer::inconclusive).size() > most_inconclusive_rows)
+    std::erase_if(changes, [](const Change* change) { return !change->judgement.changed(); });
+  for (auto& set : sets_of_like(changes, changed_alike)) {
     Strings nodes;
-    for (const auto* change : set) nodes.push_back(change->node);
-    std::ranges::sort(set, {}, [](const NodeChange* change) { return change->largest->ratio; });
+    for (const auto* change : set) nodes.push_back(change->node());
+    std::ranges::sort(set, {}, [](const Change* change) { return change->judgement.ratio; });
     const auto& middle = *set[set.size() / 2];
-    auto cells = change_cells(*middle.largest);
+    auto cells = change_cells(middle.judgement);
     cells[0].text = trim(cells[0].text);
     cells.erase(cells.end() - 2);  // The interval would make the table too wide.
     cells.insert(cells.begin(), {host_ranges(nodes, letters_in_cell)});
@@ -98,7 +68,8 @@ Document across_view(const Rollout& rollout, const Layout& layout) {
   const bool in_short = !layout.steps && rollout.groups.size() > 2;
   for (std::size_t i = 0; i < std::min(rollout.groups.size(), layout.most_rows); ++i) {
     const auto& group = rollout.groups[i];
-    const auto heading = kind_heading(group.kind()) + ", " + across_text(rollout, group);
+    const auto heading =
+        kind_heading(group.kind()) + ", " + across_text(rollout, group.match.new_runs);
     if (in_short && group.answer() == Answer::same) {
       same.add({heading});
       continue;
@@ -124,12 +95,12 @@ Plot change_plot(const Rollout& rollout) {
                        {.label = "worse", .joined = false, .alarming = true},
                        {.label = "better", .joined = false}}};
   std::vector<double> times;
-  for (const auto* change : timed_changes(rollout)) {
-    const auto judgement = change->largest.value_or(Judgement());
+  for (const auto* change : rollout.changes()) {
+    const auto& judgement = change->judgement;
     if (!judgement.changed() || !judgement.has_ratio()) continue;
     auto& points = plot.curves[judgement.verdict == Verdict::slower ? 1 : 2].points;
     points.push_back({judgement.old_seconds, judgement.new_seconds,
-                      points.size() < most_named ? change->node : ""});
+                      points.size() < most_named ? change->node() : ""});
     times.insert(times.end(), {judgement.old_seconds, judgement.new_seconds});
   }
   if (!times.empty()) {
@@ -141,17 +112,17 @@ Plot change_plot(const Rollout& rollout) {
 }
 
 Document rollout_view(const Rollout& rollout, const Layout& layout) {
-  Document document{Paragraph{rollout_headline(rollout),
-                              rollout.answer() == Answer::regression ? Tone::bad : Tone::strong}};
+  Document document{rollout_headline(rollout)};
   Strings models;
   for (const auto& model : rollout.models) models.push_back(model_sentence(rollout, model));
   if (models.size() > 1 || !rollout.kept_driver().empty())
     add_bounded_list(document, "By GPU model", models, layout.most_rows);
-  add_bounded_list(document, "", rollout_roll_call(rollout), layout.most_rows);
+  add_bounded_list(document, "", state_lines(rollout_states(rollout), /*with_counts=*/true),
+                   layout.most_rows);
   document.emplace_back(List{}
                             .add(side_lines("Old", rollout.old_contents))
                             .add(side_lines("New", rollout.new_contents)));
-  add_bounded_list(document, "Failures and gaps", outcome_lines(rollout), layout.most_rows);
+  add_bounded_list(document, "Failures and gaps", failure_change_lines(rollout), layout.most_rows);
   if (rollout.facts.empty())
     document.emplace_back(Paragraph{"Nothing else that is recorded differs between the two."});
   add_bounded_table(document, fact_change_table(rollout), layout.most_rows);
@@ -180,7 +151,9 @@ Report rollout_report(const Rollout& rollout, const Layout& layout) {
           .rows = [&] { return rollout_rows(rollout); },
           .json = [&] { return rollout_json(rollout); },
           .answer =
-              [&] { return Document{List{rollout_headline(rollout)}.add(rollout_notes(rollout))}; },
+              [&] {
+                return Document{List{rollout_headline(rollout).text}.add(rollout_notes(rollout))};
+              },
           .parts_with_answer = {Part::document, Part::json}};
 }
 

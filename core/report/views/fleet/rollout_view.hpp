@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/rollout.hpp"
+#include "fleet/rollout.hpp"
 #include "report/views/fleet/fleet_view.hpp"
 
 namespace gpulife {

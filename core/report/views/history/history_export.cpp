@@ -1,8 +1,7 @@
 #include "report/views/history/history_export.hpp"
 
-#include "report/views/comparison/comparison_export.hpp"
-#include "report/views/comparison/summary_text.hpp"
-#include "report/views/fleet/fleet_export.hpp"
+#include "report/views/comparison/change_view.hpp"
+#include "report/views/fleet/fleet_view.hpp"
 #include "report/views/history/trend_text.hpp"
 #include "support/host_ranges.hpp"
 
@@ -23,7 +22,7 @@ std::vector<Json> period_objects(const Trends& trends, const History& history) {
     const auto& period = history.periods[at];
     Json shared{{"machine", period.runs[0]->node()}};
     shared.update(key_fields(*period.runs[0]->kind));
-    shared.update(Json{{trends.choice.by, period.name}, {"runs", period.runs.size()}});
+    shared.update(Json{{name_of(trends.choice.by), period.name}, {"runs", period.runs.size()}});
     for (const auto& measure : measures_of(period.runs)) {
       const auto seconds = typical_seconds(period.runs, measure);
       if (!seconds) continue;
@@ -31,7 +30,8 @@ std::vector<Json> period_objects(const Trends& trends, const History& history) {
       row.update(measure_fields(measure));
       row["seconds"] = *seconds;
       add_verdict(row, "", measure, changes[at].step);
-      row["baseline"] = history.baseline ? Json(history.periods[*history.baseline].name) : Json();
+      row["baseline"] =
+          history.baseline_period ? Json(history.periods[*history.baseline_period].name) : Json();
       add_verdict(row, "baseline_", measure, changes[at].since_baseline);
     }
   }
@@ -60,24 +60,20 @@ Json trend_fields(const Trends& trends, const TrendChange& change) {
                      {"note", capitalised(trend_sentence(trends, change)) + " " +
                                   cause_sentences(trends, change)}});
   for (const auto& [period, fact] : change.facts) {
-    fields["also_changed"].push_back({{"period", period},
-                                      {"what", short_fact_title(fact.difference.key)},
-                                      {"old", old_text(fact.difference)},
-                                      {"new", new_text(fact.difference)},
-                                      {"nodes", host_ranges(fact.nodes)}});
+    fields["also_changed"].emplace_back(Json{{"period", period}}).update(fact_change_fields(fact));
   }
   return fields;
 }
 
-Json course_fields(const GroupTrend& group) {
+Json trend_group_fields(const GroupTrend& group) {
   Strings nodes;
   for (const auto* history : group.members) nodes.push_back(history->last_run().node());
   auto fields = kind_fields(*group.kind);
   fields.update(Json{{"nodes", host_ranges(nodes)},
                      {"count", nodes.size()},
-                     {"baseline", group.course.at(group.baseline).name},
+                     {"baseline", group.periods.at(group.baseline_place).name},
                      {"periods", Json::array()}});
-  for (const auto& [place, period] : group.course) {
+  for (const auto& [place, period] : group.periods) {
     const auto total = period.seconds.find(Column::total);
     fields["periods"].push_back(
         {{"period", period.name},
@@ -90,9 +86,9 @@ Json course_fields(const GroupTrend& group) {
 }  // namespace
 
 Rows history_rows(const Trends& trends, std::span<const History> listed) {
-  Rows all{{"machine", "backend", "platform", "device", "gpus", "condition", trends.choice.by,
-            "runs", "measure", "kind", "seconds", "ratio", "verdict", "baseline", "baseline_ratio",
-            "baseline_verdict"}};
+  Rows all{{"machine", "backend", "platform", "device", "gpus", "condition",
+            name_of(trends.choice.by), "runs", "measure", "kind", "seconds", "ratio", "verdict",
+            "baseline", "baseline_ratio", "baseline_verdict"}};
   for (const auto& history : listed) {
     for (auto& cells : rows_of(all.headings, period_objects(trends, history)).cells)
       all.cells.push_back(std::move(cells));
@@ -103,9 +99,10 @@ Rows history_rows(const Trends& trends, std::span<const History> listed) {
 Rows trend_rows(const Trends& trends) {
   std::vector<Json> rows;
   for (const auto& group : trends.groups) {
-    auto row = course_fields(group);
+    auto row = trend_group_fields(group);
     const auto periods = row["periods"];
-    const auto baseline = std::distance(group.course.begin(), group.course.find(group.baseline));
+    const auto baseline =
+        std::distance(group.periods.begin(), group.periods.find(group.baseline_place));
     row.update(Json{{"scope", "typical"},
                     {"measure", "total"},
                     {"from", row["baseline"]},
@@ -123,7 +120,7 @@ Rows trend_rows(const Trends& trends) {
 
 std::string history_json(const Trends& trends, std::span<const History> listed) {
   Json json{{"format", "gpulife-history/1"},
-            {"by", trends.choice.by},
+            {"by", name_of(trends.choice.by)},
             {"summary", trend_headline(trends).text},
             {"changes", Json::array()},
             {"groups", Json::array()},
@@ -134,7 +131,7 @@ std::string history_json(const Trends& trends, std::span<const History> listed) 
   json.update(contents_fields(trends.fleet.contents));
   for (const auto* change : trends.changes())
     json["changes"].push_back(trend_fields(trends, *change));
-  for (const auto& group : trends.groups) json["groups"].push_back(course_fields(group));
+  for (const auto& group : trends.groups) json["groups"].push_back(trend_group_fields(group));
   for (const auto& [node, match] : trends.losses) json["lost_devices"].push_back(node);
   json["rows"] = Json::array();
   // A fleet's rows take far less memory as text, so they are put into the last list one by one.

@@ -8,10 +8,7 @@
 #include "compare/summaries/run_facts.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
-#include "report/views/comparison/comparison_text.hpp"
-#include "report/views/comparison/comparison_view.hpp"
-#include "report/views/fleet/contents_text.hpp"
-#include "report/views/fleet/fleet_text.hpp"
+#include "report/views/comparison/change_view.hpp"
 #include "report/views/fleet/fleet_view.hpp"
 #include "report/views/history/history_export.hpp"
 #include "report/views/history/trend_text.hpp"
@@ -42,7 +39,7 @@ Cell period_cell(const Period& period, const PeriodChange& change, Column column
 Cell period_message(const Trends& trends, const Period& period,
                     const std::optional<SeriesComparison>& step) {
   const auto failures = failures_of(period.runs);
-  const bool fails = failures.lasting || (step && step->outcome == SeriesOutcome::now_fails);
+  const bool fails = failures.lasting || (step && step->failure_change == FailureChange::now_fails);
   if (fails || !step) return {failure_text(failures), "", fails ? Tone::bad : Tone::plain};
   Strings changes;
   for (const auto& judgement : step->judgements) {
@@ -66,7 +63,8 @@ Cell period_message(const Trends& trends, const Period& period,
 }
 
 Table period_table(const Trends& trends, std::span<const History> histories) {
-  auto table = table_of("Series", {capitalised(trends.choice.by)}, titles_of(table_columns()));
+  auto table =
+      table_of("Series", {capitalised(name_of(trends.choice.by))}, titles_of(table_columns()));
   table.headings.push_back({"Runs"});
   for (const auto& history : histories) {
     const auto& latest = history.last_run();
@@ -77,7 +75,7 @@ Table period_table(const Trends& trends, std::span<const History> histories) {
       const auto& period = history.periods[at];
       auto& row = table.rows.emplace_back(
           Row{group,
-              {{period.name, at > 0 && at == history.baseline ? "baseline" : ""}},
+              {{period.name, at > 0 && at == history.baseline_period ? "baseline" : ""}},
               period_message(trends, period, changes[at].step)});
       for (const Column column : all_columns)
         row.cells.push_back(period_cell(period, changes[at], column));
@@ -116,8 +114,8 @@ Table group_table(const Trends& trends) {
     if (!group.is_judged) continue;
     table.rows.push_back({.cells = {{kind_heading(*group.kind)},
                                     {std::to_string(group.members.size())},
-                                    total(group.course.at(group.baseline)),
-                                    total(group.course.rbegin()->second),
+                                    total(group.periods.at(group.baseline_place)),
+                                    total(group.periods.rbegin()->second),
                                     trend_cell(group)}});
   }
   return table;
@@ -147,11 +145,11 @@ void add_fleet_trends(Document& document, const Trends& trends, const Layout& la
     return sets;
   };
   add_trend_list(document, "What changed", trends, both(true), most);
-  add_trend_list(document, "Nodes that left the trend of their twins", trends,
+  add_trend_list(document, "Nodes that left the trend of their peers", trends,
                  like_changes(trends, TrendScope::node_in_group, true), most);
   add_trend_list(document, "Slower for a while", trends, both(false), most);
   document.emplace_back(List{"The nodes and their records"}
-                            .add(trend_roll_call(trends))
+                            .add(state_lines(trend_states(trends)))
                             .add(contents_lines(trends.fleet.contents)));
   add_bounded_table(document, group_table(trends), layout.most_rows);
 }

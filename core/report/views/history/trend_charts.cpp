@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "report/views/cells.hpp"
-#include "report/views/comparison/comparison_view.hpp"
-#include "report/views/comparison/summary_text.hpp"
+#include "report/views/comparison/change_view.hpp"
 #include "report/views/history/history_view.hpp"
 
 namespace gpulife {
@@ -14,19 +13,19 @@ double seconds_in(const GroupPeriod& period, Column column) {
 }
 
 // Records without a date have no place on the axis.
-Curve typical_curve(const Course& course, Column column) {
+Curve typical_curve(const GroupPeriods& periods, Column column) {
   Curve curve{.label = title_of(column), .column = column};
-  for (const auto& [place, period] : course) {
+  for (const auto& [place, period] : periods) {
     if (period.time > 0 && period.seconds.contains(column))
       curve.points.push_back({period.time, period.seconds.at(column)});
   }
   return curve;
 }
 
-std::vector<PlotEvent> driver_changes(const Course& course) {
+std::vector<PlotEvent> driver_changes(const GroupPeriods& periods) {
   std::vector<PlotEvent> changes;
   const std::string* driver = nullptr;
-  for (const auto& [place, period] : course) {
+  for (const auto& [place, period] : periods) {
     if (period.driver.empty()) continue;
     if (driver != nullptr && *driver != period.driver)
       changes.push_back({period.time, driver_text(period.driver)});
@@ -35,12 +34,12 @@ std::vector<PlotEvent> driver_changes(const Course& course) {
   return changes;
 }
 
-Curve node_curve(const History& history, const Course& course) {
+Curve node_curve(const History& history, const GroupPeriods& periods) {
   Curve curve{.label = history.last_run().node() + ", Total", .alarming = true};
   for (const auto& period : history.periods) {
     const auto seconds = typical_seconds(period.runs, Column::total);
-    if (seconds && course.at(period.place).time > 0)
-      curve.points.push_back({course.at(period.place).time, *seconds});
+    if (seconds && periods.at(period.place).time > 0)
+      curve.points.push_back({periods.at(period.place).time, *seconds});
   }
   if (!curve.points.empty()) curve.points.back().name = history.last_run().node();
   return curve;
@@ -55,13 +54,13 @@ Plot trend_plot(const GroupTrend& group) {
   Plot plot{.title = subject + " over time: " + kind_heading(*group.kind),
             .x = {"UTC", Scale::unix_time},
             .y = {"Median", Scale::seconds},
-            .curves = {typical_curve(group.course, Column::total)},
-            .events = driver_changes(group.course)};
-  const auto& latest = group.course.rbegin()->second;
+            .curves = {typical_curve(group.periods, Column::total)},
+            .events = driver_changes(group.periods)};
+  const auto& latest = group.periods.rbegin()->second;
   for (const Column column : all_columns) {
     if (column != Column::total &&
         seconds_in(latest, column) > least_share * seconds_in(latest, Column::total))
-      plot.curves.push_back(typical_curve(group.course, column));
+      plot.curves.push_back(typical_curve(group.periods, column));
   }
 
   std::vector<const TrendChange*> slower;
@@ -73,12 +72,13 @@ Plot trend_plot(const GroupTrend& group) {
   std::ranges::sort(slower, std::greater<>(), [](auto* each) { return each->judgement.delta(); });
   slower.resize(std::min(slower.size(), most_nodes));
   for (const auto* change : slower)
-    plot.curves.push_back(node_curve(*change->members[0], group.course));
+    plot.curves.push_back(node_curve(*change->members[0], group.periods));
   return plot;
 }
 
-void add_period_bars(const GroupTrend& group, std::vector<std::pair<std::string, Runs>>& bars) {
-  std::map<std::size_t, Runs> by_place;
+void add_period_bars(const GroupTrend& group,
+                     std::vector<std::pair<std::string, SeriesSummaries>>& bars) {
+  std::map<std::size_t, SeriesSummaries> by_place;
   for (const auto* history : group.members) {
     for (const auto& period : history->periods) {
       if (period.has_times())
@@ -86,7 +86,7 @@ void add_period_bars(const GroupTrend& group, std::vector<std::pair<std::string,
     }
   }
   for (auto& [place, runs] : by_place)
-    bars.emplace_back(group.course.at(place).name + ": " + kind_heading(*group.kind), runs);
+    bars.emplace_back(group.periods.at(place).name + ": " + kind_heading(*group.kind), runs);
 }
 
 }  // namespace
@@ -99,11 +99,11 @@ Document trend_charts(const Trends& trends) {
   std::stable_partition(groups.begin(), groups.end(),
                         [](auto* group) { return !group->changes.empty(); });
   Document charts;
-  std::vector<std::pair<std::string, Runs>> bars;
+  std::vector<std::pair<std::string, SeriesSummaries>> bars;
   for (const auto* group : groups) {
     if (!trends.choice.is_over_time()) {
       add_period_bars(*group, bars);
-    } else if (group->course.size() > 1 && charts.size() < most_plots) {
+    } else if (group->periods.size() > 1 && charts.size() < most_plots) {
       charts.emplace_back(trend_plot(*group));
     }
   }

@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "compare/summaries/run_facts.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
-#include "report/views/comparison/comparison_text.hpp"
-#include "report/views/fleet/fleet_text.hpp"
+#include "report/views/comparison/change_view.hpp"
+#include "report/views/fleet/fleet_view.hpp"
 #include "support/host_ranges.hpp"
 
 namespace gpulife {
@@ -20,7 +19,8 @@ constexpr std::size_t letters_of_trend_nodes = 60;
 // "in the week of 2026-03-02", "at driver 550.1"
 std::string when_text(const Trends& trends, const std::string& name) {
   const auto& by = trends.choice.by;
-  return (by == "week" ? "in " : (by == "date" ? "on " : "at ")) + period_text(trends, name);
+  return (by == PeriodKind::week ? "in " : (by == PeriodKind::date ? "on " : "at ")) +
+         period_text(trends, name);
 }
 
 std::string model_text(const SeriesKind& kind) {
@@ -32,20 +32,15 @@ std::string series_text(const SeriesKind& kind) {
                       kind.of_check ? "health check" : ""});
 }
 
-bool changed_alike(const TrendChange& one, const TrendChange& other) {
-  if (one.kind->device != other.kind->device || one.judgement.verdict != other.judgement.verdict)
-    return false;
-  if (one.scope == TrendScope::group) return true;
-  const auto facts_of = [](const TrendChange& change) {
-    std::vector<Difference> facts;
-    for (const auto& fact : change.facts) facts.push_back(fact.change.difference);
-    return facts;
-  };
-  constexpr double like_ratio = 1.3;
-  return one.judgement.measure == other.judgement.measure && one.began == other.began &&
-         one.sudden == other.sudden && one.devices.empty() && other.devices.empty() &&
-         facts_of(one) == facts_of(other) &&
-         std::abs(std::log(one.judgement.ratio / other.judgement.ratio)) < std::log(like_ratio);
+// A model is told once, whatever its series did. Nodes must also share the beginning and the facts.
+bool is_like_trend(const TrendChange& one, const TrendChange& other) {
+  if (one.scope == TrendScope::group)
+    return one.kind->device == other.kind->device &&
+           one.judgement.verdict == other.judgement.verdict;
+  const auto difference_in = [](const DatedFact& fact) { return fact.change.difference; };
+  return changed_alike(one, other) && one.began == other.began && one.sudden == other.sudden &&
+         one.devices.empty() && other.devices.empty() &&
+         std::ranges::equal(one.facts, other.facts, {}, difference_in, difference_in);
 }
 
 // A node in a group is told by its own times, which a reader can look up, and not by expected ones.
@@ -54,13 +49,13 @@ std::string size_text(const TrendChange& change) {
   auto text = change_text(judgement);
   if (change.scope == TrendScope::node_in_group) {
     text =
-        fmt::format("{} went from {} to {}, where its twins' trend gives {}",
+        fmt::format("{} went from {} to {}, where its peers' trend gives {}",
                     title_of(judgement.measure), format_duration(change.own_old_seconds()),
                     format_duration(judgement.new_seconds), format_duration(judgement.old_seconds));
   }
   if (!change.total || change.total->measure == judgement.measure) return text;
   return fmt::format("{}; Total {} to {}", text,
-                     format_duration(change.total->old_seconds / change.twins_total_ratio),
+                     format_duration(change.total->old_seconds / change.peers_total_ratio),
                      format_duration(change.total->new_seconds));
 }
 
@@ -78,7 +73,7 @@ Strings nodes_with(const Trends& trends, Verdict verdict) {
   return {nodes.begin(), nodes.end()};
 }
 
-std::string failure_sentence(const Trends& trends, const PastFailure& failure) {
+std::string failure_sentence(const Trends& trends, const FailedPeriod& failure) {
   const auto& run = latest_run(failure.period->runs);
   return fmt::format("{}, {} {}: {}.", capitalised(when_text(trends, failure.period->name)),
                      run.node(), failure.is_last ? "fails" : "failed", failure_with_backend(run));
@@ -96,33 +91,30 @@ bool any_group_is(const Trends& trends, bool GroupTrend::*what) {
 
 std::string nothing_judged_text(const Trends& trends) {
   return fmt::format("nothing to compare, since no series has times after its baseline {}",
-                     trends.choice.by);
+                     name_of(trends.choice.by));
 }
 
-Paragraph node_headline(const Trends& trends) {
-  Strings alarms;
-  Strings afterwards;
+Headline node_headline(const Trends& trends) {
+  Headline headline;
+  auto& failures = headline.failures;
   for (const auto& [node, failure] : trends.failures)
-    (failure.is_last ? alarms : afterwards).push_back(failure_sentence(trends, failure));
-  for (const auto& [node, match] : trends.losses) alarms.push_back(loss_sentence(match));
-  if (const auto& failed = trends.fleet.failed.nodes; alarms.empty() && !failed.empty()) {
-    alarms.push_back(fmt::format("The latest record of {} has a failure: {}.", failed[0],
-                                 failure_text(*trends.fleet.nodes.at(failed[0]).failed)));
+    (failure.is_last ? failures : headline.caveats).push_back(failure_sentence(trends, failure));
+  for (const auto& [node, match] : trends.losses) failures.push_back(loss_sentence(match));
+  if (const auto& failed = trends.fleet.failed.nodes; failures.empty() && !failed.empty()) {
+    failures.push_back(fmt::format("The latest record of {} has a failure: {}.", failed[0],
+                                   failure_text(*trends.fleet.nodes.at(failed[0]).failed)));
   }
-  Paragraph headline{.tone = alarms.empty() ? Tone::strong : Tone::bad};
   if (const auto changes = trends.changes(); !changes.empty()) {
     const auto& change = *changes[0];
-    alarms.push_back(capitalised(trend_sentence(trends, change)));
+    headline.answer = capitalised(trend_sentence(trends, change));
     if (trends.groups.size() > 1)
-      alarms.push_back(fmt::format("The series is {}.", series_text(*change.kind)));
-    if (change.judgement.verdict == Verdict::slower) headline.tone = Tone::bad;
-  } else if (alarms.empty()) {
-    alarms.push_back(any_group_is(trends, &GroupTrend::is_judged)
-                         ? "No change was found since the baseline."
-                         : "There is " + nothing_judged_text(trends) + ".");
+      headline.answer += fmt::format(" The series is {}.", series_text(*change.kind));
+    headline.is_bad = change.judgement.verdict == Verdict::slower;
+  } else if (failures.empty()) {
+    headline.answer = any_group_is(trends, &GroupTrend::is_judged)
+                          ? "No change was found since the baseline."
+                          : "There is " + nothing_judged_text(trends) + ".";
   }
-  alarms.insert(alarms.end(), afterwards.begin(), afterwards.end());
-  headline.text = join(alarms, " ");
   return headline;
 }
 
@@ -152,17 +144,14 @@ Strings unproved_nodes(const Trends& trends) {
 }  // namespace
 
 std::vector<LikeChanges> like_changes(const Trends& trends, TrendScope scope, bool lasting) {
-  std::vector<LikeChanges> sets;
+  LikeChanges wanted;
   std::set<std::string> told;
   for (const auto* change : trends.changes()) {
     if (change->scope != scope || change->lasts != lasting || !change->judgement.changed())
       continue;
-    if (scope != TrendScope::group && !told.insert(change->nodes()[0]).second) continue;
-    const auto like = std::ranges::find_if(
-        sets, [&](const LikeChanges& set) { return changed_alike(*set[0], *change); });
-    (like == sets.end() ? sets.emplace_back() : *like).push_back(change);
+    if (scope == TrendScope::group || told.insert(change->node()).second) wanted.push_back(change);
   }
-  return sets;
+  return sets_of_like(wanted, is_like_trend);
 }
 
 Strings nodes_of(const LikeChanges& changes) {
@@ -175,7 +164,9 @@ Strings nodes_of(const LikeChanges& changes) {
 
 std::string period_text(const Trends& trends, const std::string& name) {
   const auto& by = trends.choice.by;
-  return by == "date" ? name : (by == "week" ? "the week of " : by + " ") + name;
+  return by == PeriodKind::date
+             ? name
+             : (by == PeriodKind::week ? "the week of " : name_of(by) + " ") + name;
 }
 
 std::string facts_text(const Trends& trends, const std::vector<DatedFact>& facts,
@@ -183,7 +174,7 @@ std::string facts_text(const Trends& trends, const std::vector<DatedFact>& facts
   constexpr std::size_t most_told = 4;
   Strings texts;
   for (const auto& [period, fact] : facts) {
-    if (trends.choice.by == "driver" && fact.difference.key == driver_fact) continue;
+    if (trends.choice.by == PeriodKind::driver && fact.difference.key == driver_fact) continue;
     auto text = fact_change_text(fact.difference);
     if (fact.nodes.size() < nodes) text += " on " + counted(fact.nodes.size(), "node");
     texts.push_back(period == usual_period ? text : text + " " + when_text(trends, period));
@@ -242,26 +233,23 @@ std::string trend_line(const Trends& trends, const LikeChanges& changes) {
                      cause_sentences(trends, largest));
 }
 
-Strings trend_roll_call(const Trends& trends) {
-  Strings lines;
-  const auto add = [&](std::string_view title, const Strings& nodes) {
-    if (!nodes.empty()) lines.push_back(fmt::format("{}: {}", title, node_list(nodes)));
-  };
+NodeStates trend_states(const Trends& trends) {
   Strings lost;
   for (const auto& [node, match] : trends.losses) lost.push_back(node);
   Strings failed;
   for (const auto& [node, failure] : trends.failures) {
     if (!contains(trends.fleet.failed.nodes, node)) failed.push_back(node);
   }
-  for (const auto& line : fleet_roll_call(trends.fleet)) lines.push_back(line);
-  add("Lost devices since the baseline", lost);
-  add("Failed in an earlier record", failed);
-  add("May be slower than at the baseline, which is not proved", unproved_nodes(trends));
-  return lines;
+  auto states = fleet_states(trends.fleet);
+  states.push_back({"Lost devices since the baseline", lost});
+  states.push_back({"Failed in an earlier record", failed});
+  states.push_back(
+      {"May be slower than at the baseline, which is not proved", unproved_nodes(trends)});
+  return states;
 }
 
 Paragraph trend_headline(const Trends& trends) {
-  if (trends.nodes.size() == 1) return node_headline(trends);
+  if (trends.nodes.size() == 1) return node_headline(trends).paragraph();
   Strings parts;
   add_trend_counts(trends, parts);
   if (const auto open = unproved_nodes(trends).size(); open > 0)
@@ -279,28 +267,29 @@ Paragraph trend_headline(const Trends& trends) {
   const bool bad =
       !trends.fleet.failed.nodes.empty() || !trends.losses.empty() ||
       (!changes.empty() && changes[0]->judgement.verdict == Verdict::slower && changes[0]->lasts);
-  return {fmt::format("{}, {}: {}{}.{}", counted(trends.nodes.size(), "node"),
-                      counted(trends.periods, trends.choice.by), join(parts, "; "),
-                      fleet_gaps(trends.fleet),
-                      today.empty() ? "" : " By the latest records: " + join(today, ", ") + "."),
-          bad ? Tone::bad : Tone::strong};
+  const auto answer = fmt::format("{}, {}: {}{}.", counted(trends.nodes.size(), "node"),
+                                  counted(trends.periods, name_of(trends.choice.by)),
+                                  join(parts, "; "), fleet_gaps(trends.fleet));
+  const auto latest = today.empty() ? "" : "By the latest records: " + join(today, ", ") + ".";
+  return Headline{.answer = answer, .caveats = {latest}, .is_bad = bad}.paragraph();
 }
 
 std::string trend_method(const Trends& trends) {
   Strings sentences;
   if (!trends.groups.empty()) {
-    const auto& first = *std::ranges::min_element(trends.groups, {}, &GroupTrend::baseline);
-    sentences.push_back(fmt::format("The baseline is {}, or a series' first times after that.",
-                                    period_text(trends, first.course.at(first.baseline).name)));
+    const auto& first = *std::ranges::min_element(trends.groups, {}, &GroupTrend::baseline_place);
+    sentences.push_back(
+        fmt::format("The baseline is {}, or a series' first times after that.",
+                    period_text(trends, first.periods.at(first.baseline_place).name)));
   }
   sentences.push_back(rule_text(trends.criteria, format_duration(trends.criteria.min_delta)));
   if (any_group_is(trends, &GroupTrend::has_trend)) {
     sentences.push_back(
-        fmt::format("With {} or more twins, a node is judged by their trend and scatter.",
+        fmt::format("With {} or more peers, a node is judged by their trend and scatter.",
                     fewest_to_show_scatter));
   } else if (trends.choice.is_over_time() && trends.periods > fewest_to_show_scatter) {
     sentences.push_back(
-        fmt::format("Noise is judged by the scatter from {0} to {0}.", trends.choice.by));
+        fmt::format("Noise is judged by the scatter from {0} to {0}.", name_of(trends.choice.by)));
   }
   return join(sentences, " ");
 }
@@ -312,7 +301,7 @@ Strings trend_notes(const Trends& trends) {
   }
   if (unjudged.empty() || unjudged.size() == trends.nodes.size()) return {};
   return {fmt::format("Not judged, since there are no times after their baseline {}: {}.",
-                      trends.choice.by, node_list({unjudged.begin(), unjudged.end()}))};
+                      name_of(trends.choice.by), node_list({unjudged.begin(), unjudged.end()}))};
 }
 
 }  // namespace gpulife

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fleet/trends/trends.hpp"
-#include "report/document.hpp"
+#include "report/answer.hpp"
 
 // Trends in words, for every format.
 namespace gpulife {
@@ -33,7 +33,7 @@ std::string cause_sentences(const Trends& trends, const TrendChange& change);
 std::string trend_line(const Trends& trends, const LikeChanges& changes);
 
 // The nodes that have failed, lost GPUs or may be slower, and those that are odd today.
-Strings trend_roll_call(const Trends& trends);
+NodeStates trend_states(const Trends& trends);
 
 Paragraph trend_headline(const Trends& trends);
 

@@ -9,10 +9,10 @@
 #include "diagnose/health/gpu_states.hpp"
 #include "io/tables/row_label.hpp"
 #include "model/facts/visible_gpus.hpp"
-#include "model/record_time.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
+#include "support/dates.hpp"
 
 namespace gpulife {
 namespace {
@@ -50,36 +50,54 @@ std::string classic_name(const Record& record, const Series& series) {
   return labelled_name(record.node.name, series, one_of_several);
 }
 
-std::string record_labels(const Record& record) {
-  return with_label(
-      with_label(with_label("", "machine", record.node.name), "kind", record.kind.text()), "label",
-      record.label);
+std::string node_labels(const std::string& node, const RecordKind& kind) {
+  return with_label(with_label("", "machine", node), "kind", kind.name());
 }
 
 // Without the driver's version, so that a graph goes on across an update.
-std::string series_labels(std::string labels, const Series& series) {
-  const auto key = key_of(series);
+std::string key_labels(std::string labels, const SeriesKey& key, const std::string& condition) {
   labels = with_label(with_label(labels, "backend", key.backend), "platform", key.platform);
   labels = with_label(labels, "gpus", key.gpus == 0 ? "" : std::to_string(key.gpus));
-  labels = with_label(labels, "condition", join(condition_labels(key.condition), ", "));
-  return with_label(labels, "side", series.side);
+  return with_label(labels, "condition", condition);
+}
+
+std::string series_labels(const std::string& labels, const Series& series) {
+  const auto key = key_of(series);
+  return with_label(key_labels(labels, key, join(condition_labels(key.condition), ", ")), "side",
+                    series.side);
 }
 
 class LifecycleMetrics {
  public:
   void add(const Record& record) {
-    const auto labels = record_labels(record);
+    const auto labels =
+        with_label(node_labels(record.node.name, record.kind), "label", record.label);
     if (const auto time = parse_date(record.started)) started_.values[labels] = *time;
     if (record.kind == record_kind::check) add_check(record, labels);
-    for (const auto& finding : record.findings) {
-      ++findings_
-            .values[with_label(with_label(labels, "id", finding.id), "severity", finding.severity)];
-    }
+    for (const auto& finding : record.findings) add_finding(labels, finding.id, finding.severity);
     for (const auto& series : record.series) {
       if (is_lifecycle(series)) add(series, series_labels(labels, series));
     }
     if (const auto missing = series_of_missing_gpus(record))
       add(*missing, series_labels(labels, *missing));
+  }
+
+  void add(const SummaryRow& row) {
+    const auto labels =
+        made_unique(key_labels(node_labels(row.name, record_kind::table), *row.kind, row.heading));
+    succeeded_.values[labels] = 1;
+    samples_.values[labels] = static_cast<double>(row.samples);
+    identity_.values[with_label(labels, "device", row.kind->device)] = 1;
+    for (const auto& [measure, seconds] : row.seconds) {
+      if (const auto* column = std::get_if<Column>(&measure))
+        columns_.values[with_label(labels, "column", name_of(*column))] = seconds;
+      if (const auto* step = std::get_if<Step>(&measure))
+        steps_.values[with_label(labels, "step", name_of(*step))] = seconds;
+    }
+  }
+
+  void add_finding(const std::string& labels, std::string_view id, std::string_view level) {
+    ++findings_.values[with_label(with_label(labels, "id", id), "severity", level)];
   }
 
   std::vector<MetricFamily> take() {
@@ -106,10 +124,14 @@ class LifecycleMetrics {
     }
   }
 
+  // Two versions of a platform may be installed side by side.
+  std::string made_unique(const std::string& labels) {
+    const int seen = ++times_seen_[labels];
+    return seen == 1 ? labels : with_label(labels, "twin", std::to_string(seen));
+  }
+
   void add(const Series& series, std::string labels) {
-    // Two versions of a platform may be installed side by side.
-    if (const int seen = ++times_seen_[labels]; seen > 1)
-      labels = with_label(labels, "twin", std::to_string(seen));
+    labels = made_unique(labels);
     succeeded_.values[labels] = status_of(series) == status::ok ? 1 : 0;
     samples_.values[labels] = static_cast<double>(samples_behind(series));
     const auto driver = with_label(labels, "driver", series.driver);
@@ -150,36 +172,39 @@ Rows lifecycle_rows(RecordSpan records, bool steps) {
   return rows;
 }
 
-Rows published_rows(RecordSpan records) {
+Rows published_rows(RecordSpan records, std::span<const SummaryRow> summaries) {
   Rows rows{{"Machine"}};
   for (const Column column : classic_columns) rows.headings.push_back(title_of(column));
+  const auto add_row = [&](const std::string& name, const auto& seconds_in) {
+    auto& cells = rows.cells.emplace_back(Strings{name});
+    for (const Column column : classic_columns) {
+      const std::optional<double> seconds = seconds_in(column);
+      cells.push_back(seconds ? fmt::format("{:.6f}s", *seconds) : "");
+    }
+  };
   for (const auto& record : records) {
     for (const auto& series : record.series) {
-      if (!is_lifecycle(series)) continue;
-      auto& cells = rows.cells.emplace_back(Strings{classic_name(record, series)});
-      for (const Column column : classic_columns) {
-        const auto seconds = median_of(series, column);
-        cells.push_back(seconds ? fmt::format("{:.6f}s", *seconds) : "");
-      }
+      if (is_lifecycle(series))
+        add_row(classic_name(record, series),
+                [&](Column column) { return median_of(series, column); });
     }
+  }
+  for (const auto& row : summaries) {
+    add_row(fmt::format("{} ({})", row.name, row.heading), [&](Column column) {
+      return row.seconds.contains(column) ? std::optional(row.seconds.at(column)) : std::nullopt;
+    });
   }
   return rows;
 }
 
-std::vector<MetricFamily> lifecycle_metrics(RecordSpan records) {
-  std::map<std::string, std::vector<const Record*>> newest;
-  for (const auto& record : records) {
-    auto& kept = newest[record_labels(record)];
-    if (!kept.empty() && recency_of(*kept.front()) > recency_of(record)) continue;
-    // A table's rows are separate records of one age, and all of them are wanted.
-    if (!kept.empty() && (!record.is_table() || kept.front()->started != record.started))
-      kept.clear();
-    kept.push_back(&record);
-  }
+std::vector<MetricFamily> lifecycle_metrics(RecordSpan records,
+                                            std::span<const SummaryRow> summaries,
+                                            std::span<const NodeFinding> findings) {
   LifecycleMetrics metrics;
-  for (const auto& entry : newest) {
-    for (const auto* record : entry.second) metrics.add(*record);
-  }
+  for (const auto* record : latest_of_each_label(records)) metrics.add(*record);
+  for (const auto& row : summaries) metrics.add(row);
+  for (const auto& each : findings)
+    metrics.add_finding(node_labels(each.node, record_kind::fleet), each.id, each.severity);
   return metrics.take();
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "compare/node_records.hpp"
 #include "model/record.hpp"
 #include "report/report.hpp"
 
@@ -45,12 +46,23 @@ Paragraph lifecycle_headline(const Records& records);
 // The steps as bars, time against device count, and the samples' spread.
 Document lifecycle_charts(const Records& records);
 
+// Medians that stand for many samples or nodes, as a row for other programs.
+struct SummaryRow {
+  std::string name;
+  const SeriesKind* kind = nullptr;
+  std::string heading;  // That kind in words.
+  std::size_t samples = 0;
+  std::map<Measure, double> seconds;
+};
+
 // With `steps`, each step's median follows the usual columns.
 Rows lifecycle_rows(RecordSpan records, bool steps);
-Rows published_rows(RecordSpan records);
+Rows published_rows(RecordSpan records, std::span<const SummaryRow> summaries = {});
 
 // There is one value for each set of labels, so the newest of a machine's like records gives it.
-std::vector<MetricFamily> lifecycle_metrics(RecordSpan records);
+std::vector<MetricFamily> lifecycle_metrics(RecordSpan records,
+                                            std::span<const SummaryRow> summaries = {},
+                                            std::span<const NodeFinding> findings = {});
 
 // The record with only what its rows and metrics need, so that a whole fleet fits in memory.
 Record condensed(Record record);

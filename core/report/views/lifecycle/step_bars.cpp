@@ -46,24 +46,32 @@ std::string steps_of_columns() {
   return text + "The step spawn counts only in Total.";
 }
 
-bool has_only_columns(const LabelledSeries* subject) {
-  return std::ranges::any_of(subject->series->samples, [](const Sample& sample) {
-    return !sample.table.column_seconds.empty();
-  });
+bool has_only_columns(const Series& series) {
+  return std::ranges::any_of(
+      series.samples, [](const Sample& sample) { return !sample.table.column_seconds.empty(); });
 }
 
 }  // namespace
 
 BarChart step_bars(const std::vector<LabelledSeries>& subjects) {
-  std::vector<const LabelledSeries*> timed;
-  for (const auto& subject : subjects) {
-    if (counted_samples(*subject.series) > 0) timed.push_back(&subject);
+  std::vector<LabelledTimes> timed;
+  for (const auto& [label, series] : subjects) {
+    if (counted_samples(*series) == 0) continue;
+    auto& times = timed.emplace_back(LabelledTimes{label, has_only_columns(*series)}).seconds;
+    for (const Column column : all_columns) {
+      if (const auto seconds = median_of(*series, column)) times[column] = *seconds;
+    }
+    for (const Step step : all_steps) times[step] = median_of(*series, step).value_or(0);
   }
+  return step_bars(std::move(timed));
+}
+
+BarChart step_bars(std::vector<LabelledTimes> timed) {
   const auto excerpt = timed.size() > most_subjects
                            ? fmt::format(" (the first {} of {})", most_subjects, timed.size())
                            : "";
   timed.resize(std::min(timed.size(), most_subjects));
-  const bool by_column = std::ranges::any_of(timed, has_only_columns);
+  const bool by_column = std::ranges::any_of(timed, &LabelledTimes::has_only_columns);
   const auto measures =
       by_column ? stacked_columns() : Measures(all_steps.begin(), all_steps.end());
   BarChart chart{fmt::format("Median time of each {}{}", by_column ? "column" : "step", excerpt),
@@ -73,13 +81,12 @@ BarChart step_bars(const std::vector<LabelledSeries>& subjects) {
     chart.columns.push_back(step == nullptr ? std::get<Column>(measure) : column_of(*step));
   }
   if (!by_column) chart.footnote = steps_of_columns();
-  for (const auto* subject : timed) {
+  for (auto& [label, only_columns, seconds] : timed) {
     // Medians do not add up, so the figure at the end is the table's.
-    const auto total = median_of(*subject->series, Column::total);
-    chart.bars.push_back({subject->label, {}, total ? "Total " + format_duration(*total) : ""});
-    for (const auto& measure : measures) {
-      chart.bars.back().seconds.push_back(median_of(*subject->series, measure).value_or(0));
-    }
+    const auto total = seconds.find(Column::total);
+    chart.bars.push_back(
+        {label, {}, total == seconds.end() ? "" : "Total " + format_duration(total->second)});
+    for (const auto& measure : measures) chart.bars.back().seconds.push_back(seconds[measure]);
   }
   merge_slivers(chart);
   return chart;

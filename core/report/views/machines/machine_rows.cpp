@@ -6,32 +6,37 @@
 #include <tuple>
 #include <utility>
 
+#include "fleet/fleet_tuning.hpp"
 #include "model/record_time.hpp"
-#include "model/text/series_text.hpp"
+#include "report/views/cells.hpp"
 
 namespace gpulife {
 namespace {
 
-// A table keeps a condition only in words, so a record's is written out in the same way.
-WorkKind work_kind_of(const Series& series) {
-  auto condition = key_of(series).condition;
-  const auto cache = std::exchange(condition.cache, Condition().cache);
-  condition = {.cache = cache, .described = join(condition_labels(condition), ", ")};
-  return {runs_on_cpu(series), condition != Condition(), condition};
+WorkKind work_kind_of(const SeriesKind& kind, bool beside_table) {
+  const auto condition = beside_table ? condition_in_table(kind.condition) : kind.condition;
+  return {kind.on_cpu, condition != Condition(), condition};
 }
 
-// A driver that failed to start has no device count, and speaks for every count.
-bool replaces(const MachineRow& later, const MachineRow& earlier) {
-  if (later.record->kind != earlier.record->kind ||
-      recency_of(*later.record) <= recency_of(*earlier.record))
-    return false;
-  if (later.series == nullptr || earlier.series == nullptr) return true;
-  const auto& one = *later.series;
-  const auto& other = *earlier.series;
-  if (one.backend != other.backend || later.work.condition != earlier.work.condition) return false;
-  if (!later.has_times() && first_failure(one) == nullptr) return false;  // It was interrupted.
-  return one.gpus == 0 || other.gpus == 0 ||
-         (one.gpus == other.gpus && one.platform == other.platform);
+std::vector<RecordedSeries> lifecycle_series(const RecordSummary& record) {
+  std::vector<RecordedSeries> all;
+  for (const auto& run : record.runs) {
+    if (!is_probe(run.kind->condition)) all.push_back({&record, &run});
+  }
+  if (all.empty()) all.push_back({&record});
+  return all;
+}
+
+std::optional<Change> lead_in(const Ranking& ranking) {
+  const auto& [run, seconds] = ranking.times[0];
+  const double next = ranking.times[1].seconds;
+  if (next <= 0 || !outlier_margin.is_exceeded(next, seconds)) return std::nullopt;
+  return Change{{run},
+                run->kind,
+                {.measure = ranking.column,
+                 .old_seconds = next,
+                 .new_seconds = seconds,
+                 .ratio = seconds / next}};
 }
 
 // The value that the most machines have, and of equals the least.
@@ -106,26 +111,19 @@ MachineRows best_rows(const MachineRows& rows, const UsualSetting& usual, const 
 
 MachineTable machine_table(RecordSpan records, const Layout& layout) {
   MachineTable table;
-  MachineRows all;
+  std::vector<RecordedSeries> all;
   for (const auto& record : records) {
-    const bool is_other = !traits_of(record.kind).describes_node;
-    table.other_records += is_other ? 1 : 0;
-    if (is_other || record.kind == record_kind::probe || record.kind == record_kind::list) continue;
-    for (const auto& series : record.series) {
-      if (is_lifecycle(series)) all.push_back({&record, &series, work_kind_of(series)});
-    }
-    if (std::ranges::none_of(record.series, is_lifecycle)) all.push_back({&record});
+    const auto& traits = traits_of(record.kind);
+    table.other_records += traits.describes_node ? 0 : 1;
+    if (!traits.shows_lifecycle || record.kind == record_kind::list) continue;
+    std::ranges::copy(lifecycle_series(*table.store->add(record, {.point_back = true})),
+                      std::back_inserter(all));
   }
-  std::map<std::string, std::vector<const MachineRow*>> newest_first;
-  for (const auto& row : all) newest_first[row.machine()].push_back(&row);
-  for (auto& [machine, rows] : newest_first)
-    std::ranges::stable_sort(rows, std::greater<>(),
-                             [](const MachineRow* row) { return recency_of(*row->record); });
-  for (const auto& row : all) {
-    const auto replaces_it = [&](const MachineRow* other) { return replaces(*other, row); };
-    if (row.record->started.empty() ||
-        std::ranges::none_of(newest_first[row.machine()], replaces_it))
-      table.current.push_back(row);
+  const bool has_table = std::ranges::any_of(records, &Record::is_table);
+  for (const auto& [record, run] : latest_series(all)) {
+    table.current.push_back(run == nullptr ? MachineRow{record->whole}
+                                           : MachineRow{record->whole, run->whole, run,
+                                                        work_kind_of(*run->kind, has_table)});
   }
   table.replaced = all.size() - table.current.size();
   const auto usual = usual_setting(table.current);
@@ -133,6 +131,29 @@ MachineTable machine_table(RecordSpan records, const Layout& layout) {
   table.main = best_rows(table.current, usual, {});
   table.shown = best_rows(table.current, usual, layout);
   return table;
+}
+
+std::vector<Ranking> rankings_of(const MachineRows& rows) {
+  std::vector<Ranking> rankings;
+  for (const auto& measure : stacked_columns()) {
+    std::map<std::string, MachineTime> slowest;
+    for (const auto& row : rows) {
+      const auto* level = row.summary->level(measure);
+      if (level != nullptr && level->median >= slowest[row.machine()].seconds)
+        slowest[row.machine()] = {row.summary, level->median};
+    }
+    Ranking ranking{std::get<Column>(measure)};
+    auto& times = ranking.times;
+    for (const auto& entry : slowest) times.push_back(entry.second);
+    std::ranges::stable_sort(times, std::greater<>(), &MachineTime::seconds);
+    if (times.empty() || !outlier_margin.is_exceeded(times.back().seconds, times.front().seconds))
+      continue;
+    ranking.lead = lead_in(ranking);
+    rankings.push_back(ranking);
+  }
+  std::ranges::stable_sort(rankings, std::greater<>(),
+                           [](const Ranking& each) { return each.times[0].seconds; });
+  return rankings;
 }
 
 }  // namespace gpulife

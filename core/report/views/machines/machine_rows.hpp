@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "compare/comparison.hpp"
 #include "model/series_key.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
 
@@ -21,7 +23,8 @@ struct WorkKind {
 // One series of one machine, as a possible row of the table across machines.
 struct MachineRow {
   const Record* record = nullptr;
-  const Series* series = nullptr;  // It is null if the record has no series.
+  const Series* series = nullptr;          // It is null if the record has no series.
+  const SeriesSummary* summary = nullptr;  // So is this.
   WorkKind work;
 
   const std::string& machine() const { return record->node.name; }
@@ -33,6 +36,7 @@ using MachineRows = std::vector<MachineRow>;
 
 // Which rows the table across machines shows, and which it only speaks of.
 struct MachineTable {
+  std::unique_ptr<SummaryStore> store = std::make_unique<SummaryStore>();  // Of the rows.
   MachineRows current;  // These are all that no later record of their machine replaces.
   MachineRows main;     // Each machine's row that is most like the other machines'.
   MachineRows shown;    // That is `main`, and more if the user asked for several APIs or counts.
@@ -42,5 +46,21 @@ struct MachineTable {
 };
 
 MachineTable machine_table(RecordSpan records, const Layout& layout);
+
+// One machine's time in a column. If it has several rows, this is from its slowest.
+struct MachineTime {
+  const SeriesSummary* run = nullptr;
+  double seconds = 0;
+};
+
+// The machines that have a column, from the slowest to the quickest.
+struct Ranking {
+  Column column;
+  std::vector<MachineTime> times;
+  std::optional<Change> lead;  // The slowest against the next slowest, if it is much slower.
+};
+
+// The columns in which some machine is much slower than another, with the longest time first.
+std::vector<Ranking> rankings_of(const MachineRows& rows);
 
 }  // namespace gpulife

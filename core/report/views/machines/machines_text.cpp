@@ -6,23 +6,12 @@
 #include <set>
 
 #include "model/text/series_text.hpp"
+#include "report/answer.hpp"
 #include "report/views/cells.hpp"
 #include "report/views/machines/machines_view.hpp"
 
 namespace gpulife {
 namespace {
-
-// One machine's time in a column. If it has several rows, this is from its slowest.
-struct MachineTime {
-  std::string machine;
-  double seconds = 0;
-};
-
-// The machines that have a column, from the slowest to the quickest.
-struct Ranking {
-  Column column;
-  std::vector<MachineTime> times;
-};
 
 Strings machines_in(const MachineRows& rows) {
   Strings names;
@@ -30,42 +19,13 @@ Strings machines_in(const MachineRows& rows) {
   return names;
 }
 
-bool is_much_slower(const MachineTime& one, const MachineTime& other) {
-  return one.seconds > outlier_ratio * other.seconds &&
-         one.seconds - other.seconds > outlier_seconds;
-}
-
-bool stands_alone(const Ranking& ranking) {
-  return ranking.times[1].seconds > 0 && is_much_slower(ranking.times[0], ranking.times[1]);
-}
-
-// The columns in which machines differ much, with the longest time first.
-std::vector<Ranking> rankings_of(const MachineRows& rows) {
-  std::vector<Ranking> rankings;
-  for (const auto& measure : stacked_columns()) {
-    std::map<std::string, double> slowest;
-    for (const auto& row : rows) {
-      if (const auto seconds = median_of(*row.series, measure))
-        slowest[row.machine()] = std::max(slowest[row.machine()], *seconds);
-    }
-    Ranking ranking{std::get<Column>(measure)};
-    for (const auto& [machine, seconds] : slowest) ranking.times.push_back({machine, seconds});
-    std::ranges::stable_sort(ranking.times, std::greater<>(), &MachineTime::seconds);
-    if (slowest.size() > 1 && is_much_slower(ranking.times.front(), ranking.times.back()))
-      rankings.push_back(ranking);
-  }
-  std::ranges::stable_sort(rankings, std::greater<>(),
-                           [](const Ranking& each) { return each.times[0].seconds; });
-  return rankings;
-}
-
 // "5 times as long in Setup". The times follow it, so 5.07 need not be spelled out.
-std::string times_as_long(const Ranking& ranking) {
-  const double ratio = ranking.times[0].seconds / ranking.times[1].seconds;
+std::string times_as_long(const Change& change) {
+  const double ratio = change.judgement.ratio;
   const bool is_nearly_whole = std::abs(std::round(ratio) - ratio) < 0.02 * ratio;
   return fmt::format("{} times as long in {}",
                      is_nearly_whole ? fmt::format("{:.0f}", ratio) : format_factor(ratio),
-                     title_of(ranking.column));
+                     title_of(change.judgement.measure));
 }
 
 // Empty if no machine is much slower than another.
@@ -73,23 +33,24 @@ std::string slowest_sentence(const MachineRows& rows) {
   const auto rankings = rankings_of(rows);
   if (rankings.empty()) return {};
   const auto machines = machines_in(rows).size();
-  const auto& [column, times] = rankings[0];
+  const auto& [column, times, lead] = rankings[0];
   const auto on = [](const MachineTime& time) {
-    return format_duration(time.seconds) + " on " + time.machine;
+    return format_duration(time.seconds) + " on " + time.run->node();
   };
   std::string text;
-  if (stands_alone(rankings[0])) {
-    text = fmt::format(
-        "{} takes {} as {} ({} against {})", times[0].machine, times_as_long(rankings[0]),
-        times.size() > 2 ? "the next slowest" : times[1].machine, format_duration(times[0].seconds),
-        times.size() > 2 ? on(times[1]) : format_duration(times[1].seconds));
+  if (lead) {
+    text =
+        fmt::format("{} takes {} as {} ({} against {})", times[0].run->node(), times_as_long(*lead),
+                    times.size() > 2 ? "the next slowest" : times[1].run->node(),
+                    format_duration(times[0].seconds),
+                    times.size() > 2 ? on(times[1]) : format_duration(times[1].seconds));
     const auto* second = rankings.size() > 1 ? &rankings[1] : nullptr;
-    if (second != nullptr && stands_alone(*second) &&
-        second->times[0].machine == times[0].machine && second->times.size() == times.size())
-      text += ", and " + times_as_long(*second);
+    if (second != nullptr && second->lead && second->lead->node() == lead->node() &&
+        second->times.size() == times.size())
+      text += ", and " + times_as_long(*second->lead);
   } else {
     text = fmt::format("{} takes longest on {} ({}), against {}{}", title_of(column),
-                       times[0].machine, format_duration(times[0].seconds),
+                       times[0].run->node(), format_duration(times[0].seconds),
                        times.size() > 2 ? on(times[1]) + " and only " : "", on(times.back()));
   }
   return text + (times.size() < machines
@@ -142,7 +103,7 @@ Strings ranking_caveats(const MachineRows& rows) {
 }
 
 // A failure is told even if its row is not shown.
-std::string failure_sentence(const MachineTable& table) {
+Strings failure_sentences(const MachineTable& table) {
   std::set<std::string> measured;
   for (const auto& row : table.current) {
     if (row.has_times()) measured.insert(row.machine());
@@ -158,9 +119,11 @@ std::string failure_sentence(const MachineTable& table) {
       add_once(critical, row.machine());
     }
   }
-  return trim(
-      (failed.empty() ? "" : "Not all was measured on " + spoken_list(failed) + ". ") +
-      (critical.empty() ? "" : "There is a critical finding on " + spoken_list(critical) + "."));
+  Strings sentences;
+  if (!failed.empty()) sentences.push_back("Not all was measured on " + spoken_list(failed) + ".");
+  if (!critical.empty())
+    sentences.push_back("There is a critical finding on " + spoken_list(critical) + ".");
+  return sentences;
 }
 
 bool is_same_setting(const MachineRow& one, const MachineRow& other) {
@@ -180,30 +143,26 @@ Paragraph machines_headline(const MachineTable& table) {
       add_once(left_out, fmt::format("{} ({})", row.machine(),
                                      work_text(row).empty() ? "the default work" : work_text(row)));
   }
-  const auto failures = failure_sentence(table);
-  Strings sentences;
+  Headline headline{failure_sentences(table)};
   if (machines_in(ranked).size() < 2) {
-    sentences.emplace_back("No two machines have times for the same work, so they are not ranked.");
-  } else {
-    sentences = ranking_caveats(ranked);
-    const auto is_like_first = [&](const MachineRow& row) {
-      return is_same_setting(row, ranked[0]);
-    };
-    if (table.current.size() > table.main.size() && std::ranges::all_of(ranked, is_like_first) &&
-        !work_text(ranked[0]).empty())
-      sentences.insert(sentences.begin(), "That is with " + work_text(ranked[0]) + ".");
-    auto slowest = slowest_sentence(ranked);
-    if (slowest.empty()) {
-      slowest = fmt::format(
-          "No ranked machine takes over {} times as long as another and over {} more, in any "
-          "column that both have.",
-          outlier_ratio, format_duration(outlier_seconds));
-    }
-    sentences.insert(sentences.begin(), slowest);
-    if (!left_out.empty())
-      sentences.push_back("Not ranked, because the work differs: " + spoken_list(left_out) + ".");
+    headline.answer = "No two machines have times for the same work, so they are not ranked.";
+    return headline.paragraph();
   }
-  return {trim(failures + " " + join(sentences, " ")), failures.empty() ? Tone::strong : Tone::bad};
+  headline.answer = slowest_sentence(ranked);
+  if (headline.answer.empty()) {
+    headline.answer = fmt::format(
+        "No ranked machine takes over {} times as long as another and over {} more, in any "
+        "column that both have.",
+        outlier_margin.ratio, format_duration(outlier_margin.seconds));
+  }
+  auto& more = headline.caveats = ranking_caveats(ranked);
+  const auto is_like_first = [&](const MachineRow& row) { return is_same_setting(row, ranked[0]); };
+  if (table.current.size() > table.main.size() && std::ranges::all_of(ranked, is_like_first) &&
+      !work_text(ranked[0]).empty())
+    more.insert(more.begin(), "That is with " + work_text(ranked[0]) + ".");
+  if (!left_out.empty())
+    more.push_back("Not ranked, because the work differs: " + spoken_list(left_out) + ".");
+  return headline.paragraph();
 }
 
 Strings slowest_in_other_rows(const MachineTable& table) {

@@ -9,7 +9,6 @@
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/cells.hpp"
-#include "report/views/fleet/contents_text.hpp"
 #include "report/views/fleet/fleet_text.hpp"
 #include "report/views/lifecycle/step_bars.hpp"
 
@@ -44,18 +43,29 @@ std::string row_name(const MachineRow& row, const Strings& shared) {
   return row.machine() + (own.empty() ? "" : " (" + with_commas(own) + ")");
 }
 
-// Published rows alone then look as they were published. Their sample count is not known either.
-void drop_empty_columns(Table& table, bool only_tables) {
-  for (auto column = table.headings.size() - 1; column > 0; --column) {
-    const auto* nothing = only_tables && table.headings[column].text == "n" ? "1" : "-";
-    const auto has_value = [&](const Row& row) {
-      return column < row.cells.size() && row.cells[column].text != nothing;
-    };
-    if (table.headings.size() == 2 || std::ranges::any_of(table.rows, has_value)) continue;
-    const auto at = static_cast<std::ptrdiff_t>(column);
+// Whether some row has a value, for each column of lifecycle_headings(). Published rows alone then
+// look as they were published, and their sample count is not known either.
+std::vector<bool> columns_with_values(const MachineRows& rows) {
+  const auto any_row = [&](const auto& has_value) {
+    return std::ranges::any_of(
+        rows, [&](const MachineRow& row) { return row.series != nullptr && has_value(row); });
+  };
+  std::vector<bool> shown{true,
+                          any_row([](const MachineRow& row) { return row.series->gpus > 0; })};
+  for (const Column column : all_columns)
+    shown.push_back(
+        any_row([&](const MachineRow& row) { return row.summary->level(column) != nullptr; }));
+  shown.push_back(!std::ranges::all_of(rows, &Record::is_table, &MachineRow::record) ||
+                  any_row([](const MachineRow& row) { return samples_behind(*row.series) > 1; }));
+  return shown;
+}
+
+void keep_columns(Table& table, const std::vector<bool>& shown) {
+  for (auto at = std::ssize(shown) - 1; at > 0; --at) {
+    if (shown.begin()[at]) continue;
     table.headings.erase(table.headings.begin() + at);
     for (auto& row : table.rows) {
-      if (column < row.cells.size()) row.cells.erase(row.cells.begin() + at);
+      if (at < std::ssize(row.cells)) row.cells.erase(row.cells.begin() + at);
     }
   }
 }
@@ -70,7 +80,7 @@ Table one_table(const MachineRows& rows, const Strings& shared) {
     table.rows.back().group = with_commas(shared);
   }
   if (std::ranges::any_of(rows, &MachineRow::has_times))
-    drop_empty_columns(table, std::ranges::all_of(rows, &Record::is_table, &MachineRow::record));
+    keep_columns(table, columns_with_values(rows));
   return table;
 }
 
@@ -110,22 +120,23 @@ List rows_not_shown(const MachineTable& table) {
   return list;
 }
 
-// The rows of a table that names no model are only assumed to be twins, so they are left out here.
-List among_twins(const Fleet& fleet) {
+// The rows of a table that names no model are only assumed to be peers, so they are left out here.
+List among_peers(const Fleet& fleet) {
   List list{"Among machines with the same GPUs (more with --summary)"};
   std::set<std::string> told;
   for (const auto& group : fleet.groups) {
     for (const auto& slow : group.slow) {
-      if (group.kind->device.empty() || !told.insert(slow.run->node()).second) continue;
-      list.add({fmt::format("{} is slow: {} takes {} instead of {} ({}).", slow.run->node(),
-                            title_of(slow.measure), format_duration(slow.seconds),
-                            format_duration(slow.typical), kind_heading(*group.kind))});
+      if (group.kind->device.empty() || !told.insert(slow.node()).second) continue;
+      list.add({fmt::format(
+          "{} is slow: {} takes {} instead of {} ({}).", slow.node(),
+          title_of(slow.judgement.measure), format_duration(slow.judgement.new_seconds),
+          format_duration(slow.judgement.old_seconds), kind_heading(*group.kind))});
     }
   }
   for (const auto& [node, sentence] : slow_device_sentences(fleet)) list.add({sentence});
   if (!told.empty()) list.add(difference_sentences(fleet.slow, "slow"));
   list.add(difference_sentences(fleet.failed, "failed"));
-  return list.add(fleet_roll_call({.shortfalls = fleet.shortfalls}));
+  return list.add(state_lines(shortfall_states(fleet)));
 }
 
 Document machines_document(const Fleet& fleet, RecordSpan records, const Layout& layout) {
@@ -140,10 +151,11 @@ Document machines_document(const Fleet& fleet, RecordSpan records, const Layout&
         {with_commas({row_name(row, shared), device_count_text(*row.series)}), row.series});
     if (layout.steps) shown.push_back({.node = {row.machine()}, .series = {*row.series}});
   }
-  Document document{machines_headline(machines), table,
-                    lifecycle_legend(table),     step_bars(bars),
-                    among_twins(fleet),          List{}.add(contents_warnings(fleet.contents)),
-                    rows_not_shown(machines),    devices_and_dates(machines.shown)};
+  Document document{
+      machines_headline(machines), table,
+      lifecycle_legend(table),     step_bars(bars),
+      among_peers(fleet),          List{}.add(state_lines(contents_states(fleet.contents))),
+      rows_not_shown(machines),    devices_and_dates(machines.shown)};
   append(document, steps_view(shown));
   append(document, findings_by_record(records));
   document.emplace_back(on_page_only(List{"Skipped"}.add(fleet.damage)));
@@ -162,15 +174,16 @@ bool has_unlike_machines(const Fleet& fleet) {
   };
   // A row per machine would make a node with a hidden failure look sound.
   return fleet.nodes.size() > 1 && !fleet.hides_failure() &&
-         !(fleet.has_twins() && std::ranges::all_of(models, is_like_first));
+         !(fleet.has_peers() && std::ranges::all_of(models, is_like_first));
 }
 
 Report machines_report(const Fleet& fleet, RecordSpan records, const Layout& layout) {
   auto report = lifecycle_report(records, layout);
   report.document = [=, &fleet] { return machines_document(fleet, records, layout); };
   report.answer = [=, &fleet] {
-    return Document{machines_headline(machine_table(records, layout)), among_twins(fleet),
-                    List{}.add(contents_warnings(fleet.contents)), findings_and_failures(records)};
+    return Document{machines_headline(machine_table(records, layout)), among_peers(fleet),
+                    List{}.add(state_lines(contents_states(fleet.contents))),
+                    findings_and_failures(records)};
   };
   return report;
 }

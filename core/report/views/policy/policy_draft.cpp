@@ -4,8 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "report/views/policy/policy_tuning.hpp"
 #include "report/views/policy/policy_view.hpp"
 #include "support/clock.hpp"
+#include "support/dates.hpp"
 #include "support/error.hpp"
 #include "support/host_ranges.hpp"
 
@@ -14,7 +16,7 @@ namespace gpulife {
 namespace {
 
 constexpr std::size_t most_letters_of_nodes = 60;
-constexpr double seconds_a_day = 86400;
+constexpr const char* group_array = "group";
 
 // The nodes that have each value of something.
 template <class Value>
@@ -32,7 +34,8 @@ std::string values_and_nodes(const NodesByValue<std::string>& by_value) {
 }
 
 // Adds the commonest count to the model's group, and a group of its own for any other.
-void draft_gpus(const Runs& runs, PolicySection& group, std::vector<PolicySection>& exceptions) {
+void draft_gpus(const SeriesSummaries& runs, TomlSection& group,
+                std::vector<TomlSection>& exceptions) {
   std::map<std::string, const RecordSummary*> newest;
   for (const auto* run : runs) {
     if (run->record->gpus.value_or(0) == 0) continue;
@@ -53,11 +56,12 @@ void draft_gpus(const Runs& runs, PolicySection& group, std::vector<PolicySectio
                      count < usual ? " If these have lost one, delete this group." : ""),
          {group.settings[0],
           {"", "nodes", host_ranges({nodes.begin(), nodes.end()})},
-          {"", "gpus", count}}});
+          {"", "gpus", count}},
+         group_array});
   }
 }
 
-void draft_drivers(const Runs& runs, PolicySection& group) {
+void draft_drivers(const SeriesSummaries& runs, TomlSection& group) {
   NodesByValue<std::string> by_driver;
   for (const auto* run : runs) {
     if (!run->driver.empty()) by_driver[run->driver].insert(run->node());
@@ -72,7 +76,7 @@ void draft_drivers(const Runs& runs, PolicySection& group) {
 }
 
 // Only the facts that are a choice among a few settings, since versions change with each update.
-void draft_facts(const Runs& runs, PolicySection& group) {
+void draft_facts(const SeriesSummaries& runs, TomlSection& group) {
   for (const auto& info : requirable_facts()) {
     if (info.choices.empty()) continue;
     const std::string name(info.name);
@@ -93,9 +97,9 @@ void draft_facts(const Runs& runs, PolicySection& group) {
   }
 }
 
-void draft_limits(const Runs& runs, PolicySection& group) {
+void draft_limits(const SeriesSummaries& runs, TomlSection& group) {
   // A check uses all of a node's GPUs, and may find them idle. A run that did less says too little.
-  const auto is_like_a_check = [](const Run* run) {
+  const auto is_like_a_check = [](const SeriesSummary* run) {
     return is_plain_run(*run) && run->has_times() && !run->gpu_was_held &&
            (run->kind->gpus >= run->kind->gpus_in_node || run->kind->condition.device);
   };
@@ -113,19 +117,19 @@ void draft_limits(const Runs& runs, PolicySection& group) {
       if (level != nullptr) slowest = std::max(slowest, level->median);
     }
     if (slowest == 0) continue;
-    const double limit = std::ceil(std::max(2 * slowest, slowest + 0.25) * 10) / 10;
+    const double limit = std::ceil(drafted_limit_margin.longest(slowest) * 10) / 10;
     group.settings.push_back({std::exchange(comment, ""), fmt::format("max.{}", name_of(column)),
                               fmt::format("{:.1f}s", limit)});
   }
 }
 
-PolicySection draft_general(const Fleet& fleet, const Runs& runs, const Strings& left_out,
-                            double now) {
-  PolicySection general{fmt::format(
-      "A first policy for gpulife, made on {} from the records of {}.\n"
-      "Read it, change it, and give it to check, show and diff with --policy FILE.\n"
-      "The manual's policy.md explains each key.",
-      utc_timestamp(now).substr(0, sizeof "2026-01-31" - 1), counted(fleet.nodes.size(), "node"))};
+TomlSection draft_general(std::size_t nodes, const SeriesSummaries& runs, const Strings& left_out,
+                          double now) {
+  TomlSection general{
+      fmt::format("A first policy for gpulife, made on {} from the records of {}.\n"
+                  "Read it, change it, and give it to check, show and diff with --policy FILE.\n"
+                  "The manual's policy.md explains each key.",
+                  utc_timestamp(now).substr(0, sizeof "2026-01-31" - 1), counted(nodes, "node"))};
   if (!left_out.empty()) {
     general.comment += fmt::format("\nSlow and failed nodes were left out, and may breach it: {}.",
                                    host_ranges(left_out, most_letters_of_nodes));
@@ -134,7 +138,8 @@ PolicySection draft_general(const Fleet& fleet, const Runs& runs, const Strings&
   for (const auto* run : runs) oldest = std::min(oldest, run->record->start_time);
   // A record without a date has the time 0.
   if (oldest > 0) {
-    const double days = std::max(30.0, std::ceil((now - oldest) / seconds_a_day) + 7);
+    const double days =
+        std::max(least_drafted_days, std::ceil((now - oldest) / day_seconds) + drafted_spare_days);
     general.settings.push_back({"For show and diff: a node's newest record may be so old.",
                                 "max_age", fmt::format("{:.0f}d", days)});
   }
@@ -149,11 +154,11 @@ PolicySection draft_general(const Fleet& fleet, const Runs& runs, const Strings&
 
 }  // namespace
 
-std::vector<PolicySection> draft_policy(const Fleet& fleet, double now) {
-  Runs sound;
+std::vector<TomlSection> draft_policy(const CurrentNodes& all, const Strings& slow, double now) {
+  SeriesSummaries sound;
   Strings left_out;
-  for (const auto& [name, node] : fleet.nodes) {
-    if (node.failed != nullptr || std::ranges::binary_search(fleet.slow.nodes, name)) {
+  for (const auto& [name, node] : all) {
+    if (node.failed != nullptr || std::ranges::binary_search(slow, name)) {
       left_out.push_back(name);
     } else {
       for (const auto* run : gpu_runs(node.runs)) sound.push_back(run);
@@ -169,16 +174,18 @@ std::vector<PolicySection> draft_policy(const Fleet& fleet, double now) {
         "a policy needs the record of a node that works and names its GPU model. Save one with "
         "'gpulife -o FILE'.");
   }
-  std::vector sections{draft_general(fleet, sound, left_out, now)};
+  std::vector sections{draft_general(all.size(), sound, left_out, now)};
   for (const auto& entry : models) {
     const auto& model = entry.second;
     auto runs = sound;
-    std::erase_if(runs, [&](const Run* run) { return !is_of_model(run->kind->device, model); });
+    std::erase_if(runs,
+                  [&](const SeriesSummary* run) { return !is_of_model(run->kind->device, model); });
     const auto nodes = nodes_of(runs);
-    PolicySection group{
+    TomlSection group{
         counted(nodes.size(), "node") + ": " + host_ranges(nodes, most_letters_of_nodes),
-        {{"", "model", model}}};
-    std::vector<PolicySection> exceptions;
+        {{"", "model", model}},
+        group_array};
+    std::vector<TomlSection> exceptions;
     draft_gpus(runs, group, exceptions);
     draft_facts(runs, group);
     draft_drivers(runs, group);

@@ -1,7 +1,8 @@
-#include "compare/fleet_contents.hpp"
+#include "fleet/fleet_contents.hpp"
 
 #include <algorithm>
 
+#include "fleet/fleet_tuning.hpp"
 #include "support/dates.hpp"
 
 namespace gpulife {
@@ -26,7 +27,7 @@ std::vector<DriverUse> by_use(const NodesByDriver& nodes_by_driver) {
 void add_strays(const std::string& model, const NodesByDriver& nodes, FleetContents& contents) {
   const auto uses = by_use(nodes);
   for (const auto& use : uses) {
-    if (3 * use.nodes.size() > uses[0].nodes.size()) continue;
+    if (usual_times_as_common * use.nodes.size() > uses[0].nodes.size()) continue;
     const auto known = std::ranges::find_if(contents.strays, [&](const StrayDriver& each) {
       return each.model == model && each.stray.driver == use.driver;
     });
@@ -39,12 +40,12 @@ void add_strays(const std::string& model, const NodesByDriver& nodes, FleetConte
 }
 
 // The reports must not depend on the day on which they are read, so the other nodes set the date.
-// It is the upper quartile: neither one wrong clock nor a stale half of the fleet moves that.
 void find_stale(RecordSummaries latest, FleetContents& contents) {
   if (latest.empty()) return;
   drop_future_records(latest);
   std::ranges::stable_sort(latest, {}, &RecordSummary::start_time);
-  contents.usual_time = latest[3 * latest.size() / 4]->start_time;
+  const double rank = quantile_of_fleet_date * static_cast<double>(latest.size());
+  contents.usual_time = latest[static_cast<std::size_t>(rank)]->start_time;
   for (const auto* record : latest) {
     if (contents.usual_time - record->start_time > stale_after_days * day_seconds)
       contents.stale.push_back(record);
@@ -80,23 +81,6 @@ Strings FleetContents::stray_nodes() const {
   std::set<std::string> names;
   for (const auto& each : strays) names.insert(each.stray.nodes.begin(), each.stray.nodes.end());
   return {names.begin(), names.end()};
-}
-
-Runs latest_driver_runs(const RecordSummaries& of_node) {
-  const auto names_driver = [](const Run& run) { return !run.driver.empty(); };
-  const RecordSummary* latest = nullptr;
-  for (const auto* record : of_node) {
-    if (record->times_node() && (latest == nullptr || record->recency() >= latest->recency()) &&
-        std::ranges::any_of(record->runs, names_driver))
-      latest = record;
-  }
-  Runs runs;
-  if (latest == nullptr) return runs;
-  const bool only_cpu = latest->only_cpu();
-  for (const auto& run : latest->runs) {
-    if (names_driver(run) && (only_cpu || !run.kind->on_cpu)) runs.push_back(&run);
-  }
-  return runs;
 }
 
 FleetContents contents_of(const std::map<std::string, RecordSummaries>& nodes) {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "compare/history.hpp"
+#include "fleet/trends/history.hpp"
 
 namespace gpulife {
 
-// The histories of twins: one kind of series, on each node that has it.
+// The histories of peers: one kind of series, on each node that has it.
 using Histories = std::vector<const History*>;
 
-// What is typical of some twins in one period. Each node counts with its latest times until then,
+// What is typical of some peers in one period. Each node counts with its latest times until then,
 // so that a day on which only the sick nodes were measured does not speak for all.
 struct GroupPeriod {
   std::string name;
@@ -22,9 +22,9 @@ struct GroupPeriod {
 };
 
 // The periods of a group that have times, by their places.
-using Course = std::map<std::size_t, GroupPeriod>;
+using GroupPeriods = std::map<std::size_t, GroupPeriod>;
 
 // A stale node counts only until its last record.
-Course course_of(const Histories& twins, const std::set<std::string>& stale_nodes);
+GroupPeriods group_periods(const Histories& peers, const std::set<std::string>& stale_nodes);
 
 }  // namespace gpulife

@@ -5,9 +5,6 @@
 // What a set of records is, apart from its times: when they were taken, and with which drivers.
 namespace gpulife {
 
-// A node that misses two weekly collections is this far behind the others.
-inline constexpr int stale_after_days = 10;
-
 // A driver version, and the nodes whose latest record has it.
 struct DriverUse {
   std::string driver;
@@ -36,9 +33,5 @@ struct FleetContents {
 };
 
 FleetContents contents_of(const std::map<std::string, RecordSummaries>& nodes);
-
-// The runs that tell a node's drivers and GPUs: those of its latest record that names a driver.
-// Runs on a CPU count only where there is no other.
-Runs latest_driver_runs(const RecordSummaries& of_node);
 
 }  // namespace gpulife

@@ -1,26 +1,29 @@
 #pragma once
 
-#include "compare/comparison.hpp"
+#include "compare/peers.hpp"
 
 // Each series of each node over time, by driver version, day, week or label.
 namespace gpulife {
 
-// A long history is read again after each new period, so it allows fewer false alarms than `diff`.
-inline constexpr double long_history_false_alarm_rate = 0.01;
+// What the records of one period have in common. The names are the values of --by.
+enum class PeriodKind { driver, date, week, label };
+inline constexpr std::array all_period_kinds{PeriodKind::driver, PeriodKind::date, PeriodKind::week,
+                                             PeriodKind::label};
+std::string name_of(PeriodKind kind);
 
 // How records are divided into periods, and which of those the later ones are judged against.
 struct PeriodChoice {
-  std::string by;        // "driver", "date", "week" or "label".
+  PeriodKind by = PeriodKind::driver;
   std::string baseline;  // A period's name, or any date; empty for the first period.
 
-  bool is_over_time() const { return by == "date" || by == "week"; }
+  bool is_over_time() const { return by == PeriodKind::date || by == PeriodKind::week; }
 };
 
 // The runs of one series that share a period. It is one row of a history.
 struct Period {
   std::string name;       // A week has the date of its Monday.
   std::size_t place = 0;  // Among the periods of all nodes.
-  Runs runs;
+  SeriesSummaries runs;
 
   bool has_times() const;
 };
@@ -29,11 +32,11 @@ struct Period {
 struct History {
   std::vector<Period> periods;  // Versions are ordered by number, and the others by time.
   // The first period with times, from the chosen one on; none if the series ended before that.
-  std::optional<std::size_t> baseline;
+  std::optional<std::size_t> baseline_period;
   std::size_t comparisons = 0;  // From one period to the next, in all series of its node.
   bool is_over_time = false;
 
-  const Run& last_run() const { return *periods.back().runs.back(); }
+  const SeriesSummary& last_run() const { return *periods.back().runs.back(); }
   // The periods with times, from the baseline on.
   std::vector<const Period*> since_baseline() const;
 };

@@ -1,4 +1,4 @@
-#include "compare/history.hpp"
+#include "fleet/trends/history.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "compare/node_records.hpp"
-#include "compare/rollout.hpp"
+#include "fleet/trends/history_tuning.hpp"
 #include "support/clock.hpp"
 #include "support/dates.hpp"
 #include "support/error.hpp"
@@ -18,22 +18,22 @@ namespace {
 using Places = std::map<std::string, std::size_t>;
 
 // The day, or the Monday of its week.
-std::string date_name(double unix_time, const std::string& by) {
+std::string date_name(double unix_time, PeriodKind by) {
   constexpr double first_monday = 4;  // 1970 began on a Thursday.
   const double day = std::floor(unix_time / day_seconds);
-  const double back = by == "week" ? std::fmod(day + 7 - first_monday, 7) : 0;
+  const double back = by == PeriodKind::week ? std::fmod(day + 7 - first_monday, 7) : 0;
   return utc_timestamp(std::max(0.0, day - back) * day_seconds).substr(0, 10);
 }
 
-std::string period_name(const Run& run, const PeriodChoice& choice) {
+std::string period_name(const SeriesSummary& run, const PeriodChoice& choice) {
   const auto& record = *run.record;
-  auto name = choice.by == "driver" ? run.driver : record.label;
+  auto name = choice.by == PeriodKind::driver ? run.driver : record.label;
   if (choice.is_over_time())
     name = record.started.empty() ? "" : date_name(record.start_time, choice.by);
-  return name.empty() ? "(no " + choice.by + ")" : name;
+  return name.empty() ? "(no " + name_of(choice.by) + ")" : name;
 }
 
-void add_to_period(History& history, const Run& run, const std::string& name) {
+void add_to_period(History& history, const SeriesSummary& run, const std::string& name) {
   auto& periods = history.periods;
   const auto known = std::ranges::find(periods.rbegin(), periods.rend(), name, &Period::name);
   (known == periods.rend() ? periods.emplace_back(Period{name}) : *known).runs.push_back(&run);
@@ -54,7 +54,7 @@ std::size_t baseline_place(const Strings& names, const PeriodChoice& choice) {
   auto offered = names;
   offered.resize(std::min(names.size(), most_offered));
   throw InputError(fmt::format(
-      "--baseline '{}' is no {} of these records. Choose {}.", choice.baseline, choice.by,
+      "--baseline '{}' is no {} of these records. Choose {}.", choice.baseline, name_of(choice.by),
       choice.is_over_time()
           ? fmt::format("a date from {} to {}", names[has_undated ? 1 : 0], names.back())
           : spoken_list(offered, "or")));
@@ -69,16 +69,21 @@ void put_in_order(History& history, const Places& places, std::size_t baseline, 
   if (baseline == 0 || first == periods.end())
     first = std::ranges::find_if(periods, [&](const auto& each) { return each.place >= baseline; });
   first = std::ranges::find_if(first, periods.end(), &Period::has_times);
-  if (first != periods.end()) history.baseline = first - periods.begin();
+  if (first != periods.end()) history.baseline_period = first - periods.begin();
 }
 
 }  // namespace
 
-bool Period::has_times() const { return std::ranges::any_of(runs, &Run::has_times); }
+std::string name_of(PeriodKind kind) {
+  constexpr std::array names{"driver", "date", "week", "label"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+bool Period::has_times() const { return std::ranges::any_of(runs, &SeriesSummary::has_times); }
 
 std::vector<const Period*> History::since_baseline() const {
   std::vector<const Period*> timed;
-  for (auto at = baseline.value_or(periods.size()); at < periods.size(); ++at) {
+  for (auto at = baseline_period.value_or(periods.size()); at < periods.size(); ++at) {
     if (periods[at].has_times()) timed.push_back(&periods[at]);
   }
   return timed;
@@ -109,7 +114,7 @@ std::vector<History> histories_of(RecordSummaries records, const PeriodChoice& c
       add_to_period(histories[entry->second], run, name);
     }
   }
-  if (choice.by == "driver") {
+  if (choice.by == PeriodKind::driver) {
     std::ranges::sort(names, [](const std::string& one, const std::string& other) {
       return strverscmp(one.c_str(), other.c_str()) < 0;
     });
@@ -121,7 +126,7 @@ std::vector<History> histories_of(RecordSummaries records, const PeriodChoice& c
   for (const auto& history : histories)
     comparisons[history.last_run().node()] += history.periods.size() - 1;
   for (auto& history : histories) {
-    put_in_order(history, places, baseline, choice.by != "label");
+    put_in_order(history, places, baseline, choice.by != PeriodKind::label);
     history.comparisons = comparisons[history.last_run().node()];
   }
   return histories;
@@ -130,7 +135,7 @@ std::vector<History> histories_of(RecordSummaries records, const PeriodChoice& c
 std::map<Measure, Noise> own_scatter(const History& history) {
   std::map<Measure, Noise> noise;
   if (!history.is_over_time || history.periods.size() <= fewest_to_show_scatter) return noise;
-  Runs runs;
+  SeriesSummaries runs;
   for (const auto& period : history.periods) runs.push_back(period.runs.back());
   for (const auto& measure : measures_of(runs)) {
     // A steady creep adds the same to each of these, and so nothing to their scatter.
@@ -141,7 +146,7 @@ std::map<Measure, Noise> own_scatter(const History& history) {
       if (before && seconds) shifts.push_back(std::log(ratio_of(*seconds, *before)));
       if (seconds) before = seconds;
     }
-    if (shifts.size() >= fewest_to_show_scatter) noise[measure] = noise_among_twins(shifts);
+    if (shifts.size() >= fewest_to_show_scatter) noise[measure] = noise_among_peers(shifts);
   }
   return noise;
 }
@@ -162,8 +167,8 @@ std::vector<PeriodChange> judge_periods(const History& history, Criteria criteri
       return compare_match({earlier.runs, runs}, criteria, comparisons, {{runs[0]->kind, scatter}});
     };
     if (previous != nullptr) changes[at].step = against(*previous);
-    if (history.baseline && at > *history.baseline)
-      changes[at].since_baseline = against(periods[*history.baseline]);
+    if (history.baseline_period && at > *history.baseline_period)
+      changes[at].since_baseline = against(periods[*history.baseline_period]);
     if (periods[at].has_times()) previous = &periods[at];
   }
   return changes;

@@ -23,10 +23,11 @@ std::string toml_value(Strings texts) {
 
 }  // namespace
 
-std::string render_policy(const Report& report, const Medium&) {
+std::string render_toml(const Report& report, const Medium&) {
   std::string text;
-  for (const auto& [comment, settings] : report.policy()) {
-    text += text.empty() ? toml_comment(comment) : "\n" + toml_comment(comment) + "[[group]]\n";
+  for (const auto& [comment, settings, array] : report.toml()) {
+    text += (text.empty() ? "" : "\n") + toml_comment(comment);
+    if (!array.empty()) text += "[[" + array + "]]\n";
     for (const auto& setting : settings) {
       if (!setting.comment.empty()) text += "\n" + toml_comment(setting.comment);
       if (setting.key.empty()) continue;

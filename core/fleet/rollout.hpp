@@ -1,39 +1,28 @@
 #pragma once
 
-#include "compare/comparison.hpp"
-#include "compare/fleet_contents.hpp"
+#include "compare/peers.hpp"
+#include "fleet/fleet_contents.hpp"
 
 // A fleet before and after a change. Each node is compared with itself, just as `diff` would
 // compare it alone.
 namespace gpulife {
 
-// Fewer nodes say little about how like nodes differ, so each is then judged by its own samples.
-inline constexpr std::size_t fewest_to_show_scatter = 8;
-
-// What is assumed of one sample among twins, as a standard deviation of its logarithm.
-inline constexpr double single_sample_noise = 0.15;
-
 // One node's answer and what decides it. The rest of its comparison is dropped, to save memory.
 struct NodeChange {
   std::string node;
   Answer answer = Answer::same;
-  SeriesOutcome outcome = SeriesOutcome::works;  // Otherwise it decides the answer.
-  const RecordSummary* failed = nullptr;         // The new record behind that outcome,
-  const Run* failed_run = nullptr;               // or the series that failed,
-  std::optional<Loss> loss;                      // or what has gone.
-  std::optional<Judgement> largest;              // Or else the change in time that decides it.
-  const SeriesKind* kind = nullptr;              // Where that loss or change is.
-  bool had_failures = false;                     // Some sample failed, on either side.
-  bool is_settled = false;                       // This and the bound are as in a Comparison.
+  // Any other value than `works` decides the answer. The next four members then tell the reason.
+  FailureChange failure_change = FailureChange::works;
+  const RecordSummary* failed = nullptr;      // The new record that failed.
+  const SeriesSummary* failed_run = nullptr;  // The series that failed.
+  std::optional<Loss> loss;                   // What has gone from the node.
+  const SeriesKind* failed_kind = nullptr;    // The series of that failure or loss.
+  std::shared_ptr<const Change> largest;      // The time that decides the answer, if one does.
+  bool had_failures = false;                  // Some sample failed, on either side.
+  bool is_settled = false;                    // This and the bound are as in a Comparison.
   double bound = 0;
-  bool judged_by_twins = false;  // The scatter of its twins' changes was used.
+  bool judged_by_peers = false;  // The scatter of its peers' changes was used.
   bool kept_driver = false;      // Although other nodes changed theirs.
-};
-
-// A fact that changed in the same way on some nodes.
-struct FactChange {
-  Difference difference;
-  Strings nodes;
 };
 
 // What a rollout did to the nodes with one GPU model. Where some nodes got another driver, those
@@ -68,20 +57,14 @@ struct Rollout {
   const NodeChange& node(const std::string& name) const;
   Strings kept_driver() const;
   Strings nodes_with(Answer wanted) const;
+  // The change that decides each node's answer, where one does. The worst comes first.
+  std::vector<const Change*> changes() const;
+  // Of those that would count if a single sample could prove them, the largest; null if none.
+  const Change* largest_in_single_samples() const;
   Answer answer() const;
   // Whether every node is settled, or every group.
   bool is_settled() const;
 };
-
-// What the changes of twins, as logarithms of ratios, show of the noise in each of them.
-Noise noise_among_twins(const Values& shifts);
-
-// One kind of series across nodes, with a match for each node as one pair.
-SeriesComparison compare_twins(const std::vector<Match>& matches, const Criteria& criteria,
-                               std::size_t series_compared);
-
-// The facts that may explain a change, on the nodes of the matches' new sides. The commonest first.
-std::vector<FactChange> fact_changes(const std::vector<Match>& matches);
 
 // Both sides must come from one store.
 Rollout compare_fleets(const RecordSummaries& before, const RecordSummaries& after,
