@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "fleet/fleet.hpp"
 #include "io/policy_reader.hpp"
 #include "redacting.hpp"
 #include "report/views/policy/policy_view.hpp"
@@ -41,31 +40,15 @@ Criteria SitePolicy::with_thresholds(Criteria criteria) const {
 }
 
 void SitePolicy::judge(FleetInput& input) {
-  if (!policy_) return;
-  const auto fleet = survey_fleet(input.summaries, {}, {});
-  compliance_ =
-      judge_nodes(*policy_, fleet.nodes, input.summaries, findings_of(fleet), unix_seconds());
-  for (auto& record : input.records) {
-    const auto node = fleet.nodes.find(record.node.name);
-    const auto models = node == fleet.nodes.end() ? "" : models_in(node->second.runs);
-    if (record.kind != record_kind::check)
-      mute_findings(record, policy_->rules_for(record.node.name, models));
-  }
+  if (policy_) compliance_ = hold_to_policy(*policy_, input, unix_seconds());
 }
 
 void SitePolicy::add_changes(const Comparison& comparison) {
-  if (!policy_) return;
-  for (const auto& series : comparison.series) {
-    if (const auto* largest = largest_change(series.judgements, Verdict::slower))
-      compliance_.add_change(series.change(*largest));
-  }
+  if (policy_) add_slowdowns(comparison, compliance_);
 }
 
 void SitePolicy::add_changes(const Rollout& rollout) {
-  if (!policy_) return;
-  for (const auto& change : rollout.nodes) {
-    if (change.largest) compliance_.add_change(*change.largest);
-  }
+  if (policy_) add_slowdowns(rollout, compliance_);
 }
 
 void SitePolicy::print(Output& output, Report report) {

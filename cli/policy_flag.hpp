@@ -3,10 +3,8 @@
 #include <optional>
 
 #include "command.hpp"
-#include "compare/breaches.hpp"
 #include "console.hpp"
-#include "fleet/rollout.hpp"
-#include "fleet_input.hpp"
+#include "fleet/fleet_policy.hpp"
 
 namespace gpulife {
 

@@ -4,9 +4,7 @@
 
 #include "command.hpp"
 #include "compare/comparison.hpp"
-#include "experiments/probes/watch.hpp"
 #include "io/record_store.hpp"
-#include "support/descriptor.hpp"
 
 // What becomes of a record besides its report: the file that -o asks for, and the exit status.
 namespace gpulife {
@@ -60,32 +58,5 @@ ExitStatus status_for(const Result& result, const Arguments& arguments) {
       result.answer() == Answer::regression || (arguments.has("strict") && !result.is_settled());
   return bad ? ExitStatus::bad_news : ExitStatus::fine;
 }
-
-// A watch's record on disk: its first line, and then a whole line for each interval.
-class WatchFile final : public WatchLog {
- public:
-  // Saves nothing without a place. Throws InputError if nothing could be saved there.
-  explicit WatchFile(const std::optional<std::string>& place)
-      : destination_(destination_at(place)),
-        path_(place.value_or("")),
-        is_stream_(place && is_stream(path_)) {}
-
-  bool begin(const Record& record) override;
-  bool append(const WatchInterval& interval) override;
-  // Puts the record, as one line, in the place of all that was written. A stream stays as it is.
-  void replace_with(const Record& record);
-
-  bool failed() const { return failed_; }
-
- private:
-  template <class Write>
-  bool attempt(const Write& write);
-
-  std::optional<Destination> destination_;
-  Path path_;
-  bool is_stream_;
-  Descriptor file_;
-  bool failed_ = false;
-};
 
 }  // namespace gpulife

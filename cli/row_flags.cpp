@@ -6,6 +6,7 @@
 
 #include "console.hpp"
 #include "experiments/device_counts.hpp"
+#include "redacting.hpp"
 #include "support/clock.hpp"
 #include "support/dates.hpp"
 #include "support/error.hpp"
@@ -90,6 +91,7 @@ FleetInput read_chosen(const Strings& operands, SummaryStore& store, const Argum
   const auto choice = row_choice_from(arguments);
   reading.choose = [&](Record& record) { return choice.apply_to(record); };
   if (arguments.has("since")) reading.since = parse_since(arguments.text("since")).value_or(0);
+  reading.redactor = redactor();
   reading.read_apart = arguments.operands;
   auto input = read_fleet(operands, store, reading);
   if (choice_text(arguments).empty()) return input;
@@ -114,6 +116,11 @@ void reject_choice(const Arguments& arguments) {
   throw InputError(
       fmt::format("no row matches {}. To list the rows, use 'gpulife show FILE --format csv'.",
                   choice_text(arguments)));
+}
+
+ExitStatus report_damage(const Strings& damage, ExitStatus otherwise) {
+  for (const auto& problem : damage) print_message("skipped: " + problem);
+  return damage.empty() ? otherwise : ExitStatus::wrong_usage;
 }
 
 }  // namespace gpulife

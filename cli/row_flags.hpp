@@ -1,7 +1,8 @@
 #pragma once
 
 #include "arguments.hpp"
-#include "fleet_input.hpp"
+#include "command.hpp"
+#include "fleet/fleet_input.hpp"
 #include "report/row_choice.hpp"
 
 // The flags with which `show` and `diff` choose rows.
@@ -26,5 +27,8 @@ FleetInput read_chosen(const Strings& operands, SummaryStore& store, const Argum
                        FleetReading reading = {});
 
 [[noreturn]] void reject_choice(const Arguments& arguments);
+
+// Names what was skipped. That makes the answer incomplete, so it decides the status.
+ExitStatus report_damage(const Strings& damage, ExitStatus otherwise);
 
 }  // namespace gpulife

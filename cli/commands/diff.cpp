@@ -4,12 +4,11 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "fleet_input.hpp"
+#include "fleet/fleet_input.hpp"
 #include "io/record_store.hpp"
 #include "measuring_flags.hpp"
 #include "policy_flag.hpp"
 #include "record_output.hpp"
-#include "report/views/comparison/comparison_text.hpp"
 #include "report/views/comparison/comparison_view.hpp"
 #include "report/views/fleet/rollout_view.hpp"
 #include "report/views/machines/machines_view.hpp"
@@ -20,29 +19,8 @@
 namespace gpulife {
 namespace {
 
-[[noreturn]] void explain_nothing_in_common(const Comparison& comparison) {
-  Strings caches;
-  std::size_t table_rows = 0;
-  for (const auto* side : {&comparison.only_old, &comparison.only_new}) {
-    for (const auto& group : *side) {
-      add_once(caches, group[0]->kind->condition.cache);
-      table_rows += group[0]->record->is_table() ? 1U : 0U;
-    }
-  }
-  std::string advice = "Measure both sides with the same flags.";
-  if (table_rows > 1) advice = "Pick a table's row with FILE:MACHINE.";
-  if (caches.size() > 1)
-    advice =
-        "Cold builds are never compared with cached ones: measure both sides with the same "
-        "--cache.";
-  auto partnerless = caveats(comparison);
-  partnerless.resize(std::min<std::size_t>(partnerless.size(), 6));
-  throw InputError(
-      fmt::format("the two sides have no series in common. {} {}", advice, join(partnerless, " ")));
-}
-
 ExitStatus report(const Comparison& comparison, SitePolicy& policy, const Arguments& arguments) {
-  if (comparison.series.empty()) explain_nothing_in_common(comparison);
+  if (comparison.series.empty()) throw InputError(nothing_in_common_text(comparison));
   Output output(arguments);
   policy.add_changes(comparison);
   policy.print(output, comparison_report(comparison, output.layout()));
@@ -56,18 +34,10 @@ ExitStatus print_rollout(const Rollout& rollout, SitePolicy& policy, const Argum
   return policy.conclude(status_for(rollout, arguments));
 }
 
-// A small hand-kept table is shown better row by row.
-bool is_fleet_of_runs(const FleetInput& input) {
-  return input.is_large || (input.timed_nodes.size() > 1 &&
-                            std::ranges::any_of(input.summaries, [](const auto* record) {
-                              return !record->is_table() || !record->started.empty();
-                            }));
-}
-
 ExitStatus diff_sides(const FleetInput& before, const FleetInput& after, const Strings& damage,
                       SitePolicy& policy, const Arguments& arguments) {
   const auto criteria = policy.with_thresholds(criteria_from(arguments, {}));
-  if (is_fleet_of_runs(before) || is_fleet_of_runs(after)) {
+  if (before.is_fleet_of_runs() || after.is_fleet_of_runs()) {
     auto rollout = compare_fleets(before.summaries, after.summaries, criteria);
     rollout.damage = damage;
     if (!rollout.nodes.empty()) return print_rollout(rollout, policy, arguments);

@@ -2,8 +2,10 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "experiments/probes/watch_file.hpp"
 #include "measuring_flags.hpp"
 #include "record_output.hpp"
+#include "redacting.hpp"
 #include "report/views/probes/probe_view.hpp"
 #include "support/error.hpp"
 
@@ -49,9 +51,10 @@ ProbeRequest probe_request_from(const Arguments& arguments) {
 ExitStatus watch_jitter(const Arguments& arguments, const ProbeRequest& request) {
   WatchTimes times{*arguments.get<double>("duration")};
   times.interval = arguments.get<double>("interval").value_or(times.interval);
-  const auto place = output_of_this_node(arguments);
+  auto place = output_of_this_node(arguments);
   // A long watch is never left without a file.
-  WatchFile file(times.is_short() ? place : place.value_or("./"));
+  if (!times.is_short() && !place) place = "./";
+  WatchFile file(destination_at(place), place.value_or(""), redactor(), print_message);
   WorkerExecutor executor(tags_from(arguments), progress_line());
   const auto record = redacted_if_asked(keep_watch(executor, request, times, file), arguments);
   if (times.is_short()) file.replace_with(record);

@@ -1,20 +1,13 @@
-#include <algorithm>
-
 #include "command.hpp"
 #include "console.hpp"
-#include "diagnose/rules/probe_rules.hpp"
-#include "fleet_input.hpp"
+#include "fleet/fleet_input.hpp"
 #include "measuring_flags.hpp"
 #include "policy_flag.hpp"
 #include "record_output.hpp"
 #include "redacting.hpp"
-#include "report/views/fleet/fleet_view.hpp"
 #include "report/views/history/history_view.hpp"
-#include "report/views/machines/machines_view.hpp"
-#include "report/views/policy/policy_view.hpp"
 #include "report/views/saved_view.hpp"
 #include "row_flags.hpp"
-#include "support/clock.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
@@ -24,18 +17,6 @@ Strings expected_nodes(const Arguments& arguments) {
   if (arguments.has("expect") && arguments.has("redact"))
     throw InputError("--expect prints node names, which --redact removes. Leave one of them out.");
   return nodes_from(arguments, "expect");
-}
-
-// A node is not missing if the user did not ask for it, or if it only lacks the chosen rows.
-Strings still_expected(Strings expected, const FleetInput& input, const Arguments& arguments) {
-  const auto choice = row_choice_from(arguments);
-  RowChoice without_rows{input.not_chosen};
-  for (const auto* record : input.summaries) without_rows.nodes.erase(record->node);
-  std::erase_if(expected, [&](const std::string& name) {
-    return !choice.wants_node(name) ||
-           (!without_rows.nodes.empty() && without_rows.wants_node(name));
-  });
-  return expected;
 }
 
 PeriodChoice period_choice_from(const Arguments& arguments) {
@@ -81,23 +62,10 @@ FleetInput read_and_stream(const Arguments& arguments, SummaryStore& store, Outp
   return read_chosen(arguments.operands, store, arguments, {overflow});
 }
 
-// Each record's own gauges, and a finding for each node whose failure those do not show.
-Report metrics_report(const Records& records, const Fleet& fleet) {
-  return {.metrics = [&] { return lifecycle_metrics(records, {}, hidden_failures_of(fleet)); }};
-}
-
 void refuse_history_flags(const Arguments& arguments) {
   for (const std::string flag : {"baseline", "threshold", "min-delta"}) {
     if (arguments.has(flag))
       throw InputError("in 'show', --" + flag + " judges a history. Add --by, or leave it out.");
-  }
-}
-
-// A watch that was killed, or is still going, has not written its findings.
-void diagnose_unfinished_watches(Records& records) {
-  for (auto& record : records) {
-    if (record.kind == record_kind::probe && record.interrupted && record.findings.empty())
-      record.findings = diagnose(Evidence(record), probe_rules());
   }
 }
 
@@ -110,35 +78,19 @@ ExitStatus show_records(const Arguments& arguments) {
   const auto expected = expected_nodes(arguments);
   Output output(arguments);
   SitePolicy policy(arguments);
-  const bool wants_summary = arguments.has("summary") || output.format().part == Part::toml;
-  const bool wants_rows = output.format().part != Part::document && !wants_summary;
+  const ShowRequest request{output.format().part, layout_for_choice(output.layout(), arguments),
+                            arguments.has("summary"), !expected.empty()};
   SummaryStore store;
   Records held;
-  auto input = wants_rows ? read_and_stream(arguments, store, output, held)
-                          : read_chosen(arguments.operands, store, arguments);
+  auto input = request.wants_rows() ? read_and_stream(arguments, store, output, held)
+                                    : read_chosen(arguments.operands, store, arguments);
   diagnose_unfinished_watches(input.records);
   policy.judge(input);
-  const auto fleet =
-      survey_fleet(input.summaries, still_expected(expected, input, arguments), input.damage);
-  const bool is_fleet = input.is_large || !expected.empty() || fleet.has_peers() ||
-                        (input.timed_nodes.size() > 1 && !fleet.failed.nodes.empty());
-  if (wants_summary) {
-    auto report = fleet_report(fleet, {}, output.layout());
-    report.toml = [&] { return draft_policy(fleet.nodes, fleet.slow.nodes, unix_seconds()); };
-    policy.print(output, report);
-  } else if (output.format().part == Part::metrics && (input.is_large || fleet.hides_failure())) {
-    policy.print(output, metrics_report(input.is_large ? held : input.records, fleet));
-    print_aside(fleet_answer(fleet));
-  } else if (!input.is_large && expected.empty() && input.timed_nodes.size() > 1 &&
-             has_unlike_machines(fleet)) {
-    policy.print(output, machines_report(fleet, input.records,
-                                         layout_for_choice(output.layout(), arguments)));
-  } else if (is_fleet && !wants_rows && !input.timed_nodes.empty()) {
-    policy.print(output, fleet_report(fleet, input.records, output.layout()));
-  } else {
-    if (!input.is_large) policy.print(output, saved_report(input.records, output.layout()));
-    if (is_fleet) print_aside(fleet_answer(fleet));
-  }
+  const auto fleet = survey_fleet(
+      input.summaries, still_expected(expected, input, row_choice_from(arguments)), input.damage);
+  const auto view = choose_view(request, input, held, fleet);
+  if (view.report) policy.print(output, *view.report);
+  if (view.aside) print_aside(*view.aside);
   return report_damage(input.damage, policy.conclude(fleet.missing.empty() ? ExitStatus::fine
                                                                            : ExitStatus::bad_news));
 }

@@ -3,15 +3,23 @@
 #include <algorithm>
 
 #include "diagnose/remedies/remedy_trials.hpp"
+#include "diagnose/rules/probe_rules.hpp"
 #include "report/views/check_view.hpp"
 #include "report/views/doctor_view.hpp"
 #include "report/views/findings_view.hpp"
+#include "report/views/fleet/fleet_view.hpp"
+#include "report/views/machines/machines_view.hpp"
+#include "report/views/policy/policy_view.hpp"
 #include "report/views/probes/probe_view.hpp"
 #include "report/views/remedies_view.hpp"
 #include "report/views/trace_view.hpp"
+#include "support/clock.hpp"
 
 namespace gpulife {
+namespace {
 
+// Traces, probes and a single diagnosis are shown as their commands showed them, and anything else
+// as the lifecycle table.
 Report saved_report(RecordSpan records, const Layout& layout) {
   const auto all_are = [&](RecordKind kind) {
     return std::ranges::count(records, kind, &Record::kind) == std::ssize(records);
@@ -40,6 +48,54 @@ Report saved_report(RecordSpan records, const Layout& layout) {
     };
   }
   return report;
+}
+
+// Each record's own gauges, and a finding for each node whose failure those do not show.
+Report metrics_report(const Records& records, const Fleet& fleet) {
+  return {.metrics = [&] { return lifecycle_metrics(records, {}, hidden_failures_of(fleet)); }};
+}
+
+}  // namespace
+
+Strings still_expected(Strings expected, const FleetInput& input, const RowChoice& choice) {
+  RowChoice without_rows{input.not_chosen};
+  for (const auto* record : input.summaries) without_rows.nodes.erase(record->node);
+  std::erase_if(expected, [&](const std::string& name) {
+    return !choice.wants_node(name) ||
+           (!without_rows.nodes.empty() && without_rows.wants_node(name));
+  });
+  return expected;
+}
+
+void diagnose_unfinished_watches(Records& records) {
+  for (auto& record : records) {
+    if (record.kind == record_kind::probe && record.interrupted && record.findings.empty())
+      record.findings = diagnose(Evidence(record), probe_rules());
+  }
+}
+
+ChosenView choose_view(const ShowRequest& request, const FleetInput& input, const Records& held,
+                       const Fleet& fleet) {
+  const auto& layout = request.layout;
+  if (request.wants_summary()) {
+    auto report = fleet_report(fleet, {}, layout);
+    report.toml = [&] { return draft_policy(fleet.nodes, fleet.slow.nodes, unix_seconds()); };
+    return {report};
+  }
+  if (request.part == Part::metrics && (input.is_large || fleet.hides_failure()))
+    return {metrics_report(input.is_large ? held : input.records, fleet), fleet_answer(fleet)};
+  const bool has_several_nodes = input.timed_nodes.size() > 1;
+  const bool must_be_fleet = input.is_large || request.expects_nodes;
+  if (!must_be_fleet && has_several_nodes && has_unlike_machines(fleet))
+    return {machines_report(fleet, input.records, layout)};
+  const bool is_fleet =
+      must_be_fleet || fleet.has_peers() || (has_several_nodes && !fleet.failed.nodes.empty());
+  if (is_fleet && !request.wants_rows() && !input.timed_nodes.empty())
+    return {fleet_report(fleet, input.records, layout)};
+  ChosenView view;
+  if (!input.is_large) view.report = saved_report(input.records, layout);
+  if (is_fleet) view.aside = fleet_answer(fleet);
+  return view;
 }
 
 }  // namespace gpulife

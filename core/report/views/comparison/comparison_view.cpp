@@ -198,4 +198,25 @@ Report comparison_report(const Comparison& comparison, const Layout& layout) {
           .parts_with_answer = {Part::document, Part::json}};
 }
 
+std::string nothing_in_common_text(const Comparison& comparison) {
+  Strings caches;
+  std::size_t table_rows = 0;
+  for (const auto* side : {&comparison.only_old, &comparison.only_new}) {
+    for (const auto& group : *side) {
+      add_once(caches, group[0]->kind->condition.cache);
+      table_rows += group[0]->record->is_table() ? 1U : 0U;
+    }
+  }
+  std::string advice = "Measure both sides with the same flags.";
+  if (table_rows > 1) advice = "Pick a table's row with FILE:MACHINE.";
+  if (caches.size() > 1)
+    advice =
+        "Cold builds are never compared with cached ones: measure both sides with the same "
+        "--cache.";
+  auto partnerless = caveats(comparison);
+  partnerless.resize(std::min<std::size_t>(partnerless.size(), 6));
+  return fmt::format("the two sides have no series in common. {} {}", advice,
+                     join(partnerless, " "));
+}
+
 }  // namespace gpulife

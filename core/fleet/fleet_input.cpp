@@ -1,21 +1,20 @@
-#include "fleet_input.hpp"
+#include "fleet/fleet_input.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include "console.hpp"
 #include "model/record_time.hpp"
-#include "redacting.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {
 namespace {
 
 // A record that is still to be redacted comes without a summary.
-void keep(Record record, const RecordSummary* summary, const std::string& table,
+void keep(Record record, const RecordSummary* summary, const std::string& table, Redactor* redactor,
           SummaryStore& store, FleetInput& input) {
   if (summary == nullptr) {
-    record = redactor()->redacted(std::move(record));
-    summary = store.add(record, {redactor()->redacted(Privacy::file, table)});
+    record = redactor->redacted(std::move(record));
+    summary = store.add(record, {redactor->redacted(Privacy::file, table)});
   }
   input.summaries.push_back(summary);
   if (summary->times_node()) input.timed_nodes.insert(summary->node);
@@ -24,10 +23,17 @@ void keep(Record record, const RecordSummary* summary, const std::string& table,
 
 }  // namespace
 
+bool FleetInput::is_fleet_of_runs() const {
+  return is_large ||
+         (timed_nodes.size() > 1 && std::ranges::any_of(summaries, [](const auto* record) {
+            return !record->is_table() || !record->started.empty();
+          }));
+}
+
 FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetReading& reading) {
   constexpr std::size_t most_nodes_in_full = 12;
   FleetInput input;
-  const bool redacts = redactor() != nullptr;
+  const bool redacts = reading.redactor != nullptr;
 
   const auto reduce = [&](Record record, const std::string& table) -> BatchReader::Keep {
     if (reading.since > 0 && start_time(record) < reading.since)
@@ -38,7 +44,7 @@ FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetR
     const auto* summary = redacts ? nullptr : store.add(record, {table});
     if (input.is_large && !reading.overflow && !redacts) record = {};
     return [&, table, summary, kept = std::move(record)]() mutable {
-      keep(std::move(kept), summary, table, store, input);
+      keep(std::move(kept), summary, table, reading.redactor, store, input);
     };
   };
   const auto end_batch = [&] {
@@ -57,11 +63,6 @@ FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetR
   }
   if (redacts) input.damage.assign(input.damage.size(), unnamed);
   return input;
-}
-
-ExitStatus report_damage(const Strings& damage, ExitStatus otherwise) {
-  for (const auto& problem : damage) print_message("skipped: " + problem);
-  return damage.empty() ? otherwise : ExitStatus::wrong_usage;
 }
 
 }  // namespace gpulife

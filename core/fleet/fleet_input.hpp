@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "command.hpp"
 #include "compare/summaries/record_summary.hpp"
+#include "io/privacy/redaction.hpp"
 #include "io/record_loader.hpp"
 
 namespace gpulife {
@@ -17,6 +17,9 @@ struct FleetInput {
   std::set<std::string> too_old;      // The nodes of the records from before `since`.
   bool is_large = false;
   Strings damage;
+
+  // Whether it is compared node by node. A small hand-kept table is shown better row by row.
+  bool is_fleet_of_runs() const;
 };
 
 // What a command wants done with the records while read_fleet reads them. Each may be empty.
@@ -25,13 +28,11 @@ struct FleetReading {
   // Before all that, on any thread: it may remove series, and is false if the record is not wanted.
   std::function<bool(Record&)> choose;
   double since = 0;  // In Unix time. Earlier records are left out, and so are those without a date.
-  Strings read_apart;  // See BatchReader.
+  Redactor* redactor = nullptr;  // Null without --redact.
+  Strings read_apart;            // See BatchReader.
 };
 
 FleetInput read_fleet(const Strings& operands, SummaryStore& store,
                       const FleetReading& reading = {});
-
-// Names what was skipped. That makes the answer incomplete, so it decides the status.
-ExitStatus report_damage(const Strings& damage, ExitStatus otherwise);
 
 }  // namespace gpulife
