@@ -6,7 +6,6 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "diagnose/health/caller.hpp"
 #include "diagnose/health/gpu_states.hpp"
 #include "experiments/health_check.hpp"
 #include "measuring_flags.hpp"
@@ -77,9 +76,9 @@ ExitStatus check_status(const Record& record, const Arguments& arguments, bool t
   return static_cast<ExitStatus>(failed ? NagiosStatus::critical : status);
 }
 
-// How long the check waits for a file before it goes on with its other work.
 std::chrono::duration<double> patience_with_files(const Watchdog& watchdog) {
-  return std::chrono::duration<double>(std::min(2.0, watchdog.seconds_left() / 3));
+  return std::chrono::duration<double>(
+      health_tuning::patience_with_a_file(watchdog.seconds_left()));
 }
 
 // Each output is written by a thread of its own, so that one that is stuck keeps no other from
@@ -146,7 +145,7 @@ ExitStatus check_node(const Arguments& arguments) {
     watchdog->now_doing("reading the node's facts", unchecked);
     WorkerExecutor executor(tags_from(arguments), nullptr);
     auto record = check_health(executor, table_request_from(arguments).selection, criteria, began);
-    if (!repaired.empty()) record.settings[caller::repaired] = repaired;
+    if (!repaired.empty()) record.settings[setting_key::caller_repaired] = repaired;
     spare_home.reset();
     record = redacted_if_asked(std::move(record), arguments);
     const bool written =
@@ -157,7 +156,7 @@ ExitStatus check_node(const Arguments& arguments) {
     const auto record = redacted_if_asked(unchecked_record(arguments), arguments);
     if (!outputs_clash) write_textfile(arguments, check_report(record));
     const bool from_system = dynamic_cast<const InputError*>(&error) == nullptr;
-    const auto limit = from_system ? fact(caller_problems(), caller::low_limit) : "";
+    const auto limit = from_system ? fact(caller_problems(), setting_key::caller_low_limit) : "";
     print_message(error.what() + said_if_known(". Your {}, which may be too low.", limit));
     return unchecked;
   }

@@ -18,7 +18,7 @@ ExitStatus hold_driver(const Arguments& arguments) {
     print_message(fmt::format("cannot run {}: {}.", command[0], errno_text(run.start_error)));
     run.wait_status = W_EXITCODE(run.start_error == ENOENT ? 127 : 126, 0);
   }
-  end_like(run);
+  end_like(run.wait_status);
 }
 
 }  // namespace

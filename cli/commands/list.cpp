@@ -2,6 +2,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "experiments/lifecycle_table.hpp"
 #include "measuring_flags.hpp"
 #include "record_output.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"

@@ -4,6 +4,7 @@
 #include "console.hpp"
 #include "experiments/tracing.hpp"
 #include "measure/program/program_executor.hpp"
+#include "measure/ready_condition.hpp"
 #include "measuring_flags.hpp"
 #include "node/environment.hpp"
 #include "node/launcher.hpp"
@@ -70,7 +71,7 @@ ExitStatus trace_command_line(const Arguments& arguments) {
   if (executor.last_run().start_error != 0) {
     print_message(fmt::format("cannot run {}: {}.", arguments.operands[0],
                               errno_text(executor.last_run().start_error)));
-    end_like(executor.last_run());
+    end_like(executor.last_run().wait_status);
   }
 
   for (const auto& note : executor.notes_on_input()) print_message(text_of(note));
@@ -84,7 +85,7 @@ ExitStatus trace_command_line(const Arguments& arguments) {
   const bool saved = has_timeline && !saver.lost();
   if (!saved && (last.wait_status == 0 || last.ended_well())) return ExitStatus::wrong_usage;
   if (last.wait_status == 0 && !last.ended_well()) return ExitStatus::not_measured;
-  end_like(last);
+  end_like(last.wait_status);
 }
 
 }  // namespace

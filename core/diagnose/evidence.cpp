@@ -6,7 +6,6 @@
 
 #include "compare/comparison.hpp"
 #include "diagnose/node_tuning.hpp"
-#include "model/facts/partitions.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
 #include "support/units.hpp"
@@ -68,7 +67,8 @@ std::string what_if_title(const Series& series) {
   return join(condition_labels(condition), ", ");
 }
 
-Evidence::Evidence(const Record& record) : record_(record), faults_(faults_in(record)) {
+Evidence::Evidence(const Record& record, Faults faults)
+    : record_(record), faults_(std::move(faults)) {
   const auto paired = paired_criteria(record.settings);
   const auto has_baseline = [&](const Series& series) {
     return series.paired_with.value_or(record.series.size()) < record.series.size();
@@ -174,12 +174,6 @@ std::optional<UnequalTwins> most_unequal_twins(const std::vector<const Series*>&
 bool same_platform(const Series& one, const Series& other) {
   return one.backend == other.backend && one.platform == other.platform &&
          one.driver == other.driver;
-}
-
-std::string device_title(const Device& device) {
-  const auto kind = is_partition(device) ? partition_kind(device) : "GPU";
-  return fmt::format("{} {}{}", device.is_cpu() ? "CPU device" : kind, device.index,
-                     device.pci.empty() ? "" : " (" + device.pci + ")");
 }
 
 }  // namespace gpulife

@@ -9,6 +9,7 @@
 #include "diagnose/attribution.hpp"
 #include "diagnose/faults.hpp"
 #include "diagnose/node_tuning.hpp"
+#include "model/text/series_text.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -38,7 +39,9 @@ std::string what_if_title(const Series& series);
 // A record, arranged for the rules that look for findings in it. It points into the record.
 class Evidence {
  public:
-  explicit Evidence(const Record& record);
+  explicit Evidence(const Record& record) : Evidence(record, faults_in(record)) {}
+  // For a command that tries again in its own way, and so knows better what each failure means.
+  Evidence(const Record& record, Faults faults);
   virtual ~Evidence() = default;
 
   bool is_check() const { return record_.kind == record_kind::check; }
@@ -108,8 +111,5 @@ inline bool is_costly(const Margin& margin, double part, double whole) {
 inline std::string said_if_known(const char* pattern, const std::string& value) {
   return value.empty() ? "" : replace_all(pattern, "{}", value);
 }
-
-// "GPU 2 (0000:12:00.0)"
-std::string device_title(const Device& device);
 
 }  // namespace gpulife

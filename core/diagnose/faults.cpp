@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "diagnose/health/caller.hpp"
-#include "diagnose/health/gpu_states.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
@@ -17,31 +16,24 @@ bool has_changed_setting(const Series& series) {
          series.trial == trial_kind::attribution;
 }
 
-bool failed_only_once(const Record& record, const Fault& fault) {
-  const auto& own = *fault.series;
-  int failures = 0;
-  bool worked = false;
+// The first try, and the second chance that the engine usually gives.
+constexpr int usual_tries = 2;
+
+// Of all the series that did the same work on the same devices.
+ErrorCount errors_of_like_work(const Record& record, const Series& own) {
+  ErrorCount errors;
   for (const auto& series : record.series) {
     if (!same_platform(series, own) || series.condition != own.condition ||
         !std::ranges::equal(series.devices, own.devices, {}, &Device::index, &Device::index))
       continue;
     for (const auto& sample : series.samples) {
-      failures += is_broken(sample) ? 1 : 0;
-      worked |= sample.ok() && failures > 0;
+      if (sample.ok()) errors.standing.clear();
+      if (!is_broken(sample)) continue;
+      ++errors.total;
+      errors.standing.push_back({&sample, series.backend, &series});
     }
   }
-  return failures == 1 && worked;
-}
-
-FaultKind kind_of_fault(const Record& record, const Fault& fault) {
-  if (fault.sample->status == status::timeout) return FaultKind::hang;
-  if (fault.sample->status == status::wrong_result) return FaultKind::wrong_result;
-  if (fault.failure().error_class == error_class::hiding) return FaultKind::hiding;
-  if (!callers_cause(record, fault).empty()) return FaultKind::callers;
-  if (fault.series != nullptr && has_changed_setting(*fault.series)) return FaultKind::in_trial;
-  if (means_busy(fault)) return FaultKind::busy;
-  return fault.series != nullptr && failed_only_once(record, fault) ? FaultKind::once
-                                                                    : FaultKind::error;
+  return errors;
 }
 
 // The rules of a known API name a driver that fails by itself, in place of its loader.
@@ -63,6 +55,25 @@ bool is_told_better(const Record& record, const Series& series, const Sample& sa
   const auto backend = std::ranges::find(record.backends, series.backend, &Backend::name);
   return series.gpus == 0 && series.trial != trial_kind::gpu_alone &&
          (backend == record.backends.end() || !backend->survey.ok());
+}
+
+// The device is null if none was listed.
+bool is_refusal_of(const Device* device, const Fault& fault) {
+  const auto& failure = fault.failure();
+  const auto known = device == nullptr ? Facts() : device->facts;
+  const auto mode = fact(known, fact_key::compute_mode);
+  if (fault.sample->status != status::error || mode == "prohibited") return false;
+
+  const bool shared = had_other_process({.devices = {{.facts = known}}});
+  if (shared && mode == "exclusive" && failure.step == name_of(Step::context)) return true;
+  if (meaning_of(fault.backend, failure).busy_only_if_shared) {
+    const bool seen_idle = mode == "default" && known.contains(fact_key::other_processes);
+    return shared || (failure.error_class == error_class::busy && !seen_idle);
+  }
+  // This needs no sight of the other process, which a container hides. Listing the devices takes
+  // none of their memory, so a lack of it there has another cause.
+  return failure.error_class == error_class::busy || failure.error_class == error_class::passing ||
+         (failure.error_class == error_class::out_of_memory && device != nullptr);
 }
 
 }  // namespace
@@ -97,25 +108,32 @@ std::string Fault::text() const {
   return join(words, " ") + " " + failure_text(shown);
 }
 
+// A failure that names no GPU may be the refusal of any of them.
 bool means_busy(const Fault& fault) {
-  const auto& failure = fault.failure();
-  const auto* device = fault.device();
-  if (device == nullptr && fault.series != nullptr && !fault.series->devices.empty())
-    device = fault.series->devices.data();
-  const auto known = device == nullptr ? Facts() : device->facts;
-  const auto mode = fact(known, fact_key::compute_mode);
-  if (fault.sample->status != status::error || mode == "prohibited") return false;
+  if (fault.device() != nullptr || fault.series == nullptr || fault.series->devices.empty())
+    return is_refusal_of(fault.device(), fault);
+  return std::ranges::any_of(fault.series->devices,
+                             [&](const Device& device) { return is_refusal_of(&device, fault); });
+}
 
-  const bool shared = had_other_process({.devices = {{.facts = known}}});
-  if (shared && mode == "exclusive" && failure.step == name_of(Step::context)) return true;
-  if (meaning_of(fault.backend, failure).busy_only_if_shared) {
-    const bool seen_idle = mode == "default" && known.contains(fact_key::other_processes);
-    return shared || (failure.error_class == error_class::busy && !seen_idle);
-  }
-  // This needs no sight of the other process, which a container hides. Listing the devices takes
-  // none of their memory, so a lack of it there has another cause.
-  return failure.error_class == error_class::busy || failure.error_class == error_class::passing ||
-         (failure.error_class == error_class::out_of_memory && device != nullptr);
+FaultKind kind_of_fault(const Record& record, const Fault& fault) {
+  if (fault.sample->status == status::timeout) return FaultKind::hang;
+  if (fault.sample->status == status::wrong_result) return FaultKind::wrong_result;
+  if (fault.failure().error_class == error_class::hiding) return FaultKind::hiding;
+  if (!callers_cause(record, fault).empty()) return FaultKind::callers;
+  if (fault.series != nullptr && has_changed_setting(*fault.series)) return FaultKind::in_trial;
+  return means_busy(fault) ? FaultKind::busy : FaultKind::error;
+}
+
+int ErrorCount::standing_like(const Fault& fault) const {
+  return static_cast<int>(std::ranges::count_if(
+      standing, [&](const Fault& other) { return other.failure().step == fault.failure().step; }));
+}
+
+bool ErrorCount::shows_defect(int tries) const {
+  return total >= tries || std::ranges::any_of(standing, [&](const Fault& fault) {
+           return standing_like(fault) >= tries - 1;
+         });
 }
 
 std::vector<const Series*> tried_alone(const Record& record, const Series& together) {
@@ -128,19 +146,18 @@ std::vector<const Series*> tried_alone(const Record& record, const Series& toget
   return alone;
 }
 
-Faults faults_in(const Record& record) {
+Faults absent_by_callers_fault(const Record& record) {
   Faults faults;
   for (const auto& series : record.series) {
     if (status_of(series) != status::absent) continue;
     const Fault lack{first_failure(series), series.backend, &series, FaultKind::callers};
     if (!callers_cause(record, lack).empty()) faults.push_back(lack);
   }
-  // A check tries again after a failure, so the GPUs' states say what each one means.
-  if (record.kind == record_kind::check) {
-    for (const auto& platform : judge_platforms(record))
-      faults.insert(faults.end(), platform.faults.begin(), platform.faults.end());
-    return faults;
-  }
+  return faults;
+}
+
+Faults faults_in(const Record& record) {
+  auto faults = absent_by_callers_fault(record);
   for (const auto& backend : record.backends) {
     if (is_broken(backend.survey) && !blames_one_driver(backend))
       faults.push_back({&backend.survey, backend.name});
@@ -151,7 +168,12 @@ Faults faults_in(const Record& record) {
         faults.push_back({&sample, series.backend, &series});
     }
   }
-  for (auto& fault : faults) fault.kind = kind_of_fault(record, fault);
+  for (auto& fault : faults) {
+    fault.kind = kind_of_fault(record, fault);
+    if (fault.kind == FaultKind::error && fault.series != nullptr &&
+        !errors_of_like_work(record, *fault.series).shows_defect(usual_tries))
+      fault.kind = FaultKind::once;
+  }
   return faults;
 }
 

@@ -19,7 +19,8 @@ enum class FaultKind {
   in_trial,  // An error or a crash under a setting that the doctor changed.
 };
 
-// One failed sample, wherever in the record it is. It points into the record.
+// A failed sample, with its place and what it says about the node. Its Failure has only what the
+// driver did. It points into the record.
 struct Fault {
   const Sample* sample = nullptr;
   std::string backend;
@@ -37,7 +38,25 @@ struct Fault {
 // Failed samples, in the record's order.
 using Faults = std::vector<Fault>;
 
-// Every fault in the record, whatever its sample was taken for.
+// What one failed sample says by itself. An `error` may yet turn out to have come only `once`.
+FaultKind kind_of_fault(const Record& record, const Fault& fault);
+
+// The errors and crashes of some work that was tried again after each.
+struct ErrorCount {
+  int total = 0;
+  Faults standing;  // Those that no later try has got past.
+
+  // How many of the standing ones came in the same step as this one.
+  int standing_like(const Fault& fault) const;
+  // Whether they show a defect, where the work is tried so many times. They do if every try failed,
+  // or if all but one failed in the same step and the last try was never made.
+  bool shows_defect(int tries) const;
+};
+
+// The drivers that offer no device only because of the caller's environment.
+Faults absent_by_callers_fault(const Record& record);
+
+// Every fault in a record whose failed samples were each tried at most once more.
 Faults faults_in(const Record& record);
 
 // Whether the fault only means that the GPU is taken or full, by its error class and the monitor's

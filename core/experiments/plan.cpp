@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "diagnose/evidence.hpp"
 #include "experiments/source_headers.hpp"
 #include "io/text_encoding.hpp"
 #include "measure/device_facts.hpp"
@@ -66,8 +65,9 @@ void hide_unused_devices(const Target& target, Trial& trial) {
     trial.series.hiding = hiding::unsupported;
   } else {
     trial.series.hiding = hiding::unknown;
-    trial.launch.environment[platform.visibility_variable] = join(tokens, ",");
-    trial.launch.job.devices_before_hiding = static_cast<std::uint32_t>(platform.devices.size());
+    trial.invocation.environment[platform.visibility_variable] = join(tokens, ",");
+    trial.invocation.job.devices_before_hiding =
+        static_cast<std::uint32_t>(platform.devices.size());
   }
 }
 
@@ -175,32 +175,32 @@ Trial make_trial(const Target& target, const Workload& workload) {
                          .devices = target.devices,
                          .condition = condition,
                          .facts = platform.facts},
-              .launch = {.job = {.plugin = backend.plugin,
-                                 .platform = platform.name,
-                                 .platform_twin = twins_before(backend.inventory, platform),
-                                 .source_kind = workload.source_kind,
-                                 .source = workload.source_text,
-                                 .source_path = workload.source_path,
-                                 .build_options = condition.build_options,
-                                 .context_mode = condition.context,
-                                 .buffer_bytes = condition.buffer_bytes},
-                         .environment = backend.environment,
-                         .cache = {condition.cache, backend.abilities.cache_paths,
-                                   backend.abilities.cache_switches},
-                         .processes = condition.processes,
-                         .timeout = workload.timeout,
-                         .held_open = condition.held_open}};
+              .invocation = {.job = {.plugin = backend.plugin,
+                                     .platform = platform.name,
+                                     .platform_twin = twins_before(backend.inventory, platform),
+                                     .source_kind = workload.source_kind,
+                                     .source = workload.source_text,
+                                     .source_path = workload.source_path,
+                                     .build_options = condition.build_options,
+                                     .context_mode = condition.context,
+                                     .buffer_bytes = condition.buffer_bytes},
+                             .environment = backend.environment,
+                             .cache = {condition.cache, backend.abilities.cache_paths,
+                                       backend.abilities.cache_switches},
+                             .processes = condition.processes,
+                             .timeout = workload.timeout,
+                             .held_open = condition.held_open}};
   trial.series.facts.insert(backend.inventory.facts.begin(), backend.inventory.facts.end());
   if (!workload.source_path.empty()) {
     trial.series.facts["source_headers"] =
         fingerprint_of_headers(workload.source_path, workload.source_text, condition.build_options);
   }
   for (const auto& device : target.devices) {
-    trial.launch.job.devices.push_back(static_cast<std::uint32_t>(device.index));
-    trial.launch.job.uuids.push_back(device.uuid);
-    trial.launch.job.pci_addresses.push_back(device.pci);
+    trial.invocation.job.devices.push_back(static_cast<std::uint32_t>(device.index));
+    trial.invocation.job.uuids.push_back(device.uuid);
+    trial.invocation.job.pci_addresses.push_back(device.pci);
   }
-  auto& environment = trial.launch.environment;
+  auto& environment = trial.invocation.environment;
   for (const auto& [name, value] : condition.environment) environment[name] = value;
   if (!condition.alone.empty()) {
     for (const auto& [name, value] : backend.isolation.at(condition.alone))

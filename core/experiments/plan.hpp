@@ -12,7 +12,7 @@ struct Workload {
   std::string source_kind;
   std::string source_text;
   std::string source_path;
-  double timeout = 60;
+  double timeout = usual_timeout_seconds;
 };
 
 // Reads the user's program into the workload. Throws InputError.

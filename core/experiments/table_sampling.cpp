@@ -5,20 +5,12 @@
 #include "compare/summaries/summary.hpp"
 
 namespace gpulife {
-namespace {
-
-constexpr double default_budget = 240;
-// What a condition may spend on steadying its medians, unless --budget gives it more.
-constexpr double steadying_seconds = 3;
-constexpr std::size_t most_samples = 100;
-
-}  // namespace
 
 Budget TableSampling::share_of_budget(const Trials& trials) const {
   if (limits_.runs && !limits_.budget) return Budget(unlimited);
   const auto sampled = std::ranges::count_if(
       trials, [](const Trial& trial) { return !trial.finished() || !trial.sample_costs.empty(); });
-  return Budget(limits_.budget.value_or(default_budget)).share(static_cast<double>(sampled));
+  return Budget(limits_.budget.value_or(usual_table_budget)).share(static_cast<double>(sampled));
 }
 
 StopReason TableSampling::reason_to_stop(const Trial& trial, Budget share) const {
@@ -30,7 +22,8 @@ StopReason TableSampling::reason_to_stop(const Trial& trial, Budget share) const
   if (has_enough && !limits_.budget)
     share = share.changed_to(std::min(share.seconds(), steadying_seconds));
   const bool over_budget = !share.allows(trial.expected_cost(), trial.seconds_spent());
-  return over_budget || (has_enough && count >= most_samples) ? stop_reason::budget : StopReason();
+  return over_budget || (has_enough && count >= most_table_samples) ? stop_reason::budget
+                                                                    : StopReason();
 }
 
 Round TableSampling::next_round(Trials& trials, double /*now*/) {
@@ -55,20 +48,6 @@ std::optional<double> TableSampling::seconds_left(const Trials& trials, double /
   }
   const auto all = static_cast<double>(std::ranges::count(trials, false, &Trial::finished));
   return known == 0 ? std::nullopt : std::optional(left * all / known);
-}
-
-Record measure_table(Executor& executor, const TableRequest& request,
-                     const SamplingLimits& limits) {
-  auto survey = survey_for(executor, request);
-  auto plan = plan_table(survey, request);
-  run_experiment(plan.trials, executor, TableSampling(limits));
-  drop_skipped(plan.trials, plan.notes);
-  return record_of(executor, record_kind::run, survey, plan, request.workload.timeout);
-}
-
-Record list_node(Executor& executor, const TableRequest& request) {
-  auto survey = survey_for(executor, request);
-  return record_of(executor, record_kind::list, survey, {}, request.workload.timeout);
 }
 
 }  // namespace gpulife

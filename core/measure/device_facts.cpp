@@ -16,9 +16,6 @@ const NoteKind device_facts_missing{"device-facts-missing",
                                     "Device facts from {} are missing: {}.",
                                     {Privacy::harmless, Privacy::message}};
 
-// A monitor is a side matter, and not worth a long wait on a wedged driver.
-constexpr double longest_monitor_wait = 15;
-
 // A record describes one device in many places. They are found by its UUID and PCI address.
 using DeviceCopies = std::map<std::pair<std::string, std::string>, std::vector<Device*>>;
 

@@ -49,11 +49,11 @@ StopReason take_sample(const Trials& trials, Trial& trial, Executor& executor,
   const int round = next_round_number(trial);
   const double began = executor.now();
   if (began >= rule.ends()) return stop_reason::budget;
-  const double own_timeout = trial.launch.timeout;
+  const double own_timeout = trial.invocation.timeout;
   const bool has_less_time = rule.ends() - began < own_timeout;
-  if (has_less_time) trial.launch.timeout = rule.ends() - began;
-  auto result = executor.run(trial.launch);
-  trial.launch.timeout = own_timeout;
+  if (has_less_time) trial.invocation.timeout = rule.ends() - began;
+  auto result = executor.run(trial.invocation);
+  trial.invocation.timeout = own_timeout;
   auto& sample = result.sample;
   if (has_less_time && sample.status == status::timeout) return stop_reason::budget;
   if (sample.status == status::interrupted && sample.failure) {
@@ -99,7 +99,7 @@ void stop_after_failure(Trials& trials, Trial& trial, Executor& executor,
   const auto& series = trial.series;
   if (failures_in_a_row(series) >= rule.max_failures() || has_hung(series))
     trial.series.stopped = stop_reason::failure;
-  if (!has_hung(series) || trial.launch.runs_program()) return;
+  if (!has_hung(series) || trial.invocation.runs_program()) return;
   ++executor.hangs[platform_of(series)];
   for (auto* other : unfinished(trials)) {
     if (trial.group != 0 && other->group == trial.group && other->series.side == series.side &&

@@ -14,7 +14,7 @@ inline constexpr double unlimited = std::numeric_limits<double>::infinity();
 // samples fill. Experiments make trials, and the engine samples them.
 struct Trial {
   Series series;
-  Invocation launch;
+  Invocation invocation;
   std::string activity;  // For the progress line; empty to name the series and the round.
   // Trials of one group use the same devices, or the first few of them. When one hangs, the engine
   // does not try the others that use as many. 0 is no group.

@@ -7,7 +7,6 @@
 
 #include "measure/lifecycle_tuning.hpp"
 #include "measure/protocol.hpp"
-#include "measure/ready_condition.hpp"
 #include "measure/run_results.hpp"
 #include "model/note.hpp"
 #include "model/record.hpp"
@@ -24,6 +23,14 @@ struct CacheChoice {
   Strings switches;
 };
 
+// When a program counts as ready, as --until says it. The program's executor watches for that, and
+// then stops the program. With an empty event, the program runs to its end.
+struct ReadyCondition {
+  std::string event;    // One of ready_event's.
+  std::string pattern;  // Which a line of the output must match.
+  int port = 0;         // On which the program must listen.
+};
+
 // The user's program, and how to run it. Only a ProgramExecutor reads this.
 struct ProgramOrders {
   Strings command;
@@ -32,6 +39,7 @@ struct ProgramOrders {
   // It has no terminal, and the end of its output goes into the sample and not to the user.
   bool unattended = false;
   bool only_run = false;  // No other run needs the same input, or would be disturbed by a daemon.
+  bool keeps_results = false;  // What it prints and writes goes into the result.
   bool wants_timeline = false;
 };
 
@@ -45,7 +53,6 @@ struct Invocation {
   double timeout = usual_timeout_seconds;
   bool held_open = false;  // Another worker keeps the driver of the job's plug-in started.
   bool profiled = false;   // The worker runs under the profiler, or the program under the tracer.
-  bool keeps_results = false;  // What it prints and writes goes into the result.
 
   bool runs_program() const { return !program.command.empty(); }
 };
@@ -60,14 +67,14 @@ struct InvocationResult {
   std::optional<RunResults> results;
 };
 
-// `check` sets this limit on all of an executor's work together. Its moments are on that clock.
+// A limit on all of an executor's workers together. Its moments are on the executor's clock.
 struct Deadline {
   double stop_at = 0;        // A worker that is still at work is then interrupted.
   double give_up_at = 0;     // The end of waiting for a killed worker.
   double stall_seconds = 0;  // So long in one call is a hang.
 };
 
-// This describes a worker of an earlier gpulife that could not be killed. `check` reports it.
+// A worker of an earlier gpulife that is still there, because it could not be killed.
 struct StuckWorker {
   int pid = 0;
   std::string state;

@@ -3,13 +3,35 @@
 #include <cstddef>
 
 // The tuned numbers of the lifecycle timer: the engine, the table's stopping rule and the workers.
+// Times are in seconds.
 namespace gpulife {
 
 // A driver's error may pass, so it gets a second chance.
 inline constexpr std::size_t usual_max_failures = 2;
 // Each hang costs a whole timeout. After so many on one platform, nothing more is tried there.
 inline constexpr int most_hangs = 3;
+
 // The default of --timeout. It is far above what a sound driver needs, even with many GPUs.
 inline constexpr double usual_timeout_seconds = 60;
+// The default of --budget. Even a node with 20 s contexts then answers in minutes.
+inline constexpr double usual_table_budget = 240;
+// What a condition with enough samples may spend on steadying its medians, unless --budget gives
+// it more. A noisy node must not keep its user waiting for the whole budget.
+inline constexpr double steadying_seconds = 3;
+// More would hardly move a median, and would only make the record large.
+inline constexpr std::size_t most_table_samples = 100;
+
+// Long enough for the kernel to tear down a healthy context.
+inline constexpr double seconds_to_die = 2;
+// Killed orphans hold no context, and are gone at once.
+inline constexpr double seconds_to_reap_orphans = 0.05;
+// A scheduler's signal may reach a worker so long before it reaches gpulife.
+inline constexpr double seconds_for_own_signal = 0.2;
+// How often a worker's progress is read under a deadline. It is small beside any hang.
+inline constexpr double seconds_between_looks = 0.02;
+// A monitor is a side matter, and not worth a long wait on a wedged driver.
+inline constexpr double longest_monitor_wait = 15;
+// A profile's shorter calls are many, and are kept only as a sum for each step.
+inline constexpr double shortest_named_call = 0.0002;
 
 }  // namespace gpulife

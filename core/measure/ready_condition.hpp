@@ -2,15 +2,9 @@
 
 #include <string>
 
-namespace gpulife {
+#include "measure/executor.hpp"
 
-// When a program counts as ready, as --until says it. The program's executor watches for that, and
-// then stops the program. With an empty event, the program runs to its end.
-struct ReadyCondition {
-  std::string event;    // One of ready_event's.
-  std::string pattern;  // Which a line of the output must match.
-  int port = 0;         // On which the program must listen.
-};
+namespace gpulife {
 
 // Throws InputError, which says how to write it.
 ReadyCondition parse_ready_condition(const std::string& text);

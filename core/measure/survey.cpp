@@ -51,9 +51,9 @@ void add_driver(std::vector<InstalledDriver>& drivers, const Facts& facts) {
   (known == drivers.end() ? drivers.emplace_back() : *known) = driver;
 }
 
-Backend inventory_from(const std::string& name, const InvocationResult& result) {
-  Backend backend{.name = name, .survey = result.sample};
-  for (auto& item : report_items(result.report)) {
+Backend inventory_from(const std::string& name, const Sample& sample, const Fields& report) {
+  Backend backend{.name = name, .survey = sample};
+  for (auto& item : report_items(report)) {
     auto& platforms = backend.platforms;
     if (item.kind == "backend") {
       backend.facts.merge(item.facts);
@@ -74,51 +74,6 @@ Abilities abilities_from(const Fields& report) {
           list("#cache_paths"),  list("#cache_switches"), !list("#single_platform").empty()};
 }
 
-// A sample during which gpulife was suspended has no times, but still says where it failed.
-bool got_through_discovery(const Sample& sample) {
-  return sample.seconds.contains(Step::discovery) ||
-         (sample.failure && find_named(all_steps, sample.failure->step) > Step::discovery);
-}
-
-// Returns what came of the worker, and leaves what it described in the backend.
-Sample ask_backend(Executor& executor, const char* task, double timeout, SurveyedBackend& backend) {
-  auto result = executor.run(
-      {.job = {.task = task, .plugin = backend.plugin, .buffer_bytes = default_buffer_bytes},
-       .environment = backend.environment,
-       .timeout = timeout});
-  backend.inventory = inventory_from(backend.inventory.name, result);
-  backend.abilities = abilities_from(result.report);
-  if (!got_through_discovery(result.sample) && is_broken(result.sample))
-    backend.inventory.platforms.clear();
-  return std::move(result.sample);
-}
-
-void survey_and_sample(Executor& executor, SurveyedBackend& backend, double timeout) {
-  auto sample = ask_backend(executor, task::all_devices, timeout, backend);
-  auto& inventory = backend.inventory;
-  const bool listed = got_through_discovery(sample) &&
-                      (!sample.failure || sample.failure->step != name_of(Step::discovery));
-  if (listed && backend.abilities.single_platform) {
-    inventory.survey = {.started = sample.started, .seconds = sample.seconds};
-    inventory.survey.seconds.erase_after(Step::discovery);
-    sample.round = 1;
-    backend.first_sample = std::move(sample);
-  } else if (sample.status == status::absent) {
-    ask_backend(executor, task::survey, timeout, backend);  // It explains better what is missing.
-  } else if (!listed) {
-    inventory.platforms.clear();
-  }
-}
-
-// The error or crash that kept the backend, or one of its platforms, from listing its devices.
-std::optional<Sample> listing_error(const Backend& backend) {
-  if (is_broken(backend.survey) && backend.survey.status != status::timeout) return backend.survey;
-  for (const auto& platform : backend.platforms) {
-    if (platform.failure) return Sample{.status = status::error, .failure = platform.failure};
-  }
-  return std::nullopt;
-}
-
 EnvironmentChanges isolating_environment(Executor& executor, const SurveyedBackend& backend,
                                          const InstalledDriver& driver, double timeout) {
   const Job job{.task = task::isolate, .plugin = backend.plugin, .library = driver.library};
@@ -133,6 +88,36 @@ EnvironmentChanges isolating_environment(Executor& executor, const SurveyedBacke
 
 }  // namespace
 
+SurveyedBackend backend_to_survey(const Installation& installation, const std::string& name) {
+  return {.inventory = {name}, .plugin = installation.backends.at(name)};
+}
+
+// A sample during which gpulife was suspended has no times, but still says where it failed.
+bool got_through_discovery(const Sample& sample) {
+  return sample.seconds.contains(Step::discovery) ||
+         (sample.failure && find_named(all_steps, sample.failure->step) > Step::discovery);
+}
+
+void read_devices(SurveyedBackend& backend, const Sample& sample, const Fields& report) {
+  backend.inventory = inventory_from(backend.inventory.name, sample, report);
+  backend.abilities = abilities_from(report);
+  if (!got_through_discovery(sample) && is_broken(sample)) backend.inventory.platforms.clear();
+}
+
+void list_devices(Executor& executor, SurveyedBackend& backend, double timeout) {
+  const auto result = executor.run({.job = {.task = task::survey,
+                                            .plugin = backend.plugin,
+                                            .buffer_bytes = default_buffer_bytes},
+                                    .environment = backend.environment,
+                                    .timeout = timeout});
+  read_devices(backend, result.sample, result.report);
+}
+
+void recover_devices(Executor& executor, SurveyedBackend& backend, double timeout) {
+  if (is_broken(backend.inventory.survey) && backend.inventory.drivers.size() > 1)
+    backend.inventory.platforms = survey_drivers_alone(executor, backend, timeout);
+}
+
 std::vector<Platform> survey_drivers_alone(Executor& executor, SurveyedBackend& backend,
                                            double timeout) {
   std::vector<Platform> platforms;
@@ -144,7 +129,7 @@ std::vector<Platform> survey_drivers_alone(Executor& executor, SurveyedBackend& 
     backend.isolation[driver.name] = isolation;
     SurveyedBackend isolated{.plugin = backend.plugin, .environment = isolation};
     isolated.environment.insert(backend.environment.begin(), backend.environment.end());
-    ask_backend(executor, task::survey, timeout, isolated);
+    list_devices(executor, isolated, timeout);
     auto& alone = isolated.inventory;
     driver.alone = alone.survey;
     if (!alone.drivers.empty() && driver.path.empty() && driver.problem.empty()) {
@@ -185,23 +170,10 @@ Survey survey_backends(Executor& executor, const SurveyRequest& request) {
   executor.announce({"Looking for devices"});
   Survey survey;
   for (const auto& name : chosen_backends(executor.installation, request.backends)) {
-    SurveyedBackend backend{.inventory = {name},
-                            .plugin = executor.installation.backends.at(name),
-                            .environment = request.environment};
-    if (request.also_sample) {
-      survey_and_sample(executor, backend, request.timeout);
-    } else {
-      ask_backend(executor, task::survey, request.timeout, backend);
-    }
-    for (int tried = 1; tried < request.tries && !executor.stop_requested(); ++tried) {
-      const auto error = listing_error(backend.inventory);
-      if (!error) break;
-      backend.failed_listings.push_back(*error);
-      ask_backend(executor, task::survey, request.timeout, backend);
-    }
-    if (is_broken(backend.inventory.survey) && backend.inventory.drivers.size() > 1)
-      backend.inventory.platforms = survey_drivers_alone(executor, backend, request.timeout);
-    survey.push_back(std::move(backend));
+    auto& backend = survey.emplace_back(backend_to_survey(executor.installation, name));
+    backend.environment = request.environment;
+    list_devices(executor, backend, request.timeout);
+    recover_devices(executor, backend, request.timeout);
   }
   return survey;
 }

@@ -22,8 +22,6 @@ struct SurveyedBackend {
   EnvironmentChanges environment;  // As surveyed.
   // By installed driver's name: the further changes that leave it alone behind the loader.
   std::map<std::string, EnvironmentChanges> isolation;
-  std::optional<Sample> first_sample;   // Of all devices together; see SurveyRequest::also_sample.
-  std::vector<Sample> failed_listings;  // Those before the inventory's own.
 };
 
 // A survey holds all that the chosen backends offer on this node. Experiments plan from it.
@@ -33,15 +31,23 @@ using Survey = std::vector<SurveyedBackend>;
 struct SurveyRequest {
   Strings backends;  // Empty for all.
   EnvironmentChanges environment;
-  double timeout = 60;
-  // Where an API has a single platform, the same worker goes on to sample all its devices. That
-  // saves a start of the driver, which is most of a health check's time.
-  bool also_sample = false;
-  int tries = 1;  // For a listing that ends in an error or a crash.
+  double timeout = usual_timeout_seconds;
 };
 
 // Asks a worker for each backend's platforms and devices. Throws InputError for an unknown backend.
 Survey survey_backends(Executor& executor, const SurveyRequest& request);
+
+// The steps of that, for an experiment that has its own way to survey a backend.
+SurveyedBackend backend_to_survey(const Installation& installation, const std::string& name);
+// Asks a worker for the devices.
+void list_devices(Executor& executor, SurveyedBackend& backend, double timeout);
+// Takes them from a worker that has run.
+void read_devices(SurveyedBackend& backend, const Sample& sample, const Fields& report);
+// If the listing failed behind a loader, takes the devices that its drivers offer one by one.
+void recover_devices(Executor& executor, SurveyedBackend& backend, double timeout);
+
+// Whether the worker's driver had started, however the worker ended.
+bool got_through_discovery(const Sample& sample);
 
 // The names of the backends to survey. Throws InputError for an unknown one.
 Strings chosen_backends(const Installation& installation, const Strings& wanted);

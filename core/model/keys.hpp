@@ -44,9 +44,22 @@ inline constexpr const char* cpu_wanted = "cpu_wanted";
 inline constexpr const char* interval_seconds = "interval_seconds";
 inline constexpr const char* duration_seconds = "duration_seconds";
 inline constexpr const char* command_prepare = "command_prepare";
+// What is wrong with the environment of whoever started gpulife. Each value is a clause, such as
+// "HOME cannot be written".
+inline constexpr const char* caller_low_limit = "caller_low_limit";  // Anything may fail under it.
+inline constexpr const char* caller_memory_limit = "caller_memory_limit";
+inline constexpr const char* caller_home = "caller_home";
+inline constexpr const char* caller_path = "caller_path";
+inline constexpr const char* caller_repaired =
+    "caller_repaired";  // What was put right for workers.
 }  // namespace setting_key
 
 namespace metric_key {
+// Of a worker that was killed: the seconds of the step and the call that it was in, and of the
+// slowest device that had got through that step.
+inline constexpr const char* unfinished_step = "unfinished_step";
+inline constexpr const char* unfinished_call = "unfinished_call";
+inline constexpr const char* unfinished_slowest_device = "unfinished_step_slowest_device";
 // Of a traced process.
 inline constexpr const char* first_launch = "first_launch";
 inline constexpr const char* driver_before_launch = "driver_before_launch";

@@ -8,7 +8,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "diagnose/health/caller.hpp"
+#include "model/keys.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -48,14 +48,14 @@ Facts caller_problems() {
     rlimit now{};
     if (getrlimit(limit.resource, &now) != 0 || now.rlim_cur == RLIM_INFINITY) continue;
     const auto clause = fmt::format("ulimit -{} is {}", limit.flag, now.rlim_cur / limit.unit);
-    if (now.rlim_cur < limit.enough) problems.emplace(caller::low_limit, clause);
+    if (now.rlim_cur < limit.enough) problems.emplace(setting_key::caller_low_limit, clause);
     // Drivers reserve more address space than the node has memory, so any limit on it can be low.
-    if (limit.resource == RLIMIT_AS) problems.emplace(caller::memory_limit, clause);
+    if (limit.resource == RLIMIT_AS) problems.emplace(setting_key::caller_memory_limit, clause);
   }
   if (home_is_unusable())
-    problems[caller::home] =
+    problems[setting_key::caller_home] =
         variable("HOME").empty() ? "HOME is not set" : "HOME cannot be written";
-  if (path_is_unusable()) problems[caller::path] = "PATH lacks /usr/bin";
+  if (path_is_unusable()) problems[setting_key::caller_path] = "PATH lacks /usr/bin";
   return problems;
 }
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "diagnose/vendors/vendor.hpp"
+#include "model/facts/vendor_hooks.hpp"
 #include "node/environment.hpp"
 #include "node/surroundings.hpp"
 #include "support/text.hpp"
@@ -54,10 +54,9 @@ Node describe_node(const SystemRoot& root) {
             }),
             .environment = gpu_variables(environment)};
   node.facts.merge(known_only(surrounding_facts(root, environment)));
-  for (const auto& vendor : vendors()) {
-    if (vendor.read_node == nullptr) continue;
+  for (const auto& facts : node_facts_by_vendor(root, environment)) {
     // Several vendors may give one fact, such as the problems with their device files.
-    for (const auto& [name, value] : known_only(vendor.read_node(root, environment))) {
+    for (const auto& [name, value] : known_only(facts)) {
       auto& known = node.facts[name];
       if (known != value) known += (known.empty() ? "" : "; ") + value;
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "diagnose/vendors/vendor.hpp"
+#include "model/facts/vendor_hooks.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -53,10 +53,8 @@ std::string pollers(const SystemRoot& root) {
     if (parse_integer(entry)) running.push_back(root.read(Path("/proc") / entry / "comm"));
   }
   Strings found;
-  for (const auto& vendor : vendors()) {
-    for (const auto& name : vendor.pollers) {
-      if (contains(running, name.substr(0, longest_comm))) found.push_back(name);
-    }
+  for (const auto& name : gpu_poller_names()) {
+    if (contains(running, name.substr(0, longest_comm))) found.push_back(name);
   }
   return join(found, ", ");
 }

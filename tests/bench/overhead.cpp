@@ -39,7 +39,7 @@ Sample bare_sample(const Path& program, const Trial& trial) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, writing.get(), STDOUT_FILENO);
-  Strings words{program, trial.series.backend, trial.launch.job.plugin, trial.series.platform};
+  Strings words{program, trial.series.backend, trial.invocation.job.plugin, trial.series.platform};
   const std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(),
                                        words[3].data(), nullptr};
   std::array<std::int64_t, all_steps.size() + 1> readings{monotonic_ns()};
@@ -133,7 +133,7 @@ int run_benchmark(const Strings& words) {
     for (const auto side : order) {
       const double began = monotonic_seconds();
       const auto sample =
-          side == 0 ? executor.run(trial.launch).sample : bare_sample(bare_program, trial);
+          side == 0 ? executor.run(trial.invocation).sample : bare_sample(bare_program, trial);
       const double cost = monotonic_seconds() - began;
       if (!sample.ok()) throw std::runtime_error("a sample ended as " + sample.status);
       if (round == 0) continue;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "diagnose/health/slowness.hpp"
-
 namespace gpulife::testing {
 namespace {
 
@@ -55,7 +53,7 @@ InvocationResult FakeNode::run_script(const Invocation& invocation) {
   for (const auto& entry : outcome.sample.seconds) clock += entry.second;
   if (!invocation.runs_program()) return outcome;
   if (auto& output = outcome.sample.output; output && outcome.sample.ok()) {
-    if (invocation.keeps_results) outcome.results = RunResults{.output = output->text};
+    if (invocation.program.keeps_results) outcome.results = RunResults{.output = output->text};
     output.reset();
   }
   outcome.processes = {
@@ -70,10 +68,10 @@ namespace {
 void note_unfinished(Sample& sample, double in_step, double in_call,
                      const std::vector<double>& of_devices) {
   if (sample.status != status::interrupted) return;
-  sample.metrics[unfinished_time::step] = {in_step, "s"};
-  sample.metrics[unfinished_time::call] = {in_call, "s"};
+  sample.metrics[metric_key::unfinished_step] = {in_step, "s"};
+  sample.metrics[metric_key::unfinished_call] = {in_call, "s"};
   if (!of_devices.empty())
-    sample.metrics[unfinished_time::slowest_device] = {std::ranges::max(of_devices), "s"};
+    sample.metrics[metric_key::unfinished_slowest_device] = {std::ranges::max(of_devices), "s"};
 }
 
 }  // namespace

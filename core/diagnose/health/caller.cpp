@@ -30,15 +30,15 @@ std::string callers_cause(const Record& record, const Fault& fault) {
   const bool shared = fault.series != nullptr && had_other_process(*fault.series);
   // Drivers compile, and run a linker, as late as the first launch.
   const bool compiling = step == Step::build || step == Step::kernel || step == Step::launch;
-  if (settings.contains(caller::low_limit) && failure.error_class != error_class::busy)
-    return settings.at(caller::low_limit);
-  if (settings.contains(caller::memory_limit) &&
+  if (settings.contains(setting_key::caller_low_limit) && failure.error_class != error_class::busy)
+    return settings.at(setting_key::caller_low_limit);
+  if (settings.contains(setting_key::caller_memory_limit) &&
       failure.error_class == error_class::out_of_memory && !shared)
-    return settings.at(caller::memory_limit);
-  if (settings.contains(caller::home) && (compiling || step == Step::discovery) &&
+    return settings.at(setting_key::caller_memory_limit);
+  if (settings.contains(setting_key::caller_home) && (compiling || step == Step::discovery) &&
       lacks_its_cache(record, fault))
-    return settings.at(caller::home);
-  return compiling ? fact(settings, caller::path) : "";
+    return settings.at(setting_key::caller_home);
+  return compiling ? fact(settings, setting_key::caller_path) : "";
 }
 
 Conclusions caller_environment(const Evidence& evidence) {

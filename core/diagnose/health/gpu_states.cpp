@@ -5,7 +5,6 @@
 #include <map>
 
 #include "diagnose/evidence.hpp"
-#include "diagnose/health/caller.hpp"
 #include "diagnose/vendors/vendor.hpp"
 #include "model/facts/partitions.hpp"
 
@@ -14,34 +13,10 @@ namespace {
 
 bool was_alone(const Series& series) { return series.trial == trial_kind::gpu_alone; }
 
-std::ptrdiff_t count_in_same_step(const Faults& faults, const Fault& fault) {
-  const auto step = fault.failure().step;
-  return std::ranges::count(faults, step, [](const Fault& other) { return other.failure().step; });
-}
-
-// A failure that names no GPU may be the refusal of any of them.
-bool some_gpu_is_busy(const Fault& fault) {
-  if (fault.device() != nullptr || fault.series->devices.empty()) return means_busy(fault);
-  Series one;
-  return std::ranges::any_of(fault.series->devices, [&](const Device& device) {
-    if (!one.devices.empty() && one.devices[0].facts == device.facts) return false;
-    one.devices = {device};
-    return means_busy({fault.sample, fault.backend, &one});
-  });
-}
-
-FaultKind first_impression(const Record& record, const Fault& fault) {
-  if (fault.sample->status == status::timeout) return FaultKind::hang;
-  if (fault.sample->status == status::wrong_result) return FaultKind::wrong_result;
-  if (fault.failure().error_class == error_class::hiding) return FaultKind::hiding;
-  if (!callers_cause(record, fault).empty()) return FaultKind::callers;
-  return some_gpu_is_busy(fault) ? FaultKind::busy : FaultKind::error;
-}
-
 // Working alone does not clear an error that came among the other GPUs.
-void clear_errors_passed(FailureHistory& history, const Series& series, const Sample& sample) {
-  if (history.standing.empty()) return;
-  std::erase_if(history.standing, [&](const Fault& fault) {
+void clear_errors_passed(FaultCounts& counts, const Series& series, const Sample& sample) {
+  if (counts.errors.standing.empty()) return;
+  std::erase_if(counts.errors.standing, [&](const Fault& fault) {
     const auto step = find_named(all_steps, fault.failure().step);
     const bool got_past = sample.ok() || (step && sample.seconds.contains(*step) &&
                                           sample.failure && sample.failure->step != name_of(*step));
@@ -66,12 +41,12 @@ class PlatformJudge {
     for (const auto& device : series.devices) {
       auto* gpu = find(&device);
       if (gpu == nullptr) continue;
-      clear_errors_passed(gpu->history, series, sample);
+      clear_errors_passed(gpu->faults, series, sample);
       (was_alone(series) ? gpu->worked_alone : gpu->worked_in_view) |= sample.ok();
     }
     if (!is_broken(sample)) return;
     Fault fault{&sample, series.backend, &series};
-    fault.kind = first_impression(record_, fault);
+    fault.kind = kind_of_fault(record_, fault);
     health_.faults.push_back(fault);
     count(fault);
   }
@@ -79,7 +54,7 @@ class PlatformJudge {
   PlatformHealth conclude() && {
     auto& faults = health_.faults;
     for (auto& fault : faults) {
-      if (fault.kind == FaultKind::error && !history_of(fault).error_comes_again())
+      if (fault.kind == FaultKind::error && !counts_of(fault).error_comes_again())
         fault.kind = FaultKind::once;
     }
     // A GPU that fails in the same step explains a failure that names none.
@@ -110,21 +85,21 @@ class PlatformJudge {
     return found == positions_.end() ? nullptr : &health_.gpus[found->second];
   }
 
-  FailureHistory& history_of(const Fault& fault) {
+  FaultCounts& counts_of(const Fault& fault) {
     auto* gpu = find(fault.device());
-    return gpu == nullptr ? health_.unplaced : gpu->history;
+    return gpu == nullptr ? health_.unplaced : gpu->faults;
   }
 
   void count(const Fault& fault) {
-    auto& history = history_of(fault);
+    auto& counts = counts_of(fault);
     if (fault.kind == FaultKind::error) {
       // A GPU that fails alone as they failed together has been failing all along.
-      const bool continues = was_alone(*fault.series) && history.errors == 0 &&
-                             count_in_same_step(health_.unplaced.standing, fault) > 1;
-      history.errors += continues ? tries_for_an_error : 1;
-      history.standing.push_back(fault);
+      const bool continues = was_alone(*fault.series) && counts.errors.total == 0 &&
+                             health_.unplaced.errors.standing_like(fault) > 1;
+      counts.errors.total += continues ? health_tuning::tries_for_an_error : 1;
+      counts.errors.standing.push_back(fault);
     } else if (is_defect(fault.kind)) {
-      history.fatal = true;
+      counts.fatal = true;
     } else {
       // Some errors mean a taken GPU or a broken one, and with no GPU listed no monitor can tell.
       const auto& failure = fault.failure();
@@ -132,16 +107,17 @@ class PlatformJudge {
           health_.gpus.empty() && meaning_of(fault.backend, failure).busy_only_if_shared;
       const bool is_refusal =
           fault.kind == FaultKind::busy && failure.error_class != error_class::passing && !unclear;
-      ++(is_refusal ? history.refusals : history.excuses);
+      ++(is_refusal ? counts.refusals : counts.inconclusive);
     }
   }
 
   GpuState state_of(const GpuHealth& gpu, bool all_are_sick) const {
     const bool worked = gpu.worked_alone || gpu.worked_in_view;
-    if (gpu.history.is_sick()) return GpuState::sick;
-    if (!worked && (gpu.history.refusals > 0 || gpu.seems_taken)) return GpuState::busy;
+    if (gpu.faults.is_sick()) return GpuState::sick;
+    if (!worked && (gpu.faults.refusals > 0 || gpu.seems_taken)) return GpuState::busy;
     if (all_are_sick) return GpuState::sick;
-    const bool in_doubt = !gpu.history.standing.empty() || !health_.unplaced.standing.empty();
+    const bool in_doubt =
+        !gpu.faults.errors.standing.empty() || !health_.unplaced.errors.standing.empty();
     return worked && !in_doubt ? GpuState::proven : GpuState::unproven;
   }
 
@@ -177,12 +153,6 @@ const char* name_of(GpuState state) {
   return std::array{"proven", "busy", "sick", "unproven"}.at(static_cast<std::size_t>(state));
 }
 
-bool FailureHistory::error_comes_again() const {
-  return errors >= tries_for_an_error || std::ranges::any_of(standing, [&](const Fault& fault) {
-           return count_in_same_step(standing, fault) > 1;
-         });
-}
-
 PlatformHealth judge_platform(const Record& record, const std::vector<const Series*>& tries) {
   PlatformJudge judge(record, *tries.at(0));
   for (const auto* series : tries) {
@@ -202,6 +172,13 @@ std::vector<PlatformHealth> judge_platforms(const Record& record) {
   all.reserve(platforms.size());
   for (const auto& tries : platforms) all.push_back(judge_platform(record, tries));
   return all;
+}
+
+Faults faults_in_check(const Record& record) {
+  auto faults = absent_by_callers_fault(record);
+  for (const auto& platform : judge_platforms(record))
+    faults.insert(faults.end(), platform.faults.begin(), platform.faults.end());
+  return faults;
 }
 
 NodeHealth health_of(const Record& record) {

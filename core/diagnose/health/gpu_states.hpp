@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "diagnose/faults.hpp"
+#include "diagnose/health/health_tuning.hpp"
 
 // What the samples of a check say about each GPU. The check asks this to choose its next try, and
 // its findings, line, status and metrics all follow from it.
@@ -18,26 +19,25 @@ enum class GpuState {
 
 const char* name_of(GpuState state);
 
-// An error is tried this often, as far as the time allows.
-inline constexpr int tries_for_an_error = 3;
+// The faults of one GPU, or of a platform where no GPU can be blamed, counted by what they mean.
+struct FaultCounts {
+  ErrorCount errors;
+  int refusals = 0;      // Other work had the GPU.
+  int inconclusive = 0;  // The error says nothing about the GPU, as one of the caller's making.
+  bool fatal = false;    // A hang or a wrong result needs no second try.
 
-// This counts what has gone wrong with one GPU, or with a platform where no GPU can be blamed.
-struct FailureHistory {
-  Faults standing;  // Errors that no later try has got past.
-  int errors = 0;
-  int refusals = 0;    // Other work had the GPU.
-  int excuses = 0;     // The error says nothing about the GPU, as one of the caller's making.
-  bool fatal = false;  // A hang or a wrong result needs no second try.
-
-  bool error_comes_again() const;
+  bool error_comes_again() const { return errors.shows_defect(health_tuning::tries_for_an_error); }
   bool is_sick() const { return fatal || error_comes_again(); }
-  bool is_worth_a_try() const { return !fatal && errors < tries_for_an_error && excuses < 2; }
+  bool is_worth_a_try() const {
+    return !fatal && errors.total < health_tuning::tries_for_an_error &&
+           inconclusive < health_tuning::most_inconclusive_tries;
+  }
 };
 
 // This is what the tries so far have shown of one GPU, through one platform.
 struct GpuHealth {
   const Device* device = nullptr;
-  FailureHistory history;
+  FaultCounts faults;
   bool worked_alone = false;  // With the other GPUs hidden.
   bool worked_in_view = false;
   bool seems_taken = false;  // A monitor says that it is in exclusive use.
@@ -48,7 +48,7 @@ struct GpuHealth {
 struct PlatformHealth {
   const Series* first_try = nullptr;
   std::vector<GpuHealth> gpus;  // Empty if the driver could not even list them.
-  FailureHistory unplaced;      // Failures that name no GPU.
+  FaultCounts unplaced;         // Failures that name no GPU.
   Faults faults;
 };
 
@@ -57,6 +57,9 @@ PlatformHealth judge_platform(const Record& record, const std::vector<const Seri
 
 // The same for every platform in a check's record.
 std::vector<PlatformHealth> judge_platforms(const Record& record);
+
+// The faults of all those platforms. Later tries decide what an earlier failure means.
+Faults faults_in_check(const Record& record);
 
 // This is a check's answer for the whole node. The line, the status and the metrics give it.
 enum class NodeHealth {

@@ -86,9 +86,8 @@ Conclusions limit_exceeded(const CheckEvidence& evidence) {
                    fmt::format("over the limit of {}{}{}", format_duration(excess.limit.seconds),
                                excess.times > 1 ? "" : " (measured once)",
                                citation(excess.limit.rule, evidence.record()))));
-      // Or else the slowest nodes would pass, by leaving no time for a second sample.
       const bool far_over =
-          excess.seconds - excess.limit.seconds >= evidence.criteria().deadline / 4;
+          excess.seconds - excess.limit.seconds >= evidence.criteria().shares().far_over_limit();
       if (excess.times > 1 || far_over) all.back().severity = severity::critical;
     }
   }

@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "diagnose/health/gpu_states.hpp"
+#include "diagnose/health/health_tuning.hpp"
 #include "diagnose/health/slowness.hpp"
 #include "diagnose/rule.hpp"
 #include "model/policy.hpp"
@@ -12,20 +14,22 @@ namespace gpulife {
 
 // What the user asks of the node. The flags of `check` fill it in, and its rules read it.
 struct HealthCriteria {
-  double deadline = 25;
+  double deadline = health_tuning::usual_deadline;
   std::optional<int> expected_gpus;
   TimeLimits limits;
   std::optional<Records> baseline;
   bool backends_named = false;  // Then each must work, whatever the others do.
   std::optional<Policy> policy;
   std::string node;  // The name by which the policy knows this node.
+
+  health_tuning::DeadlineShares shares() const { return {deadline}; }
 };
 
 // A check's record together with its criteria, which is what the rules of `check` look at.
 class CheckEvidence final : public Evidence {
  public:
   CheckEvidence(const Record& record, const HealthCriteria& criteria)
-      : Evidence(record), criteria_(criteria) {}
+      : Evidence(record, faults_in_check(record)), criteria_(criteria) {}
 
   const HealthCriteria& criteria() const { return criteria_; }
   // A driver that cannot start, on a node whose GPUs another driver serves, is no reason to drain.

@@ -9,14 +9,6 @@
 // Whether a health check's one or two samples are too slow.
 namespace gpulife {
 
-// The metrics of a check's sample that the deadline cut short, about the step that it was in.
-namespace unfinished_time {
-inline constexpr const char* step = "unfinished_step";
-inline constexpr const char* call = "unfinished_call";
-inline constexpr const char* slowest_device =
-    "unfinished_step_slowest_device";  // That got through.
-}  // namespace unfinished_time
-
 // The most that a column or step may take, from --max, a policy or a baseline.
 struct TimeLimit {
   Measure measure;
@@ -42,8 +34,7 @@ std::vector<Excess> excesses_of(const Series& series, const TimeLimits& limits);
 // A limit for each column, too far above the baseline for noise. Empty if it has no like series.
 TimeLimits baseline_limits(const Records& baseline, const Series& series);
 
-// Turns a sample that the deadline cut short into a hang, if its last call had gone on far longer
-// than the node's other GPUs needed. The executor itself only knows a hang by half the deadline.
-void mark_late_hang(Record& record, double deadline);
+// One of the metrics `unfinished_*` of a sample that was cut short; 0 if it has none.
+double unfinished_seconds(const Sample& sample, const char* key);
 
 }  // namespace gpulife

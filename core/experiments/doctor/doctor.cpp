@@ -162,9 +162,9 @@ class DoctorRun {
                                    .condition = {.workload = "discovery", .environment = only},
                                    .trial = trial_kind::gpu_alone,
                                    .facts = {{fact_key::visible_alone_by, setting}}},
-                        .launch = {.job = {.task = task::survey, .plugin = backend.plugin},
-                                   .environment = only,
-                                   .timeout = request_.workload.timeout},
+                        .invocation = {.job = {.task = task::survey, .plugin = backend.plugin},
+                                       .environment = only,
+                                       .timeout = request_.workload.timeout},
                         .activity = "Discovery with " + setting,
                         .warms_up = false});
     }
@@ -228,7 +228,7 @@ class DoctorRun {
       }
       auto trial = doctor_trial(subject.target, 0, request_.workload, trial_kind::attribution);
       trial.series.condition.workload = "profiled";
-      trial.launch.profiled = true;
+      trial.invocation.profiled = true;
       trial.activity = "Profiling " + series_name(trial.series);
       trial.warms_up = false;  // The first look has done that.
       const double seconds = budget_.share(node_tuning::profile_shares, executor_.now()).seconds();
@@ -283,7 +283,7 @@ class DoctorRun {
         for (const auto& change : group.trial.series.condition.environment) {
           if (contains(names, change.first)) continue;
           removed.erase(change.first);
-          plan.trial.launch.environment.erase(change.first);
+          plan.trial.invocation.environment.erase(change.first);
         }
         const auto is_this = [&](const Series& series) {
           return series.condition == plan.trial.series.condition &&

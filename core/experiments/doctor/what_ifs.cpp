@@ -22,9 +22,9 @@ Trial listing_trial(const SurveyedBackend& backend, const EnvironmentChanges& ch
   return {.series = {.backend = backend.inventory.name,
                      .condition = {.workload = "discovery", .environment = changes},
                      .trial = kind},
-          .launch = {.job = {.task = task::survey, .plugin = backend.plugin},
-                     .environment = changes,
-                     .timeout = timeout}};
+          .invocation = {.job = {.task = task::survey, .plugin = backend.plugin},
+                         .environment = changes,
+                         .timeout = timeout}};
 }
 
 }  // namespace

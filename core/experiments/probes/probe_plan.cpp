@@ -78,7 +78,7 @@ class ProbePlanner {
     for (const auto& [node, cpus] : numa_nodes_) {
       auto bound = copies;
       bound.numa_node = node;
-      auto& orders = add_trial(subject, bound).launch.job.probe;
+      auto& orders = add_trial(subject, bound).invocation.job.probe;
       orders.numa_node = static_cast<std::uint32_t>(node);
       orders.cpus = cpus;
     }
@@ -137,7 +137,7 @@ class ProbePlanner {
     trial.activity = probed_title(trial.series) + ", " + condition.workload;
     trial.group = group_;
     trial.warms_up = false;  // Each probe warms up inside its worker.
-    auto& job = trial.launch.job;
+    auto& job = trial.invocation.job;
     job.task = task::probe;
     job.probe = {.workload = condition.workload,
                  .memory = condition.memory,

@@ -134,10 +134,10 @@ void sample_probe(Executor& executor, Trials& trials, int rounds, Budget budget,
 }  // namespace
 
 void set_duration(Trial& trial, double seconds) {
-  auto& milliseconds = trial.launch.job.probe.milliseconds;
-  trial.launch.timeout -= static_cast<double>(milliseconds) / 1e3;
+  auto& milliseconds = trial.invocation.job.probe.milliseconds;
+  trial.invocation.timeout -= static_cast<double>(milliseconds) / 1e3;
   milliseconds = static_cast<std::uint64_t>(seconds * 1e3);
-  trial.launch.timeout += static_cast<double>(milliseconds) / 1e3;
+  trial.invocation.timeout += static_cast<double>(milliseconds) / 1e3;
 }
 
 std::pair<Record, Trials> prepare_probe(Executor& executor, const ProbeRequest& request) {

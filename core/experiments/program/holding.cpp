@@ -40,14 +40,14 @@ void say_not_held(const std::string& cause, const std::string& program, const Me
 }
 
 // If gpulife lacks the means to stay beside the command, such as one more process, it becomes it.
-ProgramRun run_beside(std::optional<DriverHolder>& holder, const Strings& command,
-                      const MessageSink& say) {
+ProgramExecution run_beside(std::optional<DriverHolder>& holder, const Strings& command,
+                            const MessageSink& say) {
   std::optional<ProcessKeeper> keeper;
   try {
     return run_program({.program = {.command = command}, .timeout = unlimited},
                        {.keeper = keeper.emplace(true),
                         .worker = find_installation().worker(),
-                        .on_start = [](const ProgramRun&) { let_go_of_inherited_files(); }});
+                        .on_start = [](const ProgramExecution&) { let_go_of_inherited_files(); }});
   } catch (const std::exception& error) {
     if (keeper && keeper->program().pid != 0) throw;
     say_not_held(error.what(), command[0], say);
@@ -87,8 +87,8 @@ bool hold_until_signal(std::optional<double> timeout, const MessageSink& say) {
   return false;
 }
 
-ProgramRun hold_around(const Strings& command, std::optional<double> timeout,
-                       const MessageSink& say) {
+ProgramExecution hold_around(const Strings& command, std::optional<double> timeout,
+                             const MessageSink& say) {
   std::optional<DriverHolder> holder;
   const auto started =
       start_holder(holder, timeout.value_or(faster_tuning::seconds_to_await_holder));

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "measure/program/program_run.hpp"
+#include "measure/program/program_execution.hpp"
 
 // `gpulife hold`, which keeps the driver started. Each timeout is for the driver's start.
 namespace gpulife {
@@ -14,7 +14,7 @@ using MessageSink = std::function<void(const std::string&)>;
 bool hold_until_signal(std::optional<double> timeout, const MessageSink& say);
 
 // Runs the command, even if the driver cannot be held.
-ProgramRun hold_around(const Strings& command, std::optional<double> timeout,
-                       const MessageSink& say);
+ProgramExecution hold_around(const Strings& command, std::optional<double> timeout,
+                             const MessageSink& say);
 
 }  // namespace gpulife

@@ -17,7 +17,7 @@ Trials timed_sides(const ProgramAbRequest& request) {
   for (const auto* side : {&request.a, &request.b}) {
     auto& trial = trials.emplace_back(timed_trial(side->command, request.options));
     trial.series.side = side == &request.a ? "a" : "b";
-    trial.series.condition.environment = trial.launch.environment = side->environment;
+    trial.series.condition.environment = trial.invocation.environment = side->environment;
     trial.activity = "Timing " + capitalised(trial.series.side);
     // Two commands are compared as one piece of work, whatever they are called.
     if (request.a.command != request.b.command || side->text != command_text(side->command))

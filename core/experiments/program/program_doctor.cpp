@@ -87,8 +87,8 @@ class ProgramDoctorRun {
         request_(std::move(request)),
         untouched_(timed_trial(request_.command, request_.options)) {
     untouched_.warms_up = false;
-    untouched_.launch.keeps_results = true;
-    untouched_.launch.timeout = std::min(request_.options.timeout, request_.budget);
+    untouched_.invocation.program.keeps_results = true;
+    untouched_.invocation.timeout = std::min(request_.options.timeout, request_.budget);
   }
 
   Record run() && {
@@ -138,7 +138,7 @@ class ProgramDoctorRun {
         fmt::format("{}", traced.series.samples[0].total_seconds.value_or(0));
     run_seconds_ = traced.sample_costs.back();
     // A remedy that hangs the program must not use up the budget.
-    untouched_.launch.timeout = std::min(
+    untouched_.invocation.timeout = std::min(
         request_.options.timeout,
         faster_tuning::timeout_seconds + faster_tuning::timeout_runs * traced.sample_costs.front());
     blind_spots_ = traced.notes;
@@ -212,8 +212,7 @@ class ProgramDoctorRun {
     if (!can_go_on() || run_seconds_ > seconds_left()) return false;
     Trials traced{traced_trial(untouched_)};
     traced[0].activity = "Tracing what is left";
-    traced[0].launch.timeout = std::min(traced[0].launch.timeout, seconds_left());
-    run_experiment(traced, executor_, FixedRuns(1));
+    run_experiment(traced, executor_, FixedRuns(1, executor_.now() + seconds_left()));
     if (status_of(traced[0].series) != status::ok) return false;
     show_as_left(traced[0]);
     return true;

@@ -1,7 +1,7 @@
 #include "experiments/program/program_trials.hpp"
 
 #include "compare/comparison.hpp"
-#include "diagnose/evidence.hpp"
+#include "measure/ready_condition.hpp"
 #include "support/shell.hpp"
 
 namespace gpulife {
@@ -9,22 +9,23 @@ namespace gpulife {
 Trial timed_trial(const Strings& command, const RunOptions& options) {
   return {.series = {.condition = {.workload = timed_program,
                                    .program = Path(command.at(0)).filename().string()}},
-          .launch = {.program = {.command = command,
-                                 .until = options.until,
-                                 .prepare = options.prepare,
-                                 .unattended = true},
-                     .timeout = options.timeout}};
+          .invocation = {.program = {.command = command,
+                                     .until = options.until,
+                                     .prepare = options.prepare,
+                                     .unattended = true},
+                         .timeout = options.timeout}};
 }
 
 Trial traced_trial(Trial timed) {
   Trial trial{.series = {.condition = std::move(timed.series.condition),
                          .side = timed.series.side,
                          .trial = trial_kind::attribution},
-              .launch = std::move(timed.launch),
+              .invocation = std::move(timed.invocation),
               .warms_up = false};
-  trial.launch.profiled = true;
-  trial.launch.keeps_results = false;
-  if (trial.launch.program.until.event.empty()) trial.launch.program.until = {ready_event::exit};
+  trial.invocation.profiled = true;
+  trial.invocation.program.keeps_results = false;
+  if (trial.invocation.program.until.event.empty())
+    trial.invocation.program.until = {ready_event::exit};
   return trial;
 }
 

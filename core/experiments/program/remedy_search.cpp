@@ -123,7 +123,7 @@ RemedyOutcome RemedySearch::reason_to_skip(const ProgramRemedy& remedy) const {
 }
 
 Trial RemedySearch::with_remedy_applied(Trial trial, const ProgramRemedy& remedy) {
-  auto& invocation = trial.launch;
+  auto& invocation = trial.invocation;
   for (auto [name, value] : remedy.environment) {
     if (value && value->starts_with(own_directory)) {
       const auto parent = remedy.place == DirectoryPlace::nowhere

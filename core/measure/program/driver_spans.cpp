@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "linux/demangle.hpp"
+#include "support/clock.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -81,6 +82,23 @@ std::vector<DriverSpan> driver_spans(const trace::Memory& memory, std::int64_t e
 std::uint64_t dropped_events(const trace::Memory& memory) {
   return memory.lifecycle_events.offered - logged(memory.lifecycle_events).size() +
          memory.work_events.offered - logged(memory.work_events).size();
+}
+
+double span_seconds(std::int64_t nanoseconds) {
+  return to_seconds(std::max<std::int64_t>(0, nanoseconds));
+}
+
+Timeline timeline_of(const trace::Memory& memory, std::int64_t spawned_ns, std::int64_t ended_ns) {
+  Timeline timeline{.dropped = dropped_events(memory)};
+  for (const auto& process : claimed_processes(memory))
+    timeline.process_names[process.pid] = text_of(process.name);
+  for (const auto& span : driver_spans(memory, ended_ns)) {
+    timeline.spans.push_back({span.finished ? span.call : span.call + " (unfinished)",
+                              span.activity, span.pid, span.thread,
+                              span_seconds(span.begin_ns - spawned_ns),
+                              span_seconds(span.end_ns - span.begin_ns)});
+  }
+  return timeline;
 }
 
 }  // namespace gpulife

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/timeline.hpp"
 #include "plugin/trace_memory.hpp"
 
 // Reads the driver's calls from the tracers' memory. The traced program can scribble on that, so
@@ -42,5 +43,11 @@ const trace::CallTotal& call_of(const trace::Process& process, const trace::Even
 std::string activity_name(const trace::CallTotal& call);
 // As "libcublas.so.13", or "fft, filter, ifft and more".
 std::string subject_name(const trace::Memory& memory, trace::SubjectId subject);
+
+// Never negative, whatever a traced process has written.
+double span_seconds(std::int64_t nanoseconds);
+
+// The same spans for --timeline, counted from the program's start.
+Timeline timeline_of(const trace::Memory& memory, std::int64_t spawned_ns, std::int64_t ended_ns);
 
 }  // namespace gpulife

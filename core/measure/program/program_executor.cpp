@@ -8,6 +8,8 @@
 
 #include "linux/listening_port.hpp"
 #include "linux/processes.hpp"
+#include "measure/program/blind_spots.hpp"
+#include "measure/program/driver_spans.hpp"
 #include "measure/program/kept_results.hpp"
 #include "measure/program/trace_series.hpp"
 #include "measure/startup/observer.hpp"
@@ -69,7 +71,7 @@ Sample as_seen_from_outside(const Sample& sample) {
 }
 
 // Of a failed run, only the last lines are kept, and they are its errors if it printed any.
-void add_output(const ProgramRun& run, Sample& sample) {
+void add_output(const ProgramExecution& run, Sample& sample) {
   constexpr std::size_t most_bytes = 1000;
   if (run.signalled) sample.status = status::interrupted;
   if (run.start_error != 0) {
@@ -119,7 +121,8 @@ InvocationResult ProgramExecutor::run(const Invocation& invocation) {
   ProcessKeeper keeper(leaves_daemons);
   std::optional<WrittenFiles> files;
   // A run that is stopped leaves its files in any state.
-  if (invocation.keeps_results && invocation.program.until.event.empty()) files.emplace(".");
+  if (invocation.program.keeps_results && invocation.program.until.event.empty())
+    files.emplace(".");
   auto result = run_command(invocation, keeper, invocation.program.only_run ? nullptr : &input_);
   has_run_ = true;
   if (!leaves_daemons) stop_processes(keeper);
@@ -208,7 +211,7 @@ InvocationResult ProgramExecutor::run_command(const Invocation& invocation, Proc
   if (file) add_tracer(prepared.environment, installation.tracer(), file);
   std::optional<StartupObserver> observer;
   if (invocation.profiled) observer.emplace(memory, until.event.empty());
-  const auto on_start = [&](const ProgramRun& started) {
+  const auto on_start = [&](const ProgramExecution& started) {
     if (observer) observer->watch(started.keeper, started.pid, started.spawned_ns);
     if (--runs_until_hand_over_ == 0) let_go_of_inherited_files();
   };
@@ -229,7 +232,8 @@ InvocationResult ProgramExecutor::run_command(const Invocation& invocation, Proc
     if (!result.processes.empty()) explain_port(result.processes[0].samples[0]);
   }
   if (invocation.profiled) result.notes = blind_spots(*memory, last_run_, program);
-  if (invocation.program.wants_timeline) timeline_ = timeline_of(*memory, last_run_);
+  if (invocation.program.wants_timeline)
+    timeline_ = timeline_of(*memory, last_run_.spawned_ns, last_run_.ended_ns);
   if (invocation.program.wants_timeline && accounts) accounts->add_to(timeline_);
   return result;
 }

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "measure/program/program_run.hpp"
+#include "measure/program/program_execution.hpp"
 #include "measure/supervisor/driver_holder.hpp"
 #include "model/timeline.hpp"
 
@@ -26,7 +26,7 @@ class ProgramExecutor final : public Executor {
   // pipe ends when the program closes it. gpulife then has only standard error left.
   void hand_over_streams_to_run(int number) { runs_until_hand_over_ = number; }
 
-  const ProgramRun& last_run() const { return last_run_; }
+  const ProgramExecution& last_run() const { return last_run_; }
   // What to tell the user if a pipe fell silent before it ended.
   Notes notes_on_input() const;
   // Of the last run that wanted one.
@@ -45,7 +45,7 @@ class ProgramExecutor final : public Executor {
   std::list<ProcessKeeper> prepared_jobs_;  // They may serve the runs, so they stay until the end.
   bool stopped_ = false;
   bool has_run_ = false;
-  ProgramRun last_run_;
+  ProgramExecution last_run_;
   Timeline timeline_;
   int runs_until_hand_over_ = 0;
 };

@@ -25,7 +25,7 @@ constexpr int account_row = 1 << 23;
 }  // namespace
 
 StartupAccounts::StartupAccounts(const trace::Memory& memory, const Observations& observations,
-                                 const ProgramRun& run)
+                                 const ProgramExecution& run)
     : memory_(memory), observations_(observations), run_(run) {
   spans_.try_emplace(run.pid);
   for (const auto& process : claimed_processes(memory)) spans_.try_emplace(process.pid);

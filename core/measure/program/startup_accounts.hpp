@@ -13,7 +13,7 @@ namespace gpulife {
 class StartupAccounts {
  public:
   StartupAccounts(const trace::Memory& memory, const Observations& observations,
-                  const ProgramRun& run);
+                  const ProgramExecution& run);
 
   // `traced` is null for the program itself, if it called no driver.
   void add_to(Sample& sample, const trace::Process* traced) const;
@@ -36,7 +36,7 @@ class StartupAccounts {
 
   const trace::Memory& memory_;
   const Observations& observations_;
-  const ProgramRun& run_;
+  const ProgramExecution& run_;
   std::map<int, std::vector<TimedSpan>> spans_;
 };
 

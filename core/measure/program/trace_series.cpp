@@ -9,34 +9,13 @@
 
 #include "linux/signals.hpp"
 #include "measure/program/driver_spans.hpp"
-#include "model/note_kind.hpp"
 #include "support/clock.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
 
-const NoteKind ran_untraced{
-    "ran-untraced",
-    "{} ran without the tracer: it is static or setuid, or its environment was cleared.",
-    {Privacy::program}};
-const NoteKind calls_unseen{
-    "calls-unseen",
-    "Some driver calls of {} cannot be seen: it takes their addresses (as with -fno-plt), or binds "
-    "them at load time under a glibc older than 2.35.",
-    {Privacy::program}};
-const NoteKind processes_dropped{
-    "processes-dropped",
-    "Only the first {} of {} processes that called a driver were recorded.",
-    {Privacy::harmless, Privacy::harmless}};
-const NoteKind left_running{
-    "left-running", "{} went on running after the program had ended.", {Privacy::program}};
-
 using trace::Process;
-
-double span_seconds(std::int64_t nanoseconds) {
-  return to_seconds(std::max<std::int64_t>(0, nanoseconds));
-}
 
 // With the launches that the threads have counted by themselves.
 auto call_totals(const Process& process) {
@@ -176,7 +155,7 @@ void mark_as_stopped(Sample& sample) {
                 [](const ProfileEntry& each) { return each.kind == "in-progress"; });
 }
 
-void add_ending(const ProgramRun& run, Sample& sample) {
+void add_ending(const ProgramExecution& run, Sample& sample) {
   sample.total_seconds = span_seconds(run.ended_ns - run.spawned_ns);
   if (run.ready_ns != 0) {
     sample.start.ready_seconds = sample.total_seconds;
@@ -202,7 +181,8 @@ void add_ending(const ProgramRun& run, Sample& sample) {
 }
 
 // A parent may learn of one crash twice, if it first looks without reaping.
-std::map<int, trace::Crash> crashes_by_process(const trace::Memory& memory, const ProgramRun& run) {
+std::map<int, trace::Crash> crashes_by_process(const trace::Memory& memory,
+                                               const ProgramExecution& run) {
   std::map<int, trace::Crash> crashes;
   for (const auto& crash : memory.children.crashes) {
     const bool is_after_stop = run.stopped != StopCause::none && crash.noticed_ns > run.ended_ns;
@@ -216,21 +196,8 @@ void mark_as_crashed(Sample& sample, const trace::Crash& crash) {
   sample.failure = failure_in(sample, signal_name(crash.signal));
 }
 
-// Short helpers, such as the static ldconfig that Python runs, matter only while the trace could
-// be taken to say that no GPU was used.
-Strings untraced_programs(const trace::Memory& memory, const ProgramRun& run) {
-  auto names = run.seen.untraced;
-  if (run.stopped == StopCause::ready) return names;
-  for (const auto& start : memory.children.starts) {
-    if (start.exec_ns > start.loaded_ns &&
-        (start.pid == run.pid || memory.first_launch_done_ns == 0))
-      add_once(names, text_of(start.name));
-  }
-  return names;
-}
-
-Series process_series(const trace::Memory& memory, const Process& process, const ProgramRun& run,
-                      bool is_main) {
+Series process_series(const trace::Memory& memory, const Process& process,
+                      const ProgramExecution& run, bool is_main) {
   Series series{.condition = {.workload = "trace", .program = text_of(process.name)}};
   Strings apis;
   for (const auto& api : process.apis_used) {
@@ -259,7 +226,7 @@ Series process_series(const trace::Memory& memory, const Process& process, const
 
 }  // namespace
 
-std::vector<Series> traced_series(const trace::Memory& memory, const ProgramRun& run,
+std::vector<Series> traced_series(const trace::Memory& memory, const ProgramExecution& run,
                                   const std::string& program, const StartupAccounts* accounts) {
   const auto processes = claimed_processes(memory);
   // After an exec the same process has a second entry.
@@ -297,34 +264,6 @@ std::vector<Series> traced_series(const trace::Memory& memory, const ProgramRun&
                     crash);
   }
   return all;
-}
-
-Notes blind_spots(const trace::Memory& memory, const ProgramRun& run, const std::string& program) {
-  Notes spots;
-  auto untraced = untraced_programs(memory, run);
-  if (memory.first_pid != run.pid && untraced.empty()) untraced.push_back(program);
-  for (const auto& name : untraced) spots.push_back(ran_untraced(name));
-  if (const auto caller = text_of(memory.unseen_caller); !caller.empty()) {
-    spots.push_back(calls_unseen(caller));
-  }
-  if (memory.processes_claimed > memory.processes.size()) {
-    spots.push_back(processes_dropped(memory.processes.size(), memory.processes_claimed.load()));
-  }
-  if (!run.seen.running.empty()) spots.push_back(left_running.with(run.seen.running));
-  return spots;
-}
-
-Timeline timeline_of(const trace::Memory& memory, const ProgramRun& run) {
-  Timeline timeline{.dropped = dropped_events(memory)};
-  for (const auto& process : claimed_processes(memory))
-    timeline.process_names[process.pid] = text_of(process.name);
-  for (const auto& span : driver_spans(memory, run.ended_ns)) {
-    timeline.spans.push_back({span.finished ? span.call : span.call + " (unfinished)",
-                              span.activity, span.pid, span.thread,
-                              span_seconds(span.begin_ns - run.spawned_ns),
-                              span_seconds(span.end_ns - span.begin_ns)});
-  }
-  return timeline;
 }
 
 }  // namespace gpulife

@@ -21,7 +21,7 @@ Claim claim_of(const TimedSpan& span, int main_thread) {
   return is_library ? other_library : other_call;
 }
 
-bool prevails(Claim claim, const Doing& sampled) {
+bool prevails(Claim claim, const ProcessActivity& sampled) {
   if (claim == own_call) return true;
   // Whatever made a library slow to load says more than the library's name.
   const auto& kind = sampled.part.kind;
@@ -56,12 +56,12 @@ void fold_small_parts(std::vector<StartupPart>& parts) {
 // From now on, for as long as the samples say the same. `slice` is the first that has not ended.
 AccountPeriod sampled_period(const ObservedProcess& process, decltype(process.slices.begin()) slice,
                              std::int64_t now_ns, std::int64_t latest_end_ns) {
-  static const Doing unseen;
-  static const Doing exiting{{startup_kind::wait, cleanup_at_exit}};
+  static const ProcessActivity unseen;
+  static const ProcessActivity exiting{{startup_kind::wait, cleanup_at_exit}};
   AccountPeriod period{now_ns, latest_end_ns, nullptr, &unseen};
   if (slice != process.slices.end()) {
     const bool has_begun = now_ns >= process.begin_ns;
-    if (has_begun) period.sampled = slice->doing;
+    if (has_begun) period.sampled = slice->activity;
     period.end_ns = std::min(period.end_ns, has_begun ? slice->until_ns : process.begin_ns);
   } else if (process.ended && !process.slices.empty()) {
     period.sampled = &exiting;

@@ -26,7 +26,7 @@ struct AccountPeriod {
   std::int64_t begin_ns = 0;
   std::int64_t end_ns = 0;
   const StartupPart* part = nullptr;
-  const Doing* sampled = nullptr;  // What the observer saw meanwhile.
+  const ProcessActivity* sampled = nullptr;  // What the observer saw meanwhile.
 };
 
 // The periods from `begin_ns` to `end_ns`, in order and without a gap. The main thread's driver

@@ -28,7 +28,7 @@ std::map<std::string, double> sampled_seconds(const ObservedProcess& process, Na
   auto from_ns = process.begin_ns;
   for (const auto& slice : process.slices) {
     const auto nanoseconds = slice.until_ns - std::exchange(from_ns, slice.until_ns);
-    if (const std::string& name = name_of(*slice.doing); !name.empty())
+    if (const std::string& name = name_of(*slice.activity); !name.empty())
       seconds[name] += to_seconds(std::max<std::int64_t>(0, nanoseconds));
   }
   return seconds;
@@ -158,11 +158,12 @@ std::vector<CacheUse> caches_of(const ObservedProcess& process, double started,
   if (process.environment.empty()) return caches;
   if (!process.compiled_sources.empty()) {
     caches.push_back(bytecode_cache(process, started));
-    caches.back().seconds = sampled_seconds(
-        process, [](const Doing& doing) { return doing.part.kind; })[startup_kind::bytecode];
+    caches.back().seconds = sampled_seconds(process, [](const ProcessActivity& activity) {
+      return activity.part.kind;
+    })[startup_kind::bytecode];
   }
   const auto compiling =
-      sampled_seconds(process, [](const Doing& doing) { return doing.framework; });
+      sampled_seconds(process, [](const ProcessActivity& activity) { return activity.framework; });
   for (const auto& framework : python_frameworks()) {
     const auto used = compiling.find(std::string(framework.title));
     if (used == compiling.end() || framework.cache_variable.empty()) continue;
@@ -177,8 +178,8 @@ std::vector<RepeatedImport> repeated_imports(const Observations& observations,
   constexpr std::size_t most_listed = 8;
   std::map<std::string, RepeatedImport> by_package;
   for (const auto& process : observations.processes) {
-    for (const auto& [package, seconds] :
-         sampled_seconds(process, [](const Doing& doing) { return doing.part.package; })) {
+    for (const auto& [package, seconds] : sampled_seconds(
+             process, [](const ProcessActivity& activity) { return activity.part.package; })) {
       const auto [entry, is_first] = by_package.try_emplace(package, RepeatedImport{package});
       if (is_first || gpu_users.contains(process.pid)) continue;
       ++entry->second.processes;

@@ -22,7 +22,7 @@ struct CodeLocation {
 };
 
 // What a process was doing at one look: a part of the account, without its seconds.
-struct Doing {
+struct ProcessActivity {
   StartupPart part{startup_kind::unexplained};
   std::string framework;  // That was compiling meanwhile, by whatever means.
   std::string path;       // Of the file that was read or locked.
@@ -38,7 +38,7 @@ struct Doing {
 // A process did one thing from the end of the previous slice until the end of this one.
 struct Slice {
   std::int64_t until_ns = 0;
-  const Doing* doing = nullptr;
+  const ProcessActivity* activity = nullptr;
 };
 
 // One process, from when it was first seen.
@@ -57,13 +57,13 @@ struct ObservedProcess {
   Strings unobserved;
 };
 
-// All of them. The slices point into `doings`, whose elements never move.
+// All of them. The slices point into `activities`, whose elements never move.
 struct Observations {
   Observations() = default;
   Observations(const Observations&) = delete;
   Observations& operator=(const Observations&) = delete;
 
-  std::deque<Doing> doings;
+  std::deque<ProcessActivity> activities;
   std::deque<ObservedProcess> processes;
   std::int64_t stopped_ns = 0;  // When the observer stopped before the program did, or 0.
 };

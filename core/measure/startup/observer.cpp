@@ -58,8 +58,9 @@ class Watch {
     const auto now_ns = monotonic_ns();
     family_.read_states(now_ns);
     for (auto& [pid, process] : family_.members()) {
-      const auto doing = family_.doing_of(process, [&](int thread) { return library_of(thread); });
-      add_slice(process.record(), doing, now_ns);
+      const auto activity =
+          family_.activity_of(process, [&](int thread) { return library_of(thread); });
+      add_slice(process.record(), activity, now_ns);
     }
     // A single costly look, such as the one that reads a file's symbols, should not thin the next.
     const auto cost_ns = std::min(thread_cpu_ns() - cpu_before_ns, 2 * usual_cost_ns_ + 20'000);
@@ -73,7 +74,7 @@ class Watch {
   }
 
   bool is_full() const {
-    return slices_ + 32 * observations_.processes.size() > 2'000'000 || doings_.size() > 50'000;
+    return slices_ + 32 * observations_.processes.size() > 2'000'000 || activities_.size() > 50'000;
   }
 
   // Frameworks import and compile after their first kernel too, but not for ever.
@@ -86,33 +87,33 @@ class Watch {
 
  private:
   struct ByKey {
-    bool operator()(const Doing* left, const Doing* right) const {
+    bool operator()(const ProcessActivity* left, const ProcessActivity* right) const {
       return left->key() < right->key();
     }
   };
 
-  const Doing* interned(const Doing& doing) {
-    const auto known = doings_.find(&doing);
-    return known != doings_.end()
+  const ProcessActivity* interned(const ProcessActivity& activity) {
+    const auto known = activities_.find(&activity);
+    return known != activities_.end()
                ? *known
-               : *doings_.insert(&observations_.doings.emplace_back(doing)).first;
+               : *activities_.insert(&observations_.activities.emplace_back(activity)).first;
   }
 
   // What changed between two looks is taken to have changed halfway.
-  void add_slice(ObservedProcess& process, const Doing& seen, std::int64_t now_ns) {
+  void add_slice(ObservedProcess& process, const ProcessActivity& seen, std::int64_t now_ns) {
     const auto& kind = seen.part.kind;
     if (!seen.part.package.empty() || !seen.framework.empty() || kind == startup_kind::bytecode)
       last_start_work_ns_ = now_ns;
-    const auto* doing = interned(seen);
+    const auto* activity = interned(seen);
     auto& slices = process.slices;
     const auto count = slices.size();
     if (now_ns - (slices.empty() ? process.begin_ns : slices.back().until_ns) > blind_gap_ns)
       slices.push_back({now_ns, interned({})});
-    if (!slices.empty() && slices.back().doing == doing) {
+    if (!slices.empty() && slices.back().activity == activity) {
       slices.back().until_ns = now_ns;
     } else {
       if (!slices.empty()) slices.back().until_ns += (now_ns - slices.back().until_ns) / 2;
-      slices.push_back({now_ns, doing});
+      slices.push_back({now_ns, activity});
     }
     slices_ += slices.size() - count;
   }
@@ -161,7 +162,7 @@ class Watch {
   Observations& observations_;
   ProcessFamily family_;
   std::int64_t spawned_ns_;
-  std::set<const Doing*, ByKey> doings_;
+  std::set<const ProcessActivity*, ByKey> activities_;
   std::size_t slices_ = 0;
   std::size_t spans_read_ = 0;
   int looks_at_unwritten_ = 0;
@@ -262,13 +263,14 @@ const Observations& StartupObserver::finish() {
   read_last_environments(shared_->memory->startup, shared_->observations);
   const auto root = SystemRoot::from_environment();
   ElfFiles files;
-  for (auto& doing : shared_->observations.doings) {
-    if (!doing.path.empty()) doing.part.file_system = file_system_of(root, doing.path);
-    const auto& [path, inode, place] = doing.code;
+  for (auto& activity : shared_->observations.activities) {
+    if (!activity.path.empty()) activity.part.file_system = file_system_of(root, activity.path);
+    const auto& [path, inode, place] = activity.code;
     if (path.empty()) continue;
     const auto function =
         files.try_emplace({path, inode}, path, inode).first->second.function_at(place);
-    if (!function.empty()) doing.part.name = fmt::format("{} in {}", function, doing.part.name);
+    if (!function.empty())
+      activity.part.name = fmt::format("{} in {}", function, activity.part.name);
   }
   return shared_->observations;
 }

@@ -39,7 +39,7 @@ std::string wait_title(const ThreadState& state) {
   }
 }
 
-Doing waiting(const ThreadState& state, const std::optional<PythonMeaning>& python) {
+ProcessActivity waiting(const ThreadState& state, const std::optional<PythonMeaning>& python) {
   if (state.blocked == Blocked::file_lock)
     return {.part = {startup_kind::wait, wait_title(state)}, .path = state.path};
   // A module that sleeps as it is imported makes that import slow.
@@ -130,18 +130,18 @@ WatchedProcess* ProcessFamily::awaited_child(WatchedProcess& process, bool any_w
   return command != nullptr ? command : best;
 }
 
-Doing ProcessFamily::doing_of(WatchedProcess& process,
-                              const std::function<std::string(int)>& library) {
+ProcessActivity ProcessFamily::activity_of(WatchedProcess& process,
+                                           const std::function<std::string(int)>& library) {
   const auto& state = process.state();
   const int pid = process.record().pid;
   auto& python = meanings_[pid];
   if (!process.is_as_before()) python = process.python_meaning(pid);
   const auto work_of = [&](int thread, const ThreadState& its, const auto& meaning) {
-    auto doing = process.work_of(thread, its, meaning,
-                                 its.blocked == Blocked::page_fault ? library(thread) : "");
-    if (meaning) doing.part.package = meaning->part.package;
-    if (meaning) doing.framework = meaning->framework;
-    return doing;
+    auto activity = process.work_of(thread, its, meaning,
+                                    its.blocked == Blocked::page_fault ? library(thread) : "");
+    if (meaning) activity.part.package = meaning->part.package;
+    if (meaning) activity.framework = meaning->framework;
+    return activity;
   };
   if (state.is_working()) return work_of(pid, state, python);
 
@@ -151,21 +151,21 @@ Doing ProcessFamily::doing_of(WatchedProcess& process,
   // A sleep or a lock ends by itself, whatever else is at work meanwhile.
   const bool for_anyone = is(Blocked::thread) || is(Blocked::poll) || is(Blocked::pipe) ||
                           is(Blocked::network) || is(Blocked::unknown);
-  auto doing = waiting(state, python);
+  auto activity = waiting(state, python);
   const auto worker = for_anyone && !for_child ? process.working_thread() : std::nullopt;
   if (worker) {
-    doing = work_of(worker->first, worker->second, process.python_meaning(worker->first));
+    activity = work_of(worker->first, worker->second, process.python_meaning(worker->first));
     // A library's threads have no Python stack, and work for whoever waits for them.
-    if (doing.part.kind == startup_kind::cpu && python &&
+    if (activity.part.kind == startup_kind::cpu && python &&
         (!python->framework.empty() || !python->part.package.empty()))
-      doing = {python->part};
+      activity = {python->part};
   } else if (auto* child = for_child || for_anyone ? awaited_child(process, for_child) : nullptr) {
-    doing = {.part = {startup_kind::child, child->name()}};
+    activity = {.part = {startup_kind::child, child->name()}};
   }
-  if (python && doing.part.package.empty()) doing.part.package = python->part.package;
-  if (python && doing.framework.empty()) doing.framework = python->framework;
-  doing.idle = !is(Blocked::child) && !is(Blocked::file_lock) && !is(Blocked::stopped);
-  return doing;
+  if (python && activity.part.package.empty()) activity.part.package = python->part.package;
+  if (python && activity.framework.empty()) activity.framework = python->framework;
+  activity.idle = !is(Blocked::child) && !is(Blocked::file_lock) && !is(Blocked::stopped);
+  return activity;
 }
 
 }  // namespace gpulife

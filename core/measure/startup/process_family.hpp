@@ -25,7 +25,8 @@ class ProcessFamily {
   void read_states(std::int64_t now_ns);
 
   // `library` gives the path of the library that a thread is loading.
-  Doing doing_of(WatchedProcess& process, const std::function<std::string(int)>& library);
+  ProcessActivity activity_of(WatchedProcess& process,
+                              const std::function<std::string(int)>& library);
 
  private:
   void find_new(std::int64_t now_ns);

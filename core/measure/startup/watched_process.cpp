@@ -200,7 +200,7 @@ std::optional<PythonMeaning> WatchedProcess::python_meaning(int thread) {
   return meaning;
 }
 
-Doing WatchedProcess::native_work(int thread) {
+ProcessActivity WatchedProcess::native_work(int thread) {
   constexpr std::size_t stack_words = 32'768;
   constexpr std::size_t most_stacks = 8;
   // Python starts and ends with no Python stack, and its own functions would tell a user nothing.
@@ -265,10 +265,11 @@ std::string WatchedProcess::faulted_file(Address instruction) {
   return code == nullptr || is_run_time_library(code->path) ? "" : code->path;
 }
 
-Doing WatchedProcess::work_of(int thread, const ThreadState& state,
-                              const std::optional<PythonMeaning>& python,
-                              std::string_view library) {
-  if (state.blocked == Blocked::no) return python ? Doing{python->part} : native_work(thread);
+ProcessActivity WatchedProcess::work_of(int thread, const ThreadState& state,
+                                        const std::optional<PythonMeaning>& python,
+                                        std::string_view library) {
+  if (state.blocked == Blocked::no)
+    return python ? ProcessActivity{python->part} : native_work(thread);
   auto path = state.path;
   if (state.blocked == Blocked::page_fault)
     path = library.starts_with('/') ? std::string(library) : faulted_file(state.instruction);

@@ -51,8 +51,8 @@ class WatchedProcess {
   // Nothing if the thread runs no Python.
   std::optional<PythonMeaning> python_meaning(int thread);
   // What a thread does that runs or waits for a file. `library` is the one that it is loading.
-  Doing work_of(int thread, const ThreadState& state, const std::optional<PythonMeaning>& python,
-                std::string_view library);
+  ProcessActivity work_of(int thread, const ThreadState& state,
+                          const std::optional<PythonMeaning>& python, std::string_view library);
   // Another thread that runs or waits for a file.
   std::optional<std::pair<int, ThreadState>> working_thread();
 
@@ -64,7 +64,7 @@ class WatchedProcess {
   void refresh_map(bool at_once = false);
   void find_python();
   void note_compiled(const std::string& source);
-  Doing native_work(int thread);
+  ProcessActivity native_work(int thread);
   std::string faulted_file(Address instruction);
   ThreadState state_of(int thread) const;
 

@@ -2,8 +2,9 @@
 
 #include <unistd.h>
 
-#include "diagnose/vendors/vendor.hpp"
+#include "measure/lifecycle_tuning.hpp"
 #include "measure/supervisor/worker_sample.hpp"
+#include "model/facts/vendor_hooks.hpp"
 #include "node/environment.hpp"
 #include "support/clock.hpp"
 #include "support/units.hpp"
@@ -29,7 +30,7 @@ DriverHolder::DriverHolder(const Installation& installation, const Path& plugin)
 // The wait lets the driver close the GPUs, so that whatever comes next finds them as they were.
 DriverHolder::~DriverHolder() {
   worker_.kill();
-  comes_true_within(2, [&] { return has_ended(); });
+  comes_true_within(seconds_to_die, [&] { return has_ended(); });
 }
 
 Sample DriverHolder::await_start(double seconds) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "linux/processes.hpp"
+#include "measure/lifecycle_tuning.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {
@@ -30,8 +31,7 @@ OrphanKiller::OrphanKiller() {
 }
 
 OrphanKiller::~OrphanKiller() {
-  constexpr double seconds_to_reap = 0.05;
-  const double give_up = monotonic_seconds() + seconds_to_reap;
+  const double give_up = monotonic_seconds() + seconds_to_reap_orphans;
   for (bool any_left = true; any_left;) {
     const auto orphans = descendants_except(spared_);
     for (const int pid : orphans) ::kill(pid, SIGKILL);

@@ -3,19 +3,16 @@
 #include <algorithm>
 #include <numeric>
 
-#include "diagnose/vendors/vendor.hpp"
 #include "linux/spawning.hpp"
 #include "measure/supervisor/stuck_workers.hpp"
 #include "measure/supervisor/worker_sample.hpp"
+#include "model/facts/vendor_hooks.hpp"
 #include "node/environment.hpp"
 #include "support/clock.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
-
-// Long enough for the kernel to tear down a healthy context.
-constexpr double seconds_to_die = 2;
 
 using Workers = std::list<WorkerProcess>;
 
@@ -177,7 +174,6 @@ bool WorkerExecutor::wait_until(const std::function<bool()>& done, double moment
 
 InvocationResult WorkerExecutor::await_end(Workers& workers, const Invocation& invocation,
                                            double moment) {
-  constexpr double seconds_between_looks = 0.02;
   const double suspended_before = signals_.seconds_suspended();
   const auto has_stalled = [&](WorkerProcess& worker) {
     // Read before the page is, so that a pause of gpulife's own is never the worker's.
@@ -199,7 +195,7 @@ InvocationResult WorkerExecutor::await_end(Workers& workers, const Invocation& i
   }
   // A scheduler may reach a worker a moment before it reaches gpulife.
   if (std::ranges::any_of(workers, was_told_to_stop))
-    wait_until([] { return false; }, running_time() + 0.2, 1);
+    wait_until([] { return false; }, running_time() + seconds_for_own_signal, 1);
 
   auto result = worst_result(workers, invocation);
   auto& sample = result.sample;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/lifecycle_tuning.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -32,9 +33,7 @@ Reading reading_in(const Facts& facts) {
           split_list(fact(facts, "throttles"), '\n'), split_list(fact(facts, "processes"), '\n')};
 }
 
-// Calls too short to matter are many, and are kept only as a sum for each step.
 void add_profile_entry(std::vector<ProfileEntry>& profile, const ReportItem& item) {
-  constexpr double least_seconds = 0.0002;
   const auto text = [&](const char* name) { return fact(item.facts, name); };
   ProfileEntry entry{text("step"),
                      item.kind,
@@ -44,7 +43,7 @@ void add_profile_entry(std::vector<ProfileEntry>& profile, const ReportItem& ite
                      whole_number(text("request")),
                      whole_number(text("calls")),
                      from_billionths(text("nanoseconds"))};
-  if (entry.kind != "call" || entry.seconds >= least_seconds) return profile.push_back(entry);
+  if (entry.kind != "call" || entry.seconds >= shortest_named_call) return profile.push_back(entry);
   const ProfileEntry none{.step = entry.step, .kind = "call", .name = "short system calls"};
   auto sum = std::ranges::find_if(profile, [&](const ProfileEntry& other) {
     return other.step == none.step && other.name == none.name;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "diagnose/health/slowness.hpp"
 #include "linux/signals.hpp"
 #include "measure/supervisor/worker_report.hpp"
 #include "support/clock.hpp"
@@ -46,9 +45,9 @@ void add_unfinished_times(Sample& sample, const WorkerResult& worker, std::int64
   };
   // Listing the devices comes before the context, and is in no step.
   const auto untimed_ns = open_step(worker.page) == Step::context ? worker.page.gate_ns : 0;
-  note(unfinished_time::step, to_seconds(worker.killed_ns - last_end_ns - untimed_ns));
-  note(unfinished_time::call, to_seconds(worker.killed_ns) - worker.last_progress);
-  note(unfinished_time::slowest_device, to_seconds(std::ranges::max(entry.device_ns)));
+  note(metric_key::unfinished_step, to_seconds(worker.killed_ns - last_end_ns - untimed_ns));
+  note(metric_key::unfinished_call, to_seconds(worker.killed_ns) - worker.last_progress);
+  note(metric_key::unfinished_slowest_device, to_seconds(std::ranges::max(entry.device_ns)));
 }
 
 void add_times(Sample& sample, const WorkerResult& worker, std::size_t devices) {

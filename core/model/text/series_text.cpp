@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/facts/partitions.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -82,6 +83,12 @@ Strings part_names() {
   for (const Column column : all_columns) names.emplace_back(name_of(column));
   for (const Step step : all_steps) add_once(names, std::string(name_of(step)));
   return names;
+}
+
+std::string device_title(const Device& device) {
+  const auto kind = is_partition(device) ? partition_kind(device) : "GPU";
+  return fmt::format("{} {}{}", device.is_cpu() ? "CPU device" : kind, device.index,
+                     device.pci.empty() ? "" : " (" + device.pci + ")");
 }
 
 }  // namespace gpulife

@@ -19,6 +19,9 @@ std::string backend_title(const std::string& backend);
 std::string device_count_text(const SeriesKey& key);
 std::string device_count_text(const Series& series);
 
+// "GPU 2 (0000:12:00.0)"
+std::string device_title(const Device& device);
+
 // "CUDA, 1 GPU", "OpenCL on NVIDIA CUDA, 2 GPUs"
 std::string series_name(const SeriesKey& key);
 std::string series_name(const Series& series);

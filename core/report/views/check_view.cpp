@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "compare/summaries/summary.hpp"
-#include "diagnose/health/caller.hpp"
 #include "diagnose/health/gpu_states.hpp"
+#include "diagnose/health/health_tuning.hpp"
 #include "model/facts/partitions.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/lifecycle/lifecycle_view.hpp"
@@ -14,8 +14,6 @@
 
 namespace gpulife {
 namespace {
-
-constexpr std::size_t longest_reason = 200;
 
 // A platform with partitions may have dozens of series, so those are summed up.
 std::string what_passed(const Record& record) {
@@ -44,7 +42,7 @@ std::string what_passed(const Record& record) {
 
 std::string shortened(const std::string& text) {
   const auto shown = printable(text);
-  const auto start = fitting_prefix(shown, longest_reason);
+  const auto start = fitting_prefix(shown, health_tuning::longest_reason);
   return std::string(start) + (start.size() < shown.size() ? "..." : "");
 }
 
@@ -76,7 +74,7 @@ std::string health_line(const Record& record) {
   const auto health = health_of(record);
   if (record.findings.empty() && health == NodeHealth::proven) {
     return "OK: " + shortened(what_passed(record)) +
-           said_if_known(" ({})", fact(record.settings, caller::repaired));
+           said_if_known(" ({})", fact(record.settings, setting_key::caller_repaired));
   }
   // A policy has muted the warning.
   if (record.findings.empty() && health == NodeHealth::all_busy) return "OK: every GPU is busy";

@@ -1,10 +1,10 @@
 #include "report/views/registry.hpp"
 
-#include "diagnose/health/health.hpp"
 #include "diagnose/rules/doctor_rules.hpp"
 #include "diagnose/rules/probe_rules.hpp"
 #include "diagnose/rules/trace_rules.hpp"
 #include "fleet/fleet.hpp"
+#include "report/views/check_view.hpp"
 
 namespace gpulife {
 

@@ -1,6 +1,5 @@
 #include <doctest/doctest.h>
 
-#include "diagnose/health/caller.hpp"
 #include "diagnose/health/gpu_states.hpp"
 #include "diagnose/made_up_records.hpp"
 #include "io/policy_reader.hpp"
@@ -78,7 +77,7 @@ Cases health_cases() {
           {"caller-environment", "warning", "ulimit -v is 9",
            [](bool faulty) {
              auto record = checked({faulty ? failed(status::crash, "build") : sample()});
-             record.settings[caller::low_limit] = "ulimit -v is 9";
+             record.settings[setting_key::caller_low_limit] = "ulimit -v is 9";
              return record;
            }},
           {"unfinished", "warning", "still at work in CUDA context", [](bool faulty) {

@@ -2,7 +2,6 @@
 
 #include <doctest/doctest.h>
 
-#include "diagnose/health/caller.hpp"
 #include "diagnose/health/gpu_states.hpp"
 #include "fake_node.hpp"
 #include "report/views/check_view.hpp"
@@ -159,11 +158,11 @@ TEST_CASE("the caller's limit excuses only the failures that it can cause") {
     return checked(node);
   };
   const Strings excused{"caller-environment"};
-  CHECK(found(caller::low_limit, {.status = status::crash}) == excused);
-  CHECK(found(caller::low_limit, {.status = status::timeout}) == Strings{"gpu-hang"});
-  CHECK(found(caller::memory_limit,
+  CHECK(found(setting_key::caller_low_limit, {.status = status::crash}) == excused);
+  CHECK(found(setting_key::caller_low_limit, {.status = status::timeout}) == Strings{"gpu-hang"});
+  CHECK(found(setting_key::caller_memory_limit,
               {.step = Step::discovery, .error_class = error_class::out_of_memory}) == excused);
-  CHECK(found(caller::memory_limit, {}) == Strings{"driver-error"});
+  CHECK(found(setting_key::caller_memory_limit, {}) == Strings{"driver-error"});
 }
 
 }  // namespace gpulife::testing

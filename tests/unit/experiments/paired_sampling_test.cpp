@@ -27,8 +27,8 @@ PairedResult compare_sides(double b_factor, double noise, std::uint64_t seed, do
     const double factor = invocation.program.command[0] == "b" ? b_factor : 1;
     return testing::taking(0.4 * factor * std::exp(wander + noise * normal(random)));
   };
-  Trials trials{{.launch = {.program = {.command = {"a"}}}},
-                {.series = {.paired_with = 0}, .launch = {.program = {.command = {"b"}}}}};
+  Trials trials{{.invocation = {.program = {.command = {"a"}}}},
+                {.series = {.paired_with = 0}, .invocation = {.program = {.command = {"b"}}}}};
   PairedSampling rule(trials, paired_criteria({{"threshold", std::to_string(threshold)}}),
                       ab_schedule({}));
   run_experiment(trials, executor, rule);

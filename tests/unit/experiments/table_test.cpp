@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "compare/summaries/summary.hpp"
-#include "experiments/table_sampling.hpp"
+#include "experiments/lifecycle_table.hpp"
 #include "fake_node.hpp"
 
 namespace gpulife::testing {

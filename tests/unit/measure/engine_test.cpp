@@ -23,7 +23,7 @@ Trials sampled(int count, const std::function<Sample(const Invocation&)>& script
   Trials trials;
   for (int gpus = 1; gpus <= count; ++gpus) {
     trials.push_back({.series = {.gpus = gpus}});
-    trials.back().launch.job.devices.resize(static_cast<std::size_t>(gpus));
+    trials.back().invocation.job.devices.resize(static_cast<std::size_t>(gpus));
   }
   node.script = script;
   run_experiment(trials, node, TableSampling(limits));

@@ -17,7 +17,8 @@ TEST_CASE("two commands are sampled in pairs, untraced, each in its own environm
           .program = {.command = {"sh", "-c", "test \"$SIDE-$GPULIFE_TRACE\" = " + name + "-"}},
           .environment = {{"SIDE", name}}};
     };
-    Trials trials{{.launch = side("a")}, {.series = {.paired_with = 0}, .launch = side("b")}};
+    Trials trials{{.invocation = side("a")},
+                  {.series = {.paired_with = 0}, .invocation = side("b")}};
     ProgramExecutor executor({}, nullptr);
     run_experiment(trials, executor, PairedSampling(trials, paired_criteria(), {{3}, unlimited}));
     _exit(static_cast<int>(10 * counted_samples(trials[0].series) +

@@ -14,7 +14,7 @@ constexpr std::int64_t whole_second = 1'000'000'000;
 
 // Makes a process that does each of these for one second.
 struct MadeUpStart {
-  std::vector<Doing> doings;
+  std::vector<ProcessActivity> activities;
   std::vector<TimedSpan> spans;
 
   void add(int thread, double from, double until, const char* kind, const char* name,
@@ -28,9 +28,9 @@ struct MadeUpStart {
 
   std::vector<StartupPart> parts(std::int64_t until_ns) const {
     ObservedProcess process{.pid = account_pid};
-    for (const auto& doing : doings)
+    for (const auto& activity : activities)
       process.slices.push_back(
-          {static_cast<std::int64_t>(process.slices.size() + 1) * whole_second, &doing});
+          {static_cast<std::int64_t>(process.slices.size() + 1) * whole_second, &activity});
     return account_of(periods_of(process, spans, 0, 1000 * whole_second), 0, until_ns);
   }
 
@@ -81,7 +81,7 @@ TEST_CASE("any spans give a short account that adds up") {
   for (int round = 0; round < 10; ++round) {
     MadeUpStart start;
     for (int i = 0; i < 20; ++i)
-      start.doings.push_back({.part = {"cpu", std::to_string(i)}, .idle = random() % 2 == 0});
+      start.activities.push_back({.part = {"cpu", std::to_string(i)}, .idle = random() % 2 == 0});
     for (int i = 0; i < 400; ++i) {
       const double from = static_cast<double>(random() % 25'000) / 1000 - 1;
       start.add(account_pid + static_cast<int>(random() % 2), from,

@@ -13,7 +13,7 @@ TEST_CASE("a framework's cache is judged by the process's own variables") {
   write_atomically(root / "proc/self/mounts", "server:/ /remote nfs rw 0 0\n");
   const auto problem = [&](const char* framework, const Facts& environment,
                            double started = unix_seconds()) {
-    const Doing compiling{.framework = framework};
+    const ProcessActivity compiling{.framework = framework};
     const auto caches =
         caches_of({.slices = {{2'000'000'000, &compiling}}, .environment = environment}, started,
                   SystemRoot(root));
@@ -34,7 +34,8 @@ TEST_CASE("a framework's cache is judged by the process's own variables") {
 
 TEST_CASE("a rank's imports are no worker's") {
   Observations seen;
-  const auto* importing = &seen.doings.emplace_back(Doing{{"import", "torch", 0, "torch"}});
+  const auto* importing =
+      &seen.activities.emplace_back(ProcessActivity{{"import", "torch", 0, "torch"}});
   for (int pid = 1; pid <= 4; ++pid)
     seen.processes.push_back({.pid = pid, .slices = {{1'000'000'000, importing}}});
   CHECK(repeated_imports(seen, {1, 2}) == std::vector<RepeatedImport>{{"torch", 2, 2}});

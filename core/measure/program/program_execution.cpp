@@ -1,10 +1,8 @@
-#include "measure/program/program_run.hpp"
+#include "measure/program/program_execution.hpp"
 
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <optional>
@@ -24,62 +22,6 @@ constexpr std::int64_t between_ready_checks_ns = 1'000'000;
 // For helpers, such as Python's resource tracker, that end just after their parent.
 constexpr std::int64_t wait_after_end_ns = 300'000'000;
 
-constexpr std::array stopping_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-
-struct InheritedSignals {
-  sigset_t mask;
-  struct sigaction child_action;
-};
-
-// Job control's stop signals are left alone: they stop both processes, as they should.
-sigset_t relayed_signals() {
-  sigset_t signals;
-  sigfillset(&signals);
-  for (const int number : {SIGTSTP, SIGTTIN, SIGTTOU, SIGSEGV, SIGBUS, SIGFPE, SIGILL})
-    sigdelset(&signals, number);
-  return signals;
-}
-
-// Once, since with --runs every run must get what gpulife was given.
-const InheritedSignals& take_over_signals() {
-  static const InheritedSignals inherited = [] {
-    InheritedSignals before{};
-    const auto relayed = relayed_signals();
-    sigprocmask(SIG_BLOCK, &relayed, &before.mask);
-    sigaction(SIGCHLD, nullptr, &before.child_action);
-    std::signal(SIGCHLD, SIG_DFL);
-    return before;
-  }();
-  return inherited;
-}
-
-// As SIGHUP is under nohup. A blocked signal arrives even so.
-bool is_ignored(int number) {
-  struct sigaction action {};
-  return sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
-}
-
-// 0 if none of them comes in that time.
-int take_signal(const sigset_t& signals, std::int64_t longest_wait_ns,
-                siginfo_t* signal = nullptr) {
-  const timespec longest{0, std::clamp<std::int64_t>(longest_wait_ns, 0, between_looks_ns)};
-  return std::max(0, sigtimedwait(&signals, signal, &longest));
-}
-
-sigset_t only_signal(int number) {
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, number);
-  return only;
-}
-
-int exec_with(const InheritedSignals& signals, const std::vector<char*>& words) {
-  sigaction(SIGCHLD, &signals.child_action, nullptr);
-  sigprocmask(SIG_SETMASK, &signals.mask, nullptr);
-  execvp(words[0], words.data());
-  return errno;
-}
-
 // One run, from the fork until nothing is left to wait for.
 class RunningProgram {
  public:
@@ -91,7 +33,7 @@ class RunningProgram {
   void finish();
   void collect_output();
 
-  ProgramRun run;
+  ProgramExecution run;
 
  private:
   bool has_processes();
@@ -178,10 +120,11 @@ bool RunningProgram::has_reached_program(const siginfo_t& signal) {
 
 void RunningProgram::relay_one_signal(std::int64_t longest_wait_ns) {
   siginfo_t signal{};
-  const int number = take_signal(relayed_signals(), longest_wait_ns, &signal);
+  const int number =
+      take_signal(relayed_signals(), std::min(longest_wait_ns, between_looks_ns), &signal);
   if (number == 0 || number == SIGCHLD) return;
-  run.signalled |= std::ranges::count(stopping_signals, number) > 0 &&
-                   !(invocation_.program.unattended && is_ignored(number));
+  run.signalled |=
+      is_stopping_signal(number) && !(invocation_.program.unattended && is_ignored(number));
   // An unattended run is then stopped with a SIGTERM of gpulife's own.
   if (must_stop() || has_reached_program(signal) || signal.si_pid == run.pid) return;
   if (keeper_.program().ended_ns == 0) kill(run.pid, number);
@@ -284,7 +227,7 @@ void RunningProgram::collect_output() {
   relay_->finish();
   run.output = relay_->kept(STDOUT_FILENO);
   run.errors = relay_->kept(STDERR_FILENO);
-  if (!invocation_.keeps_results) return;
+  if (!invocation_.program.keeps_results) return;
   run.results = {.output = relay_->whole(STDOUT_FILENO),
                  .errors = relay_->whole(STDERR_FILENO),
                  .was_stopped = run.stopped != StopCause::none};
@@ -292,7 +235,7 @@ void RunningProgram::collect_output() {
 
 }  // namespace
 
-ProgramRun run_program(const Invocation& invocation, const RunContext& context) {
+ProgramExecution run_program(const Invocation& invocation, const RunContext& context) {
   RunningProgram program(invocation, context);
   program.start();
   if (context.on_start) context.on_start(program.run);
@@ -307,34 +250,12 @@ void stop_processes(ProcessKeeper& keeper) {
     take_signal(only_signal(SIGCHLD), between_looks_ns / 5);
 }
 
-bool stop_is_pending() {
-  sigset_t pending;
-  sigpending(&pending);
-  return std::ranges::any_of(stopping_signals, [&](int number) {
-    return sigismember(&pending, number) == 1 && !is_ignored(number);
-  });
-}
-
 // All of gpulife's own files are closed on exec. The numbers stay taken, by /dev/null.
 void let_go_of_inherited_files() {
   const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
   for (const int number : open_descriptors()) {
     if (number != STDERR_FILENO && fcntl(number, F_GETFD) == 0) dup2(nothing.get(), number);
   }
-}
-
-int become_command(Strings command) { return exec_with(take_over_signals(), c_strings(command)); }
-
-void end_like(const ProgramRun& run) {
-  if (!WIFSIGNALED(run.wait_status)) _exit(WEXITSTATUS(run.wait_status));
-  const int number = WTERMSIG(run.wait_status);
-  const rlimit no_core_file{0, 0};  // It would replace the program's.
-  setrlimit(RLIMIT_CORE, &no_core_file);
-  std::signal(number, SIG_DFL);
-  const auto only = only_signal(number);
-  sigprocmask(SIG_UNBLOCK, &only, nullptr);
-  std::raise(number);
-  _exit(128 + number);
 }
 
 }  // namespace gpulife

@@ -5,6 +5,7 @@
 #include "measure/executor.hpp"
 #include "measure/program/process_keeper.hpp"
 #include "measure/program/process_tree.hpp"
+#include "measure/program/program_signals.hpp"
 #include "measure/program/repeated_input.hpp"
 #include "plugin/trace_memory.hpp"
 
@@ -14,7 +15,7 @@ namespace gpulife {
 enum class StopCause { none, ready, timeout, request };
 
 // This is what gpulife saw of one run of the user's program from outside, without the tracer.
-struct ProgramRun {
+struct ProgramExecution {
   int pid = 0;
   int keeper = 0;
   double started = 0;  // Unix time.
@@ -46,27 +47,18 @@ struct RunContext {
   Path worker;            // The program for a SignalWitness.
   trace::Memory* memory = nullptr;
   RepeatedInput* input = nullptr;  // Without it, only an attended run has an input: gpulife's own.
-  std::function<void(const ProgramRun&)> on_start;  // Called as soon as the program runs.
+  std::function<void(const ProgramExecution&)> on_start;  // Called as soon as the program runs.
 };
 
 // Runs the invocation's command until it ends, is ready or runs out of time. In the last two cases
 // all of its processes are then stopped.
-ProgramRun run_program(const Invocation& invocation, const RunContext& context);
+ProgramExecution run_program(const Invocation& invocation, const RunContext& context);
 
 // Stops the processes that a run has left. A request to stop gpulife cuts the wait short.
 void stop_processes(ProcessKeeper& keeper);
 
-// Whether a request to stop has come since the last run.
-bool stop_is_pending();
-
 // Closes gpulife's copies of the streams and other files that it was started with, except standard
 // error. Whoever is at their other end then sees the end as soon as the program closes its own.
 void let_go_of_inherited_files();
-
-// Replaces gpulife by the command, with the signals as gpulife got them. Returns the errno.
-int become_command(Strings command);
-
-// Ends this process as the program ended, by the same signal if there was one.
-[[noreturn]] void end_like(const ProgramRun& run);
 
 }  // namespace gpulife
