@@ -128,11 +128,11 @@ std::string name_of(const Quantity& quantity) {
          (quantity.gap_seconds == 0 ? "" : " after " + format_duration(quantity.gap_seconds));
 }
 
-bool clearly_slower(const Timing& slow, const Timing& fast, double factor, double least_seconds) {
+bool clearly_slower(const Timing& slow, const Timing& fast, const Margin& margin) {
   const auto slow_at_best = pooled_quantile(*slow.series, slow.quantity, 0.25);
   const auto fast_at_worst = pooled_quantile(*fast.series, fast.quantity, 0.75);
   const auto exceeds = [&](double longer, double shorter) {
-    return shorter > 0 && longer >= std::max(factor * shorter, shorter + least_seconds);
+    return shorter > 0 && margin.is_exceeded(shorter, longer);
   };
   return slow_at_best && fast_at_worst && *slow_at_best > *fast_at_worst &&
          exceeds(slow.median(), fast.median()) && exceeds(typical_best(slow), typical_best(fast));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compare/margin.hpp"
 #include "model/series.hpp"
 #include "stats/statistics.hpp"
 
@@ -35,8 +36,8 @@ struct Timing {
   double median() const { return pooled_quantile(*series, quantity, 0.5).value_or(0); }
 };
 
-// Whether `slow` takes `factor` times as long as `fast` and `least_seconds` longer, both usually
-// and at best, with the middle halves of their values apart.
-bool clearly_slower(const Timing& slow, const Timing& fast, double factor, double least_seconds);
+// Whether `slow` exceeds `fast` by the margin, both usually and at best, with the middle halves of
+// their values apart.
+bool clearly_slower(const Timing& slow, const Timing& fast, const Margin& margin);
 
 }  // namespace gpulife

@@ -7,10 +7,6 @@
 // What the transfer and memory probes found, for their rules and their tables alike.
 namespace gpulife {
 
-inline bool clearly_slower(const Timing& slow, const Timing& fast, const Margin& margin) {
-  return clearly_slower(slow, fast, margin.ratio, margin.seconds);
-}
-
 // The series of one workload on one device, through one platform.
 using DeviceSeries = std::vector<const Series*>;
 std::vector<DeviceSeries> probed_devices(const std::vector<Series>& all, std::string_view workload);
