@@ -14,7 +14,7 @@ namespace {
 bool was_alone(const Series& series) { return series.trial == trial_kind::gpu_alone; }
 
 // Working alone does not clear an error that came among the other GPUs.
-void clear_errors_passed(FaultCounts& counts, const Series& series, const Sample& sample) {
+void clear_errors_passed(FaultsByKind& counts, const Series& series, const Sample& sample) {
   if (counts.errors.standing.empty()) return;
   std::erase_if(counts.errors.standing, [&](const Fault& fault) {
     const auto step = find_named(all_steps, fault.failure().step);
@@ -85,7 +85,7 @@ class PlatformJudge {
     return found == positions_.end() ? nullptr : &health_.gpus[found->second];
   }
 
-  FaultCounts& counts_of(const Fault& fault) {
+  FaultsByKind& counts_of(const Fault& fault) {
     auto* gpu = find(fault.device());
     return gpu == nullptr ? health_.unplaced : gpu->faults;
   }

@@ -20,7 +20,7 @@ enum class GpuState {
 const char* name_of(GpuState state);
 
 // The faults of one GPU, or of a platform where no GPU can be blamed, counted by what they mean.
-struct FaultCounts {
+struct FaultsByKind {
   ErrorCount errors;
   int refusals = 0;      // Other work had the GPU.
   int inconclusive = 0;  // The error says nothing about the GPU, as one of the caller's making.
@@ -37,7 +37,7 @@ struct FaultCounts {
 // This is what the tries so far have shown of one GPU, through one platform.
 struct GpuHealth {
   const Device* device = nullptr;
-  FaultCounts faults;
+  FaultsByKind faults;
   bool worked_alone = false;  // With the other GPUs hidden.
   bool worked_in_view = false;
   bool seems_taken = false;  // A monitor says that it is in exclusive use.
@@ -48,7 +48,7 @@ struct GpuHealth {
 struct PlatformHealth {
   const Series* first_try = nullptr;
   std::vector<GpuHealth> gpus;  // Empty if the driver could not even list them.
-  FaultCounts unplaced;         // Failures that name no GPU.
+  FaultsByKind unplaced;        // Failures that name no GPU.
   Faults faults;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "compare/node_records.hpp"
 #include "compare/summaries/summary.hpp"
 #include "diagnose/health/gpu_states.hpp"
 #include "diagnose/health/health_tuning.hpp"
@@ -68,7 +69,40 @@ std::string unproven_gpus(const Record& record) {
   return join(parts, ", ");
 }
 
+std::vector<MetricFamily> check_metrics(RecordSpan records) {
+  MetricFamily passed{"check_passed",
+                      "1 if every GPU is proven or busy and nothing is critical, else 0."};
+  MetricFamily working{"check_working_gpus", "Devices that computed the right answer."};
+  MetricFamily states{"check_gpu_state", "1 for the state that the check left this GPU in."};
+  for (const auto* record : latest_of_each_label(records)) {
+    if (record->kind != record_kind::check) continue;
+    const auto labels = metric_labels(*record);
+    passed.values[labels] = has_passed(health_of(*record)) ? 1 : 0;
+    working.values[labels] = working_devices(*record);
+    for (const auto& platform : judge_platforms(*record)) {
+      const auto& series = *platform.first_try;
+      const auto place =
+          with_label(with_label(labels, "backend", series.backend), "platform", series.platform);
+      for (const auto& gpu : platform.gpus) {
+        const auto named = with_label(place, "gpu", std::to_string(gpu.device->index));
+        states.values[with_label(with_label(named, "pci", gpu.device->pci), "state",
+                                 name_of(gpu.state))] = 1;
+      }
+    }
+  }
+  return {std::move(passed), std::move(working), std::move(states)};
+}
+
 }  // namespace
+
+Report with_check_metrics(Report report, std::span<const Record> records) {
+  report.metrics = [records, others = std::move(report.metrics)] {
+    auto all = check_metrics(records);
+    for (auto& family : others()) all.push_back(std::move(family));
+    return all;
+  };
+  return report;
+}
 
 std::string health_line(const Record& record) {
   const auto health = health_of(record);
@@ -87,7 +121,7 @@ std::string health_line(const Record& record) {
 }
 
 Report check_report(const Record& record) {
-  auto report = lifecycle_report({&record, 1}, {});
+  auto report = with_check_metrics(lifecycle_report({&record, 1}, {}), {&record, 1});
   report.document = [&] {
     return Document{Paragraph{.text = health_line(record), .verbatim = true}};
   };

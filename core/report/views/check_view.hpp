@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "diagnose/health/health.hpp"
 #include "report/report.hpp"
 
@@ -11,5 +13,8 @@ std::string health_line(const Record& record);
 
 // That line alone as the document, since a scheduler reads it.
 Report check_report(const Record& record);
+
+// The report, with the verdicts of the checks among these records added to its metrics.
+Report with_check_metrics(Report report, std::span<const Record> records);
 
 }  // namespace gpulife

@@ -31,7 +31,7 @@ Report saved_report(RecordSpan records, const Layout& layout) {
       report.document = remedies_report(records[0]).document;
     return report;
   }
-  auto report = lifecycle_report(records, layout);
+  auto report = with_check_metrics(lifecycle_report(records, layout), records);
   if (records.size() == 1 && all_are(record_kind::doctor)) {
     report.document = doctor_report(records[0], layout).document;
     // The doctor's document has its notes already.
@@ -52,7 +52,9 @@ Report saved_report(RecordSpan records, const Layout& layout) {
 
 // Each record's own gauges, and a finding for each node whose failure those do not show.
 Report metrics_report(const Records& records, const Fleet& fleet) {
-  return {.metrics = [&] { return lifecycle_metrics(records, {}, hidden_failures_of(fleet)); }};
+  return with_check_metrics(
+      {.metrics = [&] { return lifecycle_metrics(records, {}, hidden_failures_of(fleet)); }},
+      records);
 }
 
 }  // namespace
@@ -87,7 +89,7 @@ ChosenView choose_view(const ShowRequest& request, const FleetInput& input, cons
   const bool has_several_nodes = input.timed_nodes.size() > 1;
   const bool must_be_fleet = input.is_large || request.expects_nodes;
   if (!must_be_fleet && has_several_nodes && has_unlike_machines(fleet))
-    return {machines_report(fleet, input.records, layout)};
+    return {with_check_metrics(machines_report(fleet, input.records, layout), input.records)};
   const bool is_fleet =
       must_be_fleet || fleet.has_peers() || (has_several_nodes && !fleet.failed.nodes.empty());
   if (is_fleet && !request.wants_rows() && !input.timed_nodes.empty())

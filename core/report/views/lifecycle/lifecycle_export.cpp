@@ -6,7 +6,6 @@
 
 #include "compare/measure.hpp"
 #include "compare/summaries/summary.hpp"
-#include "diagnose/health/gpu_states.hpp"
 #include "io/tables/row_label.hpp"
 #include "model/facts/visible_gpus.hpp"
 #include "model/text/failure_text.hpp"
@@ -70,10 +69,8 @@ std::string series_labels(const std::string& labels, const Series& series) {
 class LifecycleMetrics {
  public:
   void add(const Record& record) {
-    const auto labels =
-        with_label(node_labels(record.node.name, record.kind), "label", record.label);
+    const auto labels = metric_labels(record);
     if (const auto time = parse_date(record.started)) started_.values[labels] = *time;
-    if (record.kind == record_kind::check) add_check(record, labels);
     for (const auto& finding : record.findings) add_finding(labels, finding.id, finding.severity);
     for (const auto& series : record.series) {
       if (is_lifecycle(series)) add(series, series_labels(labels, series));
@@ -102,28 +99,13 @@ class LifecycleMetrics {
 
   std::vector<MetricFamily> take() {
     std::vector<MetricFamily> all;
-    for (auto* family : {&passed_, &working_, &gpu_states_, &findings_, &started_, &succeeded_,
-                         &samples_, &columns_, &steps_, &identity_})
+    for (auto* family :
+         {&findings_, &started_, &succeeded_, &samples_, &columns_, &steps_, &identity_})
       all.push_back(std::move(*family));
     return all;
   }
 
  private:
-  void add_check(const Record& record, const std::string& labels) {
-    passed_.values[labels] = has_passed(health_of(record)) ? 1 : 0;
-    working_.values[labels] = working_devices(record);
-    for (const auto& platform : judge_platforms(record)) {
-      const auto& series = *platform.first_try;
-      const auto place =
-          with_label(with_label(labels, "backend", series.backend), "platform", series.platform);
-      for (const auto& gpu : platform.gpus) {
-        const auto named = with_label(place, "gpu", std::to_string(gpu.device->index));
-        gpu_states_.values[with_label(with_label(named, "pci", gpu.device->pci), "state",
-                                      name_of(gpu.state))] = 1;
-      }
-    }
-  }
-
   // Two versions of a platform may be installed side by side.
   std::string made_unique(const std::string& labels) {
     const int seen = ++times_seen_[labels];
@@ -147,10 +129,6 @@ class LifecycleMetrics {
   }
 
   std::map<std::string, int> times_seen_;
-  MetricFamily passed_{"check_passed",
-                       "1 if every GPU is proven or busy and nothing is critical, else 0."};
-  MetricFamily working_{"check_working_gpus", "Devices that computed the right answer."};
-  MetricFamily gpu_states_{"check_gpu_state", "1 for the state that the check left this GPU in."};
   MetricFamily findings_{"findings", "Findings of this id and severity."};
   MetricFamily started_{"run_timestamp_seconds", "When the command started, in Unix time."};
   MetricFamily succeeded_{"series_ok", "1 if every sample worked, else 0."};
@@ -195,6 +173,10 @@ Rows published_rows(RecordSpan records, std::span<const SummaryRow> summaries) {
     });
   }
   return rows;
+}
+
+std::string metric_labels(const Record& record) {
+  return with_label(node_labels(record.node.name, record.kind), "label", record.label);
 }
 
 std::vector<MetricFamily> lifecycle_metrics(RecordSpan records,

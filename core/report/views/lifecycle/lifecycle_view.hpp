@@ -59,6 +59,9 @@ struct SummaryRow {
 Rows lifecycle_rows(RecordSpan records, bool steps);
 Rows published_rows(RecordSpan records, std::span<const SummaryRow> summaries = {});
 
+// The labels that all metrics of a record have.
+std::string metric_labels(const Record& record);
+
 // There is one value for each set of labels, so the newest of a machine's like records gives it.
 std::vector<MetricFamily> lifecycle_metrics(RecordSpan records,
                                             std::span<const SummaryRow> summaries = {},
