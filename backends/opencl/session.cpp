@@ -76,9 +76,9 @@ void Session::in_each_context(const Work& work) {
 }
 
 void Session::discovery(std::uint32_t* device_count) {
-  auto twins_to_pass = request_.platform_twin;
+  auto namesakes_to_pass = request_.platform_twin;
   for (auto* platform : api_.platforms()) {
-    if (api_.name_of(platform) != request_.platform || twins_to_pass-- > 0) continue;
+    if (api_.name_of(platform) != request_.platform || namesakes_to_pass-- > 0) continue;
     platform_ = platform;
     visible_ = api_.devices_of(platform);
     *device_count = static_cast<std::uint32_t>(visible_.size());

@@ -153,19 +153,19 @@ std::vector<StepAttribution> Evidence::attribution_of(const Series& overview) co
   return attribute_slow_steps(overview, {});
 }
 
-std::optional<UnequalTwins> most_unequal_twins(const std::vector<const Series*>& alone) {
+std::optional<UnequalPeers> most_unequal_peers(const std::vector<const Series*>& alone) {
   const auto total = [&](std::size_t i) { return median_of(*alone[i], Column::total).value_or(0); };
-  std::optional<UnequalTwins> worst;
+  std::optional<UnequalPeers> worst;
   for (std::size_t slow = 0; slow < alone.size(); ++slow) {
-    for (std::size_t twin = 0; twin < alone.size(); ++twin) {
+    for (std::size_t peer = 0; peer < alone.size(); ++peer) {
       // A GPU that someone else has open is quicker than a healthy idle one.
-      const bool alike = device_model(*alone[slow]) == device_model(*alone[twin]) &&
-                         !had_other_process(*alone[slow]) && !had_other_process(*alone[twin]);
-      const double gap = total(slow) - total(twin);
-      if (alike && total(twin) > 0 &&
-          node_tuning::suspect_gpu.is_exceeded(total(twin), total(slow)) &&
+      const bool alike = device_model(*alone[slow]) == device_model(*alone[peer]) &&
+                         !had_other_process(*alone[slow]) && !had_other_process(*alone[peer]);
+      const double gap = total(slow) - total(peer);
+      if (alike && total(peer) > 0 &&
+          node_tuning::suspect_gpu.is_exceeded(total(peer), total(slow)) &&
           (!worst || gap >= worst->gap))
-        worst = {slow, twin, gap};
+        worst = {slow, peer, gap};
     }
   }
   return worst;

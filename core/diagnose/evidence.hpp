@@ -78,14 +78,14 @@ class Evidence {
 
 // A slow GPU and a quicker one of the same model, by their positions in a list of GPUs that were
 // each tried alone.
-struct UnequalTwins {
+struct UnequalPeers {
   std::size_t slow = 0;
-  std::size_t twin = 0;
+  std::size_t peer = 0;
   double gap = 0;  // Seconds.
 };
 
 // The like GPUs whose Totals lie furthest apart, if that is far enough to suspect the slow one.
-std::optional<UnequalTwins> most_unequal_twins(const std::vector<const Series*>& alone);
+std::optional<UnequalPeers> most_unequal_peers(const std::vector<const Series*>& alone);
 
 bool same_platform(const Series& one, const Series& other);
 

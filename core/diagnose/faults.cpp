@@ -10,7 +10,7 @@
 namespace gpulife {
 namespace {
 
-// A GPU's healthy twin is sampled in pairs too, but with nothing changed.
+// A GPU's healthy peer is sampled in pairs too, but with nothing changed.
 bool has_changed_setting(const Series& series) {
   return (series.paired_with && series.trial != trial_kind::healthy_peer) ||
          series.trial == trial_kind::attribution;

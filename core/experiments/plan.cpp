@@ -44,7 +44,7 @@ Condition applicable_condition(const SurveyedBackend& backend, const Workload& w
   return condition;
 }
 
-std::uint32_t twins_before(const Backend& backend, const Platform& platform) {
+std::uint32_t namesakes_before(const Backend& backend, const Platform& platform) {
   return static_cast<std::uint32_t>(
       std::ranges::count_if(backend.platforms, [&](const Platform& other) {
         return other.index < platform.index && other.name == platform.name &&
@@ -168,28 +168,29 @@ Trial make_trial(const Target& target, const Workload& workload) {
     condition.device = target.devices[0].index;  // Partitions differ, so each has its own series.
     condition.hide |= is_only_alone(target.devices[0]);
   }
-  Trial trial{.series = {.backend = backend.inventory.name,
-                         .platform = platform.name,
-                         .driver = platform.driver,
-                         .gpus = static_cast<int>(target.devices.size()),
-                         .devices = target.devices,
-                         .condition = condition,
-                         .facts = platform.facts},
-              .invocation = {.job = {.plugin = backend.plugin,
-                                     .platform = platform.name,
-                                     .platform_twin = twins_before(backend.inventory, platform),
-                                     .source_kind = workload.source_kind,
-                                     .source = workload.source_text,
-                                     .source_path = workload.source_path,
-                                     .build_options = condition.build_options,
-                                     .context_mode = condition.context,
-                                     .buffer_bytes = condition.buffer_bytes},
-                             .environment = backend.environment,
-                             .cache = {condition.cache, backend.abilities.cache_paths,
-                                       backend.abilities.cache_switches},
-                             .processes = condition.processes,
-                             .timeout = workload.timeout,
-                             .held_open = condition.held_open}};
+  Trial trial{
+      .series = {.backend = backend.inventory.name,
+                 .platform = platform.name,
+                 .driver = platform.driver,
+                 .gpus = static_cast<int>(target.devices.size()),
+                 .devices = target.devices,
+                 .condition = condition,
+                 .facts = platform.facts},
+      .invocation = {.job = {.plugin = backend.plugin,
+                             .platform = platform.name,
+                             .platform_ordinal = namesakes_before(backend.inventory, platform),
+                             .source_kind = workload.source_kind,
+                             .source = workload.source_text,
+                             .source_path = workload.source_path,
+                             .build_options = condition.build_options,
+                             .context_mode = condition.context,
+                             .buffer_bytes = condition.buffer_bytes},
+                     .environment = backend.environment,
+                     .cache = {condition.cache, backend.abilities.cache_paths,
+                               backend.abilities.cache_switches},
+                     .processes = condition.processes,
+                     .timeout = workload.timeout,
+                     .held_open = condition.held_open}};
   trial.series.facts.insert(backend.inventory.facts.begin(), backend.inventory.facts.end());
   if (!workload.source_path.empty()) {
     trial.series.facts["source_headers"] =

@@ -12,7 +12,7 @@ void visit_job(Job& job, const Visit& visit) {
   visit("task", job.task);
   visit("plugin", job.plugin);
   visit("platform", job.platform);
-  visit("platform_twin", job.platform_twin);
+  visit("platform_ordinal", job.platform_ordinal);
   visit("device", job.devices);
   visit("uuid", job.uuids);
   visit("pci", job.pci_addresses);

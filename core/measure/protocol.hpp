@@ -94,7 +94,7 @@ struct Job {
   std::string task = task::sample;
   std::string plugin;
   std::string platform;
-  std::uint32_t platform_twin = 0;
+  std::uint32_t platform_ordinal = 0;
   std::vector<std::uint32_t> devices;  // Numbered as they are with none hidden.
   std::vector<std::string> uuids;
   std::vector<std::string> pci_addresses;

@@ -23,7 +23,7 @@ groups:
           summary: "The last gpulife {{ $labels.kind }} on {{ $labels.machine }} was {{ $value | humanizeDuration }} ago."
           description: "Look at the node's timer, and at its node_exporter."
 
-      # Two steps and Total, with the GPU model. Twins have the same labels but for `machine`.
+      # Two steps and Total, with the GPU model. Peers have the same labels but for `machine`.
       - record: machine_part:gpulife_seconds:median
         expr: |
           max by (machine, kind, backend, platform, device, gpus, condition, part) (
@@ -52,7 +52,7 @@ groups:
         for: 30m  # A check takes one sample, so it must be slow several times in a row.
         labels: {severity: warning}
         annotations:
-          summary: '{{ $labels.part }} takes {{ $value | printf "%.1f" }} times as long on {{ $labels.machine }} as on its twins.'
+          summary: '{{ $labels.part }} takes {{ $value | printf "%.1f" }} times as long on {{ $labels.machine }} as on its peers.'
           description: "Run 'gpulife doctor' there."
 
       - record: machine:gpulife_driver:info

@@ -3,11 +3,11 @@
 #include <optional>
 #include <vector>
 
+#include "compare/breaches.hpp"
 #include "diagnose/health/gpu_states.hpp"
 #include "diagnose/health/health_tuning.hpp"
 #include "diagnose/health/slowness.hpp"
 #include "diagnose/rule.hpp"
-#include "model/policy.hpp"
 
 // The verdict of `gpulife check`, from its record. Only a critical finding may drain a node.
 namespace gpulife {

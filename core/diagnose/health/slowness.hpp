@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "compare/breaches.hpp"
 #include "compare/judgement.hpp"
-#include "model/policy.hpp"
 
 // Whether a health check's one or two samples are too slow.
 namespace gpulife {

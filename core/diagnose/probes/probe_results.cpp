@@ -131,19 +131,19 @@ Placements placements_of(const DeviceSeries& transfers) {
   return placements;
 }
 
-std::optional<Penalty> penalty_against_twins(const DeviceSeries& transfers,
+std::optional<Penalty> penalty_against_peers(const DeviceSeries& transfers,
                                              const std::vector<DeviceSeries>& all) {
   const auto quickest = [](DeviceSeries some) {
     std::erase_if(some, [](const Series* series) { return timed_quantities(*series).empty(); });
     return some.empty() ? nullptr : std::ranges::min(some, {}, copying_seconds);
   };
-  DeviceSeries twins;
+  DeviceSeries peers;
   for (const auto& other : all) {
     const bool alike = same_platform(*other[0], *transfers[0]) &&
                        device_model(*other[0]) == device_model(*transfers[0]);
-    if (alike && other[0] != transfers[0]) twins.insert(twins.end(), other.begin(), other.end());
+    if (alike && other[0] != transfers[0]) peers.insert(peers.end(), other.begin(), other.end());
   }
-  return copy_penalty(quickest(transfers), quickest(twins), probe_tuning::slow_against_peer);
+  return copy_penalty(quickest(transfers), quickest(peers), probe_tuning::slow_against_peer);
 }
 
 std::optional<double> cost_per_untouched_mb(const Series& series, std::string_view operation) {

@@ -47,7 +47,7 @@ struct Placements {
 Placements placements_of(const DeviceSeries& transfers);
 
 // Against the quickest like device on the same platform, each at its best placement.
-std::optional<Penalty> penalty_against_twins(const DeviceSeries& transfers,
+std::optional<Penalty> penalty_against_peers(const DeviceSeries& transfers,
                                              const std::vector<DeviceSeries>& all);
 
 // What an operation costs for each further MB of an allocation; nothing if it does not clearly

@@ -222,7 +222,7 @@ NodeRemedies without_layers(const NodeSubject& subject) {
 }
 
 NodeRemedies healthy_peer(const NodeSubject& subject) {
-  const auto gpus = most_unequal_twins(subject.devices_alone);
+  const auto gpus = most_unequal_peers(subject.devices_alone);
   if (!gpus) return {};
   return {{.trial = trial_kind::healthy_peer,
            .order = NodeOrder::slow_gpu,

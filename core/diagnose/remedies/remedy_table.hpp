@@ -41,7 +41,7 @@ struct NodeRemedy {
   std::function<void(Condition&)> change;
   double relative_cost = 1;  // Of a sample, against the baseline's.
   // If set, the baseline has the slow one of these GPUs alone, and the trial the other.
-  std::optional<UnequalTwins> gpus;
+  std::optional<UnequalPeers> gpus;
 };
 
 using NodeRemedies = std::vector<NodeRemedy>;

@@ -96,14 +96,14 @@ Conclusions startup_serialised(const Evidence& evidence) {
 // One sample each is only a suspicion, and a reason to speak only if the gap is gross.
 Conclusions gpu_slow(const Evidence& evidence) {
   const auto alone = evidence.measured(trial_kind::gpu_alone);
-  const auto twins = most_unequal_twins(alone);
-  if (!twins || alone[twins->slow]->devices.empty()) return {};
-  const auto& slow = *alone[twins->slow];
+  const auto peers = most_unequal_peers(alone);
+  if (!peers || alone[peers->slow]->devices.empty()) return {};
+  const auto& slow = *alone[peers->slow];
   const double slow_total = median_of(slow, Column::total).value_or(0);
   const auto* trial = evidence.best_what_if(trial_kind::healthy_peer);
   const bool decided = trial != nullptr && (trial->helps() || trial->proves_no_gain());
   const bool matters = decided ? trial->gains(node_tuning::slow_gpu)
-                               : is_costly(node_tuning::grossly_slow_gpu, twins->gap, slow_total);
+                               : is_costly(node_tuning::grossly_slow_gpu, peers->gap, slow_total);
   if (!matters) return {};
   return tested_by(
       trial,
@@ -111,7 +111,7 @@ Conclusions gpu_slow(const Evidence& evidence) {
        .summary = fmt::format("{} is much slower to start and stop than another of the same model.",
                               device_title(slow.devices[0])),
        .evidence = {fmt::format("Alone it takes {}, and the other {}.", format_duration(slow_total),
-                                format_duration(slow_total - twins->gap))},
+                                format_duration(slow_total - peers->gap))},
        .fix = with_vendor_fix(
            {"Keep jobs off it. Read the kernel's log, and compare the two GPUs' settings.",
             {"dmesg"},

@@ -81,11 +81,11 @@ Conclusions hiding_slows_copies(const Evidence& evidence) {
 
 Conclusions gpu_copies_slowly(const Evidence& evidence) {
   Conclusion found{
-      .summary = "A GPU's copies are slower than its twin's, wherever the program is placed."};
+      .summary = "A GPU's copies are slower than its peer's, wherever the program is placed."};
   const auto all = transfers_in(evidence);
   for (const auto& transfers : all) {
     const auto penalty =
-        runs_on_cpu(*transfers[0]) ? std::nullopt : penalty_against_twins(transfers, all);
+        runs_on_cpu(*transfers[0]) ? std::nullopt : penalty_against_peers(transfers, all);
     if (!penalty) continue;
     weigh_penalty(found, *penalty, true);
     found.evidence.push_back(

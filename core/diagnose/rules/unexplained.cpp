@@ -16,8 +16,8 @@ double left_after_remedies(const Evidence& evidence, const Series& overview,
                            std::initializer_list<Column> columns) {
   double least = median_sum(overview, columns);
   const auto alone = evidence.measured(trial_kind::gpu_alone);
-  if (const auto twins = most_unequal_twins(alone); twins && !gpu_slow(evidence).empty()) {
-    least = std::min(least, median_sum(*alone[twins->twin], columns));
+  if (const auto peers = most_unequal_peers(alone); peers && !gpu_slow(evidence).empty()) {
+    least = std::min(least, median_sum(*alone[peers->peer], columns));
   }
   for (const auto& trial : evidence.what_ifs()) {
     const bool on_same_gpu = !overview.devices.empty() && !trial.baseline->devices.empty() &&

@@ -12,9 +12,9 @@ WhatIfPlan plan_of(const NodeRemedy& remedy, const Target& target, Workload usua
   auto changed = usual;
   remedy.change(changed.condition);
   usual.condition.hide |= remedy.gpus.has_value();
-  const auto gpus = remedy.gpus.value_or(UnequalTwins());
+  const auto gpus = remedy.gpus.value_or(UnequalPeers());
   return {doctor_trial(target, gpus.slow, usual, trial_kind::baseline),
-          doctor_trial(target, gpus.twin, changed, remedy.trial), remedy.relative_cost};
+          doctor_trial(target, gpus.peer, changed, remedy.trial), remedy.relative_cost};
 }
 
 Trial listing_trial(const SurveyedBackend& backend, const EnvironmentChanges& changes,

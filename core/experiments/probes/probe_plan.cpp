@@ -93,7 +93,7 @@ class ProbePlanner {
   }
 
   void add_memory(const Subject& subject) {
-    if (is_passed_over_twin(subject)) return;
+    if (is_passed_over_peer(subject)) return;
     ++group_;
     for (const std::string kind : {"device", "pinned", "mapped", "managed"}) {
       if (kind == "managed" && !request_.managed) continue;
@@ -116,7 +116,7 @@ class ProbePlanner {
   }
 
   void add_leak(const Subject& subject) {
-    if (!is_passed_over_twin(subject)) add_trial(subject, {.workload = workload::leak});
+    if (!is_passed_over_peer(subject)) add_trial(subject, {.workload = workload::leak});
   }
 
   Trials trials;
@@ -124,7 +124,7 @@ class ProbePlanner {
  private:
   void note(const Note& note) { add_once(record_.notes, note); }
 
-  bool is_passed_over_twin(const Subject& subject) {
+  bool is_passed_over_peer(const Subject& subject) {
     if (subject.first_of_its_model || !request_.selection.devices.empty()) return false;
     note(first_device_probed(request_.name));
     return true;

@@ -14,7 +14,7 @@ Session::Session(Host& host)
     : host_(host),
       request_{.size = sizeof(gpulife_request),
                .platform = host.job().platform.c_str(),
-               .platform_twin = host.job().platform_twin,
+               .platform_twin = host.job().platform_ordinal,
                .other_program = host.job().other_program ? 1U : 0U,
                .source_kind = host.job().source_kind.c_str(),
                .source = host.job().source.c_str(),

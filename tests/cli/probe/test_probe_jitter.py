@@ -48,7 +48,7 @@ def test_a_slow_episode_is_placed_in_time_and_its_suspect_named(node, suspect, v
     assert began in moments
 
 
-def test_its_healthy_twin_has_no_finding(node, backend):
+def test_its_healthy_counterpart_has_no_finding(node, backend):
     node.driver(backend, story("a4000", faulty=False))
     record, words = probe(node, "jitter", "--budget", "10s")
     assert against_the_gpu(record) == {}

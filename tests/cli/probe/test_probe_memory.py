@@ -16,7 +16,7 @@ def test_managed_memory_that_pays_for_untouched_megabytes_is_found(node):
     assert "Atomics on mapped memory" in words and "use managed" not in words
 
 
-def test_its_healthy_twin_has_no_finding(node):
+def test_its_healthy_counterpart_has_no_finding(node):
     node.cuda(story("tk1", faulty=False))
     record, words = probe(node, "memory", "--managed", "--runs", 3, "--buffer-size", "2MiB")
     assert record["findings"] == [] and "for data that the host reads back" in words

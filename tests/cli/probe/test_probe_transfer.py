@@ -104,7 +104,7 @@ def test_diff_judges_each_copy_of_two_probes(node):
 
 
 @pytest.mark.parametrize("extra", [0, 0.04])
-def test_a_gpu_that_copies_slower_than_its_twin_is_found(node, extra):
+def test_a_gpu_that_copies_slower_than_its_peer_is_found(node, extra):
     node.cuda(f"devices 2\nobeys NOTHING\non copy sleep 0.01\non copy sleep {extra} device=1")
     record, _ = probe(node, "transfer", "--runs", 1, *SMALL)
     assert ("gpu-copies-slowly" in findings(record)) == (extra > 0)

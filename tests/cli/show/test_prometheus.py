@@ -55,7 +55,7 @@ def test_names_stay_text(node):
     assert value(metrics(out), "check_passed", machine='a"} 1\\ é b', label="\\xff") == 1
 
 
-def test_twin_platforms_stay_apart(node):
+def test_platforms_of_one_name_stay_apart(node):
     node.opencl(name="one")
     node.opencl(name="two")
     found = metrics(node.run("check", "--format", "prometheus").out)

@@ -25,15 +25,15 @@ class Use {
 
   // False if the device lacks this kind.
   bool time_life(std::uint64_t bytes) {
-    void* twin = kind_ == "pinned" ? device_.allocate("device", touched_bytes()) : nullptr;
+    void* on_device = kind_ == "pinned" ? device_.allocate("device", touched_bytes()) : nullptr;
     const double allocating =
         seconds_for([&] { memory_ = device_.allocate(kind_.c_str(), bytes); });
     if (memory_ == nullptr) return false;
     results_.add({observed::allocation, bytes}, allocating);
-    for_kernels_ = twin != nullptr ? twin : memory_;
+    for_kernels_ = on_device != nullptr ? on_device : memory_;
     time_work(bytes);
     results_.time({observed::release, bytes}, [&] { device_.deallocate(memory_); });
-    if (twin != nullptr) device_.deallocate(twin);
+    if (on_device != nullptr) device_.deallocate(on_device);
     return true;
   }
 
