@@ -29,7 +29,10 @@ endif()
 
 # This code runs once for a command and is never timed. At -O1 it compiles in half the time.
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES -O2)
-  foreach(target gpulife_diagnose gpulife_node gpulife_experiments gpulife_report gpulife)
+  foreach(target gpulife_io gpulife_diagnose gpulife_node gpulife_experiments gpulife_report gpulife)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
+  # Every byte of a fleet's records passes through these.
+  set_source_files_properties(core/io/record_reader.cpp core/io/record_stream.cpp TARGET_DIRECTORY gpulife_io
+    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 
+#include "io/reading_tuning.hpp"
 #include "io/record_fields.hpp"
 #include "support/error.hpp"
 
@@ -32,7 +33,7 @@ struct JsonPlace {
 
   [[noreturn, gnu::noinline]] void reject(simdjson::dom::element json,
                                           std::string_view wanted) const {
-    auto found = simdjson::minify(json).substr(0, 40);
+    auto found = simdjson::minify(json).substr(0, longest_quoted_value);
     if (json.is_object() || json.is_array()) found = json.is_object() ? "an object" : "a list";
     reject(fmt::format("should be {}, not {}", wanted, found));
   }
@@ -149,6 +150,8 @@ class FieldReader {
       if (number != std::floor(number) || number < smallest || number > largest)
         place.reject(json, "a count");
       value = static_cast<Value>(number);
+    } else if constexpr (requires { value.emplace_back(); }) {
+      decode_list(as<simdjson::dom::array>(json, place, "a list"), place, value);
     } else if constexpr (requires { typename Value::key_type; }) {
       decode_map(as<simdjson::dom::object>(json, place, "an object"), place, value);
     } else {
@@ -161,10 +164,8 @@ class FieldReader {
     if (!json.is_null()) decode(json, place, value.emplace());
   }
 
-  template <class Value>
-  static void decode(Json json, const JsonPlace& place, std::vector<Value>& values) {
-    const auto list = as<simdjson::dom::array>(json, place, "a list");
-    room -= static_cast<std::int64_t>(list.size() * sizeof(Value));
+  static void decode_list(simdjson::dom::array list, const JsonPlace& place, auto& values) {
+    room -= static_cast<std::int64_t>(list.size() * sizeof(*values.begin()));
     if (room < 0) [[unlikely]]
       place.reject("has too many entries with nothing in them");
     values.clear();
@@ -178,6 +179,7 @@ class FieldReader {
   template <class Map>
   [[gnu::flatten]] static void decode_map(simdjson::dom::object object, const JsonPlace& place,
                                           Map& values) {
+    if constexpr (requires { values.reserve(0); }) values.reserve(object.size());
     for (const auto [key, json] : object) {
       if constexpr (std::is_same_v<typename Map::key_type, Step>) {
         if (auto* value = entry_named<all_steps>(key, values)) decode(json, {&place, key}, *value);

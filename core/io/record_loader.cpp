@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "io/reading_tuning.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/parallel.hpp"
@@ -12,13 +13,6 @@
 
 namespace gpulife {
 namespace {
-
-// The first is kept whole, and so is small.
-constexpr std::size_t first_batch = 16;
-constexpr std::size_t later_batches = 128;
-constexpr std::size_t block_bytes = std::size_t{1} << 20U;
-// A file may hold many records, and those of a batch are all in memory at once.
-constexpr std::size_t batch_bytes = 8 * block_bytes;
 
 // The files in a directory and below it that may hold records, in the order of their names.
 class DirectoryTree {
@@ -94,7 +88,7 @@ Records pick_machine(Records records, const std::string& wanted, const std::stri
     return exactly ? record.node.name != wanted : lower(record.node.name) != lower(trim(wanted));
   });
   if (!records.empty()) return records;
-  if (machines.size() > 20) machines.resize(20);
+  if (machines.size() > most_machines_offered) machines.resize(most_machines_offered);
   throw InputError(
       fmt::format("{} has no machine '{}'. Choose {}.", file, wanted, spoken_list(machines, "or")));
 }
@@ -181,15 +175,15 @@ class Loader {
   void add_file(const Path& path, bool in_directory) {
     std::error_code error;  // The size of a pipe is then the greatest number.
     const auto size = std::filesystem::file_size(path, error);
-    if (path == "-" || size >= block_bytes) return add_stream(path, in_directory);
+    if (path == "-" || size >= input_block_bytes) return add_stream(path, in_directory);
     add({path, [path] { return records_in(read_input(path), path); }, size, in_directory});
   }
 
   void add_stream(const Path& path, bool in_directory) {
     const auto name = path == "-" ? "standard input" : path.string();
     InputFile file(path);
-    auto bytes = file.read(block_bytes);
-    const bool more = bytes.size() == block_bytes;
+    auto bytes = file.read(input_block_bytes);
+    const bool more = bytes.size() == input_block_bytes;
     if (!more || !starts_record_stream(bytes)) {
       if (more) bytes = file.read_rest(std::move(bytes));
       const auto size = bytes.size();
@@ -206,15 +200,15 @@ class Loader {
              in_directory});
       }
     };
-    for (; !bytes.empty(); bytes = file.read(block_bytes)) add_all(stream.add(bytes));
+    for (; !bytes.empty(); bytes = file.read(input_block_bytes)) add_all(stream.add(bytes));
     add_all(stream.finish());
   }
 
   void add(Part part) {
     waiting_bytes_ += part.bytes;
     waiting_.push_back(std::move(part));
-    if (waiting_.size() >= (any_record_ ? later_batches : first_batch) ||
-        waiting_bytes_ >= batch_bytes)
+    if (waiting_.size() >= (any_record_ ? files_in_later_batch : files_in_first_batch) ||
+        waiting_bytes_ >= most_batch_bytes)
       flush();
   }
 

@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "io/field_reader.hpp"
 #include "io/json_extent.hpp"
+#include "io/json_syntax.hpp"
+#include "io/reading_tuning.hpp"
 #include "io/record_json.hpp"
 #include "model/note_kind.hpp"
 #include "model/record_time.hpp"
@@ -20,7 +21,6 @@ const NoteKind interval_cut{"interval-cut",
 
 using Json = simdjson::dom::element;
 
-constexpr int deepest_nesting = 64;
 constexpr int newest_format = 1;
 
 // The result is valid until this thread parses again.
@@ -110,22 +110,18 @@ std::string place_at(std::string_view text, std::size_t offset, LineNumbers line
   return fmt::format("line {}", 1 + std::ranges::count(text.substr(0, offset), '\n'));
 }
 
-// simdjson does not tell where a text goes wrong, so the writer's library is asked for the place.
 [[noreturn]] void reject_syntax(std::string_view text, std::size_t at, std::size_t length,
                                 LineNumbers lines) {
   const auto value = text.substr(at, length);
-  try {
-    std::ignore = nlohmann::json::parse(value, [](int, auto, auto&) { return false; });
-  } catch (const nlohmann::json::parse_error& error) {
-    const auto stop = std::min(error.byte, value.size());
-    const auto start = stop > 24 ? stop - 24 : 0;
-    throw InputError(fmt::format(
-        "{} is not valid JSON, near '{}' (times must be finite numbers). Correct it, or "
-        "save the record again.",
-        place_at(text, at + stop - 1, lines), trim(value.substr(start, stop - start + 8))));
-  } catch (const nlohmann::json::out_of_range&) {  // NOLINT(bugprone-empty-catch): told below.
-  }
-  throw InputError("it holds a number that is too large, or not finite. Save the record again.");
+  const auto stop = bytes_until_syntax_error(value);
+  if (!stop)
+    throw InputError("it holds a number that is too large, or not finite. Save the record again.");
+  const auto start = *stop - std::min(*stop, quoted_before_error);
+  throw InputError(
+      fmt::format("{} is not valid JSON, near '{}' (times must be finite numbers). Correct it, or "
+                  "save the record again.",
+                  place_at(text, at + *stop - 1, lines),
+                  trim(value.substr(start, *stop - start + quoted_after_error))));
 }
 
 // Reads the object or array that starts at `at`, and returns its length.
@@ -154,7 +150,7 @@ std::size_t add_next_value(std::string_view text, std::size_t at, LineNumbers li
 Records records_from_json(std::string_view text, LineNumbers lines) {
   constexpr std::string_view blanks = " \t\r\n";
   Records records;
-  FieldReader::room = 4'000'000 + 20 * std::ssize(text);  // Real records take less than 3 times.
+  FieldReader::room = room_for_any_text + room_for_each_byte * std::ssize(text);
   auto at = text.find_first_not_of(blanks);
   // Most texts are one value, and need no search for its end.
   if (Json json; parse_json(text).get(json) == simdjson::SUCCESS) {

@@ -20,7 +20,8 @@ bool names_directory(const Path& path) {
 }
 
 std::string file_name_part(std::string_view text) {
-  std::string part(text.substr(0, 64));
+  constexpr std::size_t longest_host_name = 64;
+  std::string part(text.substr(0, longest_host_name));
   for (char& letter : part) {
     const bool inner_mark = (letter == '-' || letter == '.') && &letter != part.data();
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && !inner_mark) letter = '_';

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "io/reading_tuning.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -42,9 +43,8 @@ bool is_inside_of_record(std::string_view text) {
 // srun gives a rank's standard error the same label, and may put it between two pieces. Only a
 // record's last piece is short.
 bool is_aside(std::string_view label, std::string_view piece) {
-  constexpr std::size_t shortest_cut = 512;
-  return !contains(label, "<stdout>") && piece.size() < shortest_cut && !piece.ends_with('}') &&
-         !contains(piece, "\":");
+  return !contains(label, "<stdout>") && piece.size() < shortest_cut_piece &&
+         !piece.ends_with('}') && !contains(piece, "\":");
 }
 
 }  // namespace

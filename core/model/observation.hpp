@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-// What a probe's sample holds in place of step times. docs/probes.md lists the names.
+// What a probe's sample holds in place of step times.
 namespace gpulife {
 
 namespace workload {

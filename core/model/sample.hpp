@@ -38,6 +38,9 @@ inline constexpr const char* hiding = "hiding";  // gpulife hid the wrong device
 // The seconds that each step took. A step that was not reached has no entry.
 using StepTimes = StepMap<double>;
 
+// The seconds that each device took in one step. Few nodes have more than eight.
+using DeviceTimes = SmallVector<double, 8>;
+
 // Where and why a sample failed: the driver's call and error, or the signal, or the hang.
 struct Failure {
   std::string step;
@@ -92,9 +95,9 @@ struct ProfileEntry {
 struct WorkerDetails {
   StepTimes user_seconds;
   StepTimes system_seconds;
-  StepMap<std::vector<double>> device_seconds;  // Each device's part of a step.
-  std::optional<double> check_seconds;          // Spent on checking the kernel's result.
-  std::vector<StepTimes> process_seconds;       // With several processes at once, those of each.
+  StepMap<DeviceTimes> device_seconds;     // Each device's part of a step.
+  std::optional<double> check_seconds;     // Spent on checking the kernel's result.
+  std::vector<StepTimes> process_seconds;  // With several processes at once, those of each.
   std::optional<int> visible_devices;
 
   bool operator==(const WorkerDetails&) const = default;
@@ -149,7 +152,7 @@ struct Sample {
   std::optional<Failure> failure;
   std::optional<DriverOutput> output;
 
-  bool ok() const { return status == status::ok; }
+  bool ok() const { return status == std::string_view(status::ok); }
   bool counts() const { return ok() && !warmup; }
   bool operator==(const Sample&) const = default;
 };

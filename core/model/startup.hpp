@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-// What a traced process did on its way to being ready. docs/trace.md explains each kind.
+// What a traced process did on its way to being ready. docs/account.md explains each kind.
 namespace gpulife {
 
 // The kinds are text, so that a reader keeps one that it does not know.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "io/privacy/privacy_tuning.hpp"
 #include "io/privacy/text_visitor.hpp"
 #include "io/privacy/words.hpp"
 #include "support/shell.hpp"
@@ -24,22 +25,19 @@ bool has_password_in_url(std::string_view word) {
 
 // The prefixes by which GitHub, GitLab, Hugging Face, OpenAI, Slack, AWS and JWT mark their tokens.
 bool has_token_prefix(std::string_view name) {
-  constexpr std::size_t shortest = 20;
   constexpr std::array prefixes{"ghp_", "gho_",  "ghs_",  "github_pat_", "glpat-", "hf_",
                                 "sk-",  "xoxb-", "xoxp-", "AKIA",        "eyJ"};
-  return name.size() >= shortest && lower(name) != name &&
+  return name.size() >= shortest_token && lower(name) != name &&
          std::ranges::any_of(prefixes, [&](const char* start) { return name.starts_with(start); });
 }
 
 bool looks_random(const std::string& word) {
-  constexpr std::size_t shortest_mixed = 20;
-  constexpr std::size_t shortest_hexadecimal = 32;
   const auto has = [&](int (*is_kind)(int)) {
     return std::ranges::any_of(word, [&](unsigned char letter) { return is_kind(letter) != 0; });
   };
   if (word.find_first_not_of("0123456789abcdef") == word.npos)
-    return word.size() >= shortest_hexadecimal;
-  return word.size() >= shortest_mixed && has(isdigit) && has(isupper) && has(islower);
+    return word.size() >= shortest_hexadecimal_secret;
+  return word.size() >= shortest_mixed_secret && has(isdigit) && has(isupper) && has(islower);
 }
 
 bool looks_secret(const std::string& word) {
@@ -106,13 +104,13 @@ class SecretFinder {
     return result;
   }
 
-  // A program may print its arguments. A very short secret would match ordinary words.
+  // A program may print its arguments.
   void remove_from(std::string& text) {
-    constexpr std::size_t shortest = 4;
     auto longest_first = secrets_;
     std::ranges::stable_sort(longest_first, std::greater<>(), &std::string::size);
     for (const auto& secret : longest_first) {
-      if (secret.size() >= shortest) text = replace_all(text, secret, withheld(secret));
+      if (secret.size() >= shortest_secret_searched)
+        text = replace_all(text, secret, withheld(secret));
     }
   }
 
@@ -121,8 +119,7 @@ class SecretFinder {
  private:
   // A word may be an assignment, or a whole script, as after sh -c.
   std::string word_without_secrets(const std::string& word, int depth) {
-    constexpr int deepest = 8;
-    if (depth > deepest) return looks_secret(word) ? withheld(word) : word;
+    if (depth > deepest_script) return looks_secret(word) ? withheld(word) : word;
     if (contains(word, "PRIVATE KEY-----")) return withheld(word);
     const auto separator = word.find_first_of(word_separators);
     const auto sign = std::min(word.find('='), word.find(": "));

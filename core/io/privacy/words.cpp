@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "io/privacy/own_words.hpp"
+#include "io/privacy/privacy_tuning.hpp"
 
 namespace gpulife {
 namespace {
@@ -66,17 +67,15 @@ std::string stem_of(std::string_view name) {
 }
 
 bool is_plain_number(std::string_view word) {
-  constexpr std::size_t most_digits = 5;  // Enough for a port.
-  constexpr std::size_t longest_code = 10;
   const auto has_only = [](std::string_view text, std::string_view letters) {
     return text.find_first_not_of(letters) == std::string_view::npos;
   };
   if (word.starts_with("0x"))
-    return word.size() <= longest_code && has_only(word.substr(2), "0123456789abcdef");
+    return word.size() <= longest_plain_code && has_only(word.substr(2), "0123456789abcdef");
   // As in the names of saved records: 20260131T120000Z.
   if (word.find('T') == 8 && word.ends_with('Z')) return has_only(word, "0123456789TZ");
   const auto digits = std::min(word.find_first_not_of(decimal_digits), word.size());
-  return digits > 0 && digits <= most_digits &&
+  return digits > 0 && digits <= most_plain_digits &&
          (digits == word.size() || is_own_word(word.substr(digits)));
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/reading_tuning.hpp"
 #include "io/tables/table_cells.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
@@ -82,13 +83,12 @@ void check_layout(TableLayout& layout) {
 }  // namespace
 
 TableLayout find_layout(const Strings& lines) {
-  constexpr std::size_t lines_searched = 500;
-  constexpr std::size_t longest_heading_line = 4000;
   const auto score = [](const TableLayout& layout) {
     return layout.times.empty() ? 0 : layout.times.size() + layout.texts.size();
   };
   TableLayout best;
-  for (std::size_t number = 0; number < std::min(lines.size(), lines_searched); ++number) {
+  for (std::size_t number = 0; number < std::min(lines.size(), lines_searched_for_headings);
+       ++number) {
     if (lines[number].size() > longest_heading_line) continue;
     for (const char separator : table_separators) {
       auto layout = layout_of(lines[number], number, separator);

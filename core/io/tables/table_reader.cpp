@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/reading_tuning.hpp"
 #include "io/tables/table_cells.hpp"
 #include "io/tables/table_dates.hpp"
 #include "io/tables/table_layout.hpp"
@@ -74,14 +75,14 @@ class TableReader {
 
   // Moves `at` on if a quoted cell spans lines.
   Strings cells_from(std::size_t& at) const {
-    constexpr std::size_t longest_row = 20'000;
     auto line = lines_[at];
-    while (line.size() < longest_row && ends_inside_quotes(line, layout_.separator)) {
+    while (line.size() < longest_table_row && ends_inside_quotes(line, layout_.separator)) {
       if (++at == lines_.size())
         throw InputError("a quote is never closed; the file may be truncated.");
       line += " " + lines_[at];
     }
-    if (line.size() >= longest_row) throw InputError("it is too long for a row. Check its quotes.");
+    if (line.size() >= longest_table_row)
+      throw InputError("it is too long for a row. Check its quotes.");
     return split_cells(line, layout_.separator, lines_[layout_.line], layout_.texts.at("machine"));
   }
 
@@ -124,6 +125,8 @@ class TableReader {
     }
     cells.resize(layout_.headings.size());
     const auto& name = cells[layout_.texts.at("machine")];
+    if (lower(name) == name_of(Column::total))
+      throw InputError("a row of totals would be ranked as a machine. Remove or rename it.");
     const bool has_times = std::ranges::any_of(
         layout_.times, [&](const TimeColumn& column) { return !cells[column.position].empty(); });
     return (has_times || layout_.texts.contains("status") || name.ends_with(')')) && !is_prose;

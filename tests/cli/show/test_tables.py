@@ -59,6 +59,7 @@ def test_a_table_is_read_however_it_was_kept(node, form, encoding, newline):
         ("Machine;Setup\na;1.234 ms\n", "'1.234' is ambiguous"),
         ("Machine,Setup (s)\na,3,8\n", "line 2: it has 3 cells under 2 headings"),
         ("Machine,Setup,Setup\na,1s,2s\n", "line 1: two columns are headed"),
+        ("Machine,Setup\na,1s\nTotal,1s\n", "line 3: a row of totals"),
         ("Machine,Setup\na,-1s\n", "negative"),
         ("Machine,Setup\na,inf\n", "not a finite time"),
         ("Machine,Setup\na,1e999s\n", "not a finite time"),

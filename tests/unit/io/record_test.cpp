@@ -39,6 +39,16 @@ TEST_CASE("a record is read back as it was written") {
   CHECK(records_from_json(text) == Records{record});
 }
 
+TEST_CASE("steps may come in any order, and a step may have the times of many devices") {
+  const auto records = records_from_json(R"({"format":"gpulife/1","series":[{"samples":[{
+      "seconds":{"exit":3,"load":1,"queue":2},
+      "device_seconds":{"queue":[1,2,3,4,5,6,7,8,9,10],"context":[1,2,3,4,5,6,7,8]}}]}]})");
+  const auto text = to_json(records.at(0));
+  CHECK(contains(text, R"({"load":1.0,"queue":2.0,"exit":3.0})"));
+  CHECK(contains(text, R"(7.0,8.0],"queue":[1.0,2.0,3.0,4.0,5.0,6.0,7.0,8.0,9.0,10.0]})"));
+  CHECK(records_from_json(text) == records);
+}
+
 TEST_CASE("the saved fix ends in its commands, and is read back without them") {
   const Record record{.findings = {{.id = "x", .fix = "Do this.", .commands = {"a", "b c"}}}};
   CHECK(contains(to_json(record), R"("fix":"Do this. a; b c","commands":["a","b c"])"));
