@@ -9,7 +9,7 @@ function(gpulife_folder folder)
   target_include_directories(gpulife_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(gpulife_${folder} PUBLIC ${arg_LINKS})
 
-  set(allowed ${folder})
+  set(allowed ${folder} features)
   foreach(used ${arg_USES})
     target_link_libraries(gpulife_${folder} PUBLIC gpulife_${used})
     list(APPEND allowed ${allowed_in_${used}})

@@ -6,12 +6,12 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "experiments/program/program_ab.hpp"
+#include "features/run/public.hpp"
 #include "measure/program/program_executor.hpp"
 #include "measuring_flags.hpp"
 #include "program_flags.hpp"
 #include "record_output.hpp"
 #include "report/views/comparison/comparison_view.hpp"
-#include "report/views/lifecycle/lifecycle_view.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {

@@ -1,20 +1,15 @@
-#include "experiments/doctor/doctor.hpp"
-
 #include <fmt/core.h>
 
 #include "command.hpp"
 #include "console.hpp"
-#include "diagnose/remedies/remedy_trials.hpp"
-#include "experiments/program/program_doctor.hpp"
+#include "features/doctor/public.hpp"
+#include "features/faster/public.hpp"
 #include "measure/program/program_executor.hpp"
 #include "measuring_flags.hpp"
 #include "node/environment.hpp"
 #include "program_flags.hpp"
 #include "record_output.hpp"
 #include "redacting.hpp"
-#include "report/views/doctor_view.hpp"
-#include "report/views/remedies_view.hpp"
-#include "report/views/settings_file.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
 

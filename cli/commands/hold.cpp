@@ -3,7 +3,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "experiments/program/holding.hpp"
+#include "features/faster/public.hpp"
 
 namespace gpulife {
 namespace {

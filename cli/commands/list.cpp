@@ -2,10 +2,9 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "experiments/lifecycle_table.hpp"
+#include "features/run/public.hpp"
 #include "measuring_flags.hpp"
 #include "record_output.hpp"
-#include "report/views/lifecycle/lifecycle_view.hpp"
 
 namespace gpulife {
 namespace {

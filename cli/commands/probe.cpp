@@ -2,11 +2,10 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "experiments/probes/watch_file.hpp"
+#include "features/probe/public.hpp"
 #include "measuring_flags.hpp"
 #include "record_output.hpp"
 #include "redacting.hpp"
-#include "report/views/probes/probe_view.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {

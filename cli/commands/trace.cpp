@@ -2,7 +2,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "experiments/tracing.hpp"
+#include "features/trace/public.hpp"
 #include "measure/program/program_executor.hpp"
 #include "measure/ready_condition.hpp"
 #include "measuring_flags.hpp"
@@ -10,7 +10,6 @@
 #include "node/launcher.hpp"
 #include "record_output.hpp"
 #include "redacting.hpp"
-#include "report/views/trace_view.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {

@@ -9,25 +9,25 @@
 namespace gpulife {
 namespace {
 
-Conclusions apply_rule(const Rule& rule, const Evidence& evidence) {
+FindingDrafts apply_rule(const Rule& rule, const Evidence& evidence) {
   const auto& kind = evidence.record().kind;
   unsigned own = kind == record_kind::trace ? scope::trace : scope::doctor;
   if (kind == record_kind::probe) own = scope::probe;
   if (evidence.is_check()) own = scope::check;
-  return (rule.scope & own) != 0 ? rule.conclude(evidence) : Conclusions();
+  return (rule.scope & own) != 0 ? rule.apply(evidence) : FindingDrafts();
 }
 
-// A conclusion, with its rule and the seconds by which it is ranked.
-struct RankedConclusion {
+// A draft, with its rule and the seconds by which it is ranked.
+struct RankedDraft {
   const Rule* rule;
-  Conclusion found;
+  FindingDraft found;
   double seconds = 0;
 
   bool is_symptom() const { return (rule->scope & scope::symptom) != 0; }
 };
 
 // A suspect that would slow the same steps is the better lead, so it gets the symptom's rank.
-void put_suspects_before(RankedConclusion& symptom, std::vector<RankedConclusion>& all) {
+void put_suspects_before(RankedDraft& symptom, std::vector<RankedDraft>& all) {
   Strings ids;
   for (auto& suspect : all) {
     const auto& steps = suspect.found.steps;
@@ -70,20 +70,20 @@ const Rules& shared_rules() {
 bool cause_is_known(const Evidence& evidence) {
   return std::ranges::any_of(shared_rules(), [&](const Rule& rule) {
     const auto found =
-        (rule.scope & scope::cause) != 0 ? apply_rule(rule, evidence) : Conclusions();
+        (rule.scope & scope::cause) != 0 ? apply_rule(rule, evidence) : FindingDrafts();
     return !found.empty() && found[0].severity == std::string_view(severity::critical);
   });
 }
 
-Finding make_finding(const Rule& rule, Conclusion conclusion) {
-  std::erase(conclusion.evidence, "");
-  const auto& fix = conclusion.fix;
+Finding make_finding(const Rule& rule, FindingDraft draft) {
+  std::erase(draft.evidence, "");
+  const auto& fix = draft.fix;
   return {.id = rule.id,
-          .severity = conclusion.severity,
-          .confirmed = conclusion.confirmed,
-          .summary = conclusion.summary,
-          .evidence = conclusion.evidence,
-          .seconds_lost = conclusion.seconds_lost,
+          .severity = draft.severity,
+          .confirmed = draft.confirmed,
+          .summary = draft.summary,
+          .evidence = draft.evidence,
+          .seconds_lost = draft.seconds_lost,
           .fix = trim(fix.sentence),
           .commands = fix.commands,
           .needs_root = fix.needs_root,
@@ -92,7 +92,7 @@ Finding make_finding(const Rule& rule, Conclusion conclusion) {
 
 std::vector<Finding> diagnose(const Evidence& evidence, const Rules& rules) {
   const auto& record = evidence.record();
-  std::vector<RankedConclusion> all;
+  std::vector<RankedDraft> all;
   for (const auto& rule : rules) {
     // A check keeps the registry's order, so that its line does not change with the times.
     for (const auto& found : apply_rule(rule, evidence))
@@ -104,7 +104,7 @@ std::vector<Finding> diagnose(const Evidence& evidence, const Rules& rules) {
       fix.sentence += " This is a container, so that is for the host's administrator.";
     if (each.is_symptom()) put_suspects_before(each, all);
   }
-  std::ranges::stable_sort(all, std::greater<>(), [](const RankedConclusion& each) {
+  std::ranges::stable_sort(all, std::greater<>(), [](const RankedDraft& each) {
     const std::string_view level = each.found.severity;
     return std::tuple(level == severity::critical, level == severity::warning, each.seconds,
                       !each.is_symptom());

@@ -19,6 +19,6 @@ Rules cpu_device_rules();
 std::vector<Finding> diagnose(const Evidence& evidence, const Rules& rules);
 
 // For a rule that has no function, since no single record can show its finding.
-Finding make_finding(const Rule& rule, Conclusion conclusion);
+Finding make_finding(const Rule& rule, FindingDraft draft);
 
 }  // namespace gpulife

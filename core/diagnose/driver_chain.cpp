@@ -86,7 +86,7 @@ std::optional<BrokenLink> variables_link(const Evidence& evidence, const DriverC
       continue;
     }
     const bool certain = means_no_gpu(*value) || (number && gpus > 0) || *value == "all";
-    Conclusion found{
+    FindingDraft found{
         .confirmed = certain,
         .summary = fmt::format("{} {} every {} GPU from programs.", name,
                                certain ? "hides" : "seems to hide", chain.maker),
@@ -220,23 +220,23 @@ Fix fix_without_a_link(const Evidence& evidence, Strings& signs) {
   return fix;
 }
 
-Conclusions no_device(const Evidence& evidence) {
+FindingDrafts no_device(const Evidence& evidence) {
   const auto& record = evidence.record();
   if (has_broken_link(evidence)) return broken_links(evidence, "no-device");
   if (!evidence.devices().empty() || !evidence.faults().empty() || record.interrupted ||
       cause_is_known(evidence))
     return {};
-  Conclusion found{.severity = severity::critical,
-                   .confirmed = true,
-                   .summary = "No API finds a device to use.",
-                   .evidence = why_absent(evidence)};
+  FindingDraft found{.severity = severity::critical,
+                     .confirmed = true,
+                     .summary = "No API finds a device to use.",
+                     .evidence = why_absent(evidence)};
   found.fix = fix_without_a_link(evidence, found.evidence);
   return {found};
 }
 
 // A container or a scheduler may give a job fewer GPUs by design.
-Conclusions gpu_missing(const Evidence& evidence) {
-  Conclusions all;
+FindingDrafts gpu_missing(const Evidence& evidence) {
+  FindingDrafts all;
   for (const auto& vendor : vendors()) {
     if (vendor.driver_chain == nullptr || evidence.gpus_are_narrowed()) continue;
     for (const auto& found : vendor.driver_chain(evidence).some_missing) all.push_back(found);
@@ -244,10 +244,10 @@ Conclusions gpu_missing(const Evidence& evidence) {
   return all;
 }
 
-Conclusions driver_missing(const Evidence& evidence) {
+FindingDrafts driver_missing(const Evidence& evidence) {
   return broken_links(evidence, "driver-missing");
 }
-Conclusions device_denied(const Evidence& evidence) {
+FindingDrafts device_denied(const Evidence& evidence) {
   return broken_links(evidence, "device-denied");
 }
 
@@ -258,7 +258,7 @@ std::optional<BrokenLink> module_link(const Evidence& evidence, const DriverChai
   const auto own = [&](const char* name) { return evidence.node_fact(chain.prefix + name); };
   const auto on_bus = parse_integer(own("_pci_gpus")).value_or(0);
   const auto other = own("_other_driver");
-  Conclusion found;
+  FindingDraft found;
   if (on_bus == 0 && !other.empty()) {
     found.summary = fmt::format("The {} GPU is held by the kernel module {}, not by {}.",
                                 chain.maker, other, module);
@@ -295,8 +295,8 @@ std::optional<BrokenLink> module_link(const Evidence& evidence, const DriverChai
   return BrokenLink{"driver-missing", found, true};
 }
 
-Conclusions broken_links(const Evidence& evidence, std::string_view id) {
-  Conclusions all;
+FindingDrafts broken_links(const Evidence& evidence, std::string_view id) {
+  FindingDrafts all;
   for (const auto& link : all_broken_links(evidence)) {
     if (link.id == id) all.push_back(link.found);
   }

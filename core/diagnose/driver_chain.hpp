@@ -13,7 +13,7 @@ namespace gpulife {
 // What is wrong with one link, and the id of the finding that says so.
 struct BrokenLink {
   const char* id;
-  Conclusion found;
+  FindingDraft found;
   bool causes_errors = false;  // With it a driver fails, rather than merely showing no GPU.
 };
 
@@ -35,7 +35,7 @@ struct DriverChain {
   // What to do if every link looks sound, and still no GPU is listed. No value if a rule of the
   // maker's knows why.
   std::optional<Fix> last_resort;
-  Conclusions some_missing;  // If an API lists some of its GPUs, but not all.
+  FindingDrafts some_missing;  // If an API lists some of its GPUs, but not all.
 };
 
 // The first link, for a maker whose GPUs are on the PCI bus and need this kernel module.
@@ -43,7 +43,7 @@ std::optional<BrokenLink> module_link(const Evidence& evidence, const DriverChai
                                       const std::string& module, bool is_loaded);
 
 // The findings with this id among the makers' first broken links.
-Conclusions broken_links(const Evidence& evidence, std::string_view id);
+FindingDrafts broken_links(const Evidence& evidence, std::string_view id);
 bool has_broken_link(const Evidence& evidence);
 
 }  // namespace gpulife

@@ -8,13 +8,10 @@
 #include "compare/margin.hpp"
 #include "diagnose/attribution.hpp"
 #include "diagnose/faults.hpp"
-#include "diagnose/node_tuning.hpp"
 #include "model/text/series_text.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
-
-using node_tuning::worth_a_trial;
 
 // A what-if is a series in which the doctor changed one setting. This is one, with the judgement of
 // its times against those of its baseline, in which nothing was changed.

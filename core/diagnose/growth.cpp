@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "diagnose/evidence.hpp"
+#include "diagnose/node_tuning.hpp"
 
 namespace gpulife {
 namespace {
@@ -98,7 +99,7 @@ bool has_grown(const Judgement& judgement) {
   if (judgement.delta() <= 0) return false;
   return judgement.verdict == Verdict::slower ||
          (judgement.verdict == Verdict::inconclusive && judgement.is_comparable() &&
-          judgement.ratio >= 1.5 && judgement.delta() >= worth_a_trial);
+          node_tuning::grown_step.is_exceeded(judgement.old_seconds, judgement.new_seconds));
 }
 
 }  // namespace

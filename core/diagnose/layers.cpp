@@ -39,7 +39,7 @@ std::string what_goes_wrong(const Fault& fault) {
 
 // The steps of which the profile puts a third or more in the layer's own code.
 void add_profiled_steps(const Evidence& evidence, const Series& overview, const Layer& layer,
-                        Conclusion& found) {
+                        FindingDraft& found) {
   for (const auto& step : evidence.attribution_of(overview)) {
     double seconds = 0;
     for (const auto& sink : step.sinks) {
@@ -81,7 +81,7 @@ std::vector<Layer> layers_before(const Node& node, const Series& series) {
   return layers;
 }
 
-std::optional<Conclusion> layer_behind(const Evidence& evidence, const Fault& fault) {
+std::optional<FindingDraft> layer_behind(const Evidence& evidence, const Fault& fault) {
   // A layer stands before every GPU alike, so it cannot be why only some samples fail.
   const bool works_with_it =
       std::ranges::any_of(evidence.record().series, [&](const Series& series) {
@@ -91,14 +91,14 @@ std::optional<Conclusion> layer_behind(const Evidence& evidence, const Fault& fa
   if (works_with_it) return std::nullopt;
   const auto series = fault.series == nullptr ? Series{.backend = fault.backend} : *fault.series;
   const auto api = backend_title(fault.backend);
-  std::optional<Conclusion> suspect;
+  std::optional<FindingDraft> suspect;
   for (const auto& layer : layers_before(evidence.record().node, series)) {
     const auto* without = layer.bypass.empty() ? nullptr : second_try(evidence, fault, layer.trial);
     if (without != nullptr && status_of(*without) == status::ok) {
-      return Conclusion{.summary = fmt::format("{} {} with {}, and works without it.", api,
-                                               what_goes_wrong(fault), layer.name),
-                        .evidence = {layer.evidence},
-                        .fix = layer.fix};
+      return FindingDraft{.summary = fmt::format("{} {} with {}, and works without it.", api,
+                                                 what_goes_wrong(fault), layer.name),
+                          .evidence = {layer.evidence},
+                          .fix = layer.fix};
     }
     if (without == nullptr && !suspect && layer.suspect_untried &&
         fault.sample->status != status::error) {
@@ -111,15 +111,15 @@ std::optional<Conclusion> layer_behind(const Evidence& evidence, const Fault& fa
   return suspect;
 }
 
-Conclusions slowed_by_layer(const Evidence& evidence, TrialKind trial) {
+FindingDrafts slowed_by_layer(const Evidence& evidence, TrialKind trial) {
   const auto* best = evidence.best_what_if(trial);
   for (const auto* overview : evidence.measured()) {
     for (const auto& layer : layers_before(evidence.record().node, *overview)) {
       if (layer.trial != trial) continue;
       const auto* tried = layer.bypass.empty() ? nullptr : best;
-      Conclusion found{.summary = capitalised(layer.name) + " slows every start.",
-                       .evidence = {layer.evidence},
-                       .fix = layer.fix};
+      FindingDraft found{.summary = capitalised(layer.name) + " slows every start.",
+                         .evidence = {layer.evidence},
+                         .fix = layer.fix};
       add_profiled_steps(evidence, *overview, layer, found);
       const bool proven = tried != nullptr && tried->helps();
       if (!proven && (found.steps.empty() || (tried != nullptr && tried->proves_no_gain())))

@@ -25,10 +25,10 @@ struct Layer {
 std::vector<Layer> layers_before(const Node& node, const Series& series);
 
 // The layer that a hang, crash or error points to, with its fix. Nothing if none does.
-std::optional<Conclusion> layer_behind(const Evidence& evidence, const Fault& fault);
+std::optional<FindingDraft> layer_behind(const Evidence& evidence, const Fault& fault);
 
 // For a rule: the time that the layer with this kind of trial costs, or is seen to take.
-Conclusions slowed_by_layer(const Evidence& evidence, TrialKind trial);
+FindingDrafts slowed_by_layer(const Evidence& evidence, TrialKind trial);
 
 // A line of evidence on the programs that poll the driver; empty if there are none.
 std::string pollers_text(const Evidence& evidence);

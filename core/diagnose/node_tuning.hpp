@@ -80,6 +80,8 @@ inline constexpr double profiled_step_seconds = 0.02;
 // What has less of a step gets no line of its own, and the rest is left out below the second share.
 inline constexpr double listed_share_of_step = 0.05;
 inline constexpr double scattered_share_of_step = 0.01;
+// Of two profiled records, a step is explained if it grew by this much, even without a verdict.
+inline constexpr Margin grown_step{.ratio = 1.5, .seconds = profiled_step_seconds};
 // A layer's code with a third of a step, or a compiler's with half, points to it.
 inline constexpr Margin step_in_layer{.ratio = 1.5, .seconds = 0.1};
 inline constexpr Margin step_in_compiler{.ratio = 2};

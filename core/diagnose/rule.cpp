@@ -4,12 +4,12 @@
 
 namespace gpulife {
 
-Conclusions if_evident(Conclusion found) {
+FindingDrafts if_evident(FindingDraft found) {
   std::erase(found.evidence, "");
-  return found.evidence.empty() ? Conclusions() : Conclusions{std::move(found)};
+  return found.evidence.empty() ? FindingDrafts() : FindingDrafts{std::move(found)};
 }
 
-Conclusions tested_by(const WhatIf* what_if, Conclusion found) {
+FindingDrafts tested_by(const WhatIf* what_if, FindingDraft found) {
   if (what_if == nullptr) return {found};
   found.evidence.push_back(what_if->outcome_text());
   found.confirmed = what_if->helps();
@@ -18,7 +18,7 @@ Conclusions tested_by(const WhatIf* what_if, Conclusion found) {
   return {found};
 }
 
-Conclusions shown_by(const Faults& faults, Conclusion found) {
+FindingDrafts shown_by(const Faults& faults, FindingDraft found) {
   if (faults.empty()) return {};
   Strings texts;
   for (const auto& fault : faults) add_once(texts, fault.text() + ".");

@@ -20,8 +20,8 @@ struct Fix {
 
 inline constexpr bool as_root = true;
 
-// What a rule concludes from the evidence. The registry makes a Finding of it, with the rule's id.
-struct Conclusion {
+// A finding as its rule writes it. diagnose() ranks it, and adds the rule's id to make a Finding.
+struct FindingDraft {
   const char* severity = severity::info;
   bool confirmed = false;
   std::string summary;
@@ -34,7 +34,7 @@ struct Conclusion {
 };
 
 // A rule's answer, which is empty if it has nothing to say.
-using Conclusions = std::vector<Conclusion>;
+using FindingDrafts = std::vector<FindingDraft>;
 
 // The commands whose records a rule looks at. A doctor's record may hold probes.
 namespace scope {
@@ -53,7 +53,7 @@ inline constexpr unsigned symptom = 32;
 struct Rule {
   const char* id;
   unsigned scope = 0;
-  Conclusions (*conclude)(const Evidence&) = nullptr;  // Null if no record can show it.
+  FindingDrafts (*apply)(const Evidence&) = nullptr;  // Null if no record can show it.
 
   bool operator==(const Rule&) const = default;
 };
@@ -64,15 +64,15 @@ using Rules = std::vector<Rule>;
 // The lists one after the other. A rule that several of them have is there once.
 Rules joined_rules(std::initializer_list<Rules> lists);
 
-// Nothing, unless the conclusion has evidence.
-Conclusions if_evident(Conclusion found);
+// Nothing, unless the draft has evidence.
+FindingDrafts if_evident(FindingDraft found);
 
-// Adds the what-if's outcome to the evidence. If it helped, the conclusion is confirmed and gets
+// Adds the what-if's outcome to the evidence. If it helped, the draft is confirmed and gets
 // the seconds lost. Takes null for a what-if that was not tried.
-Conclusions tested_by(const WhatIf* what_if, Conclusion found);
+FindingDrafts tested_by(const WhatIf* what_if, FindingDraft found);
 
-// A critical conclusion that these faults confirm; nothing if there are none.
-Conclusions shown_by(const Faults& faults, Conclusion found);
+// A critical draft that these faults confirm; nothing if there are none.
+FindingDrafts shown_by(const Faults& faults, FindingDraft found);
 
 // Whether a rule marked `scope::cause` explains why the drivers fail.
 bool cause_is_known(const Evidence& evidence);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/facts/partitions.hpp"
+#include "model/facts/vendor_names.hpp"
 #include "model/note_kind.hpp"
 #include "model/text/failure_text.hpp"
 #include "model/text/series_text.hpp"
@@ -44,7 +45,7 @@ bool matches_device(const Device& device, const std::string& wanted) {
     return !device.pci.empty() && text.size() >= 7 && ("0000" + device.pci).ends_with(text);
   }
   const auto bare = [](const std::string& uuid) {
-    return uuid.starts_with("gpu-") || uuid.starts_with("mig-") ? uuid.substr(4) : uuid;
+    return uuid.substr(uuid_prefix_of(uuid).size());
   };
   return !bare(text).empty() && bare(lower(device.uuid)).starts_with(bare(text));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/facts/vendor_hooks.hpp"
+#include "model/facts/vendor_names.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -16,9 +17,8 @@ std::string container_kind(const SystemRoot& root, const Facts& environment) {
         std::pair("/.dockerenv", "docker")}) {
     if (std::filesystem::exists(root.locate(marker), ignored)) return kind;
   }
-  // systemd counts WSL as a container, but a program there needs no flags to get the GPU.
   const auto named = root.read("/run/systemd/container");
-  return named == "wsl" ? "" : named;
+  return std::ranges::count(vendor_list(), named, &VendorNames::false_container) > 0 ? "" : named;
 }
 
 std::string scheduler_of(const Facts& environment) {

@@ -41,8 +41,8 @@ std::string callers_cause(const Record& record, const Fault& fault) {
   return compiling ? fact(settings, setting_key::caller_path) : "";
 }
 
-Conclusions caller_environment(const Evidence& evidence) {
-  Conclusion found{
+FindingDrafts caller_environment(const Evidence& evidence) {
+  FindingDraft found{
       .severity = severity::warning,
       .fix = {"Run again without that limit, with a HOME that you can write to, and "
               "with /usr/bin on PATH. Only a failure then says that the node is sick."}};

@@ -8,7 +8,7 @@ namespace gpulife {
 // The clause of the setting that fits this error, crash or lack of devices; empty if none does.
 std::string callers_cause(const Record& record, const Fault& fault);
 
-Conclusions caller_environment(const Evidence& evidence);
+FindingDrafts caller_environment(const Evidence& evidence);
 inline constexpr Rule caller_rule{"caller-environment", scope::check | scope::doctor,
                                   caller_environment};
 

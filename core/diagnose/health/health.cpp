@@ -23,14 +23,14 @@ bool all_backends_asked(const Record& record) {
   });
 }
 
-Conclusions missing_gpus(const std::string& summary) {
+FindingDrafts missing_gpus(const std::string& summary) {
   return {{.severity = severity::critical,
            .confirmed = true,
            .summary = summary,
            .fix = {"The doctor finds out why.", {"gpulife doctor"}}}};
 }
 
-Conclusions no_gpu(const CheckEvidence& evidence) {
+FindingDrafts no_gpu(const CheckEvidence& evidence) {
   const auto& record = evidence.record();
   Strings reasons;
   for (const auto& series : record.series) {
@@ -45,7 +45,7 @@ Conclusions no_gpu(const CheckEvidence& evidence) {
   return missing_gpus(fmt::format("no GPU ({})", join(reasons, "; ")));
 }
 
-Conclusions too_few_gpus(const CheckEvidence& evidence) {
+FindingDrafts too_few_gpus(const CheckEvidence& evidence) {
   const int expected = gpus_expected(evidence.record(), evidence.criteria());
   if (expected == 0) return {};
   // For a policy a CPU device is no GPU, and policy-breach says so.
@@ -66,7 +66,7 @@ Conclusions too_few_gpus(const CheckEvidence& evidence) {
                                   citation(rule, evidence.record())));
 }
 
-Conclusion too_slow(const Series& series, const Excess& excess, const std::string& against) {
+FindingDraft too_slow(const Series& series, const Excess& excess, const std::string& against) {
   return {.severity = severity::warning,
           .confirmed = excess.times > 1,
           .summary = fmt::format("{} {} took {}{}, {}", backend_title(series.backend),
@@ -76,8 +76,8 @@ Conclusion too_slow(const Series& series, const Excess& excess, const std::strin
           .fix = {"The doctor says where the time goes.", {"gpulife doctor"}}};
 }
 
-Conclusions limit_exceeded(const CheckEvidence& evidence) {
-  Conclusions all;
+FindingDrafts limit_exceeded(const CheckEvidence& evidence) {
+  FindingDrafts all;
   for (const auto& series : evidence.record().series) {
     // What a few GPUs take, all of them take at least.
     for (const auto& excess : excesses_of(series, limits_for(series, evidence.criteria()))) {
@@ -94,9 +94,9 @@ Conclusions limit_exceeded(const CheckEvidence& evidence) {
   return all;
 }
 
-Conclusions no_baseline(const CheckEvidence& evidence) {
+FindingDrafts no_baseline(const CheckEvidence& evidence) {
   const auto& baseline = evidence.criteria().baseline;
-  Conclusions all;
+  FindingDrafts all;
   for (const auto* series : evidence.measured({})) {
     if (!baseline || !baseline_limits(*baseline, *series).empty()) continue;
     all.push_back(
@@ -108,9 +108,9 @@ Conclusions no_baseline(const CheckEvidence& evidence) {
   return all;
 }
 
-Conclusions slower_than_baseline(const CheckEvidence& evidence) {
+FindingDrafts slower_than_baseline(const CheckEvidence& evidence) {
   const auto& baseline = evidence.criteria().baseline;
-  Conclusions all;
+  FindingDrafts all;
   for (const auto* series : evidence.measured({})) {
     const auto excesses =
         excesses_of(*series, baseline ? baseline_limits(*baseline, *series) : TimeLimits());
@@ -143,7 +143,7 @@ std::string where_cut_short(const Record& record) {
   return text;
 }
 
-Conclusions unfinished(const CheckEvidence& evidence) {
+FindingDrafts unfinished(const CheckEvidence& evidence) {
   const auto& record = evidence.record();
   if (!record.interrupted) return {};
   if (fact(record.settings, setting_key::stopped) != "deadline")
@@ -158,9 +158,9 @@ Conclusions unfinished(const CheckEvidence& evidence) {
        .fix = {"Raise --deadline, or ask the doctor where the time goes.", {"gpulife doctor"}}}};
 }
 
-template <Conclusions (*conclude)(const CheckEvidence&)>
-Conclusions with_criteria(const Evidence& evidence) {
-  return conclude(dynamic_cast<const CheckEvidence&>(evidence));
+template <FindingDrafts (*apply)(const CheckEvidence&)>
+FindingDrafts with_criteria(const Evidence& evidence) {
+  return apply(dynamic_cast<const CheckEvidence&>(evidence));
 }
 
 constexpr Rule worker_stuck{"worker-stuck"};

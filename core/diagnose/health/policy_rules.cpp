@@ -31,9 +31,9 @@ NodeCompliance judge_check(const Record& record, const HealthCriteria& criteria)
   return judged;
 }
 
-Conclusions conclusions_from(const CheckEvidence& evidence, bool is_certain,
-                             const Conclusion& pattern) {
-  Conclusions all;
+FindingDrafts drafts_from(const CheckEvidence& evidence, bool is_certain,
+                          const FindingDraft& pattern) {
+  FindingDrafts all;
   for (const auto& breach : judge_check(evidence.record(), evidence.criteria()).breaches) {
     if (breach.is_certain != is_certain) continue;
     all.emplace_back(pattern).summary = breach.found + citation(breach.rule, evidence.record());
@@ -67,17 +67,17 @@ bool lacks_policy_facts(const Record& record, const HealthCriteria& criteria) {
   });
 }
 
-Conclusions policy_breach(const CheckEvidence& evidence) {
-  return conclusions_from(
+FindingDrafts policy_breach(const CheckEvidence& evidence) {
+  return drafts_from(
       evidence, true,
       {.severity = severity::critical,
        .confirmed = true,
        .fix = {"Change the node, or that line of the policy if the node is as it should be."}});
 }
 
-Conclusions policy_unchecked(const CheckEvidence& evidence) {
+FindingDrafts policy_unchecked(const CheckEvidence& evidence) {
   const auto& criteria = evidence.criteria();
-  auto all = conclusions_from(
+  auto all = drafts_from(
       evidence, false,
       {.severity = severity::warning,
        .fix = {"See what this node tells, and keep the rule to a group of nodes that tell it.",

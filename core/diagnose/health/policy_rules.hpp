@@ -18,8 +18,8 @@ std::string citation(const PolicyRule* rule, const Record& record);
 // Whether the policy asks for something that the record does not tell yet, but a monitor may.
 bool lacks_policy_facts(const Record& record, const HealthCriteria& criteria);
 
-Conclusions policy_breach(const CheckEvidence& evidence);
-Conclusions policy_unchecked(const CheckEvidence& evidence);
+FindingDrafts policy_breach(const CheckEvidence& evidence);
+FindingDrafts policy_unchecked(const CheckEvidence& evidence);
 
 // Makes the findings critical that the policy fails, and turns those that it mutes into notes.
 void fail_and_mute(Record& record, const HealthCriteria& criteria);

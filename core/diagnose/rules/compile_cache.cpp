@@ -58,7 +58,8 @@ Fix local_cache_fix(const CacheState& cache) {
 
 // Drivers compile kernels of their own too, in steps other than the build. The profile shows where,
 // and that time stays suspect even if the trial gained nothing.
-Conclusions tested_by_cache(const Evidence& evidence, const CacheState& cache, Conclusion found) {
+FindingDrafts tested_by_cache(const Evidence& evidence, const CacheState& cache,
+                              FindingDraft found) {
   found.steps = {Step::build};
   if (found.severity == std::string_view(severity::warning)) found.steps.push_back(Step::context);
   found = tested_by(cache.trial, found).at(0);
@@ -79,7 +80,7 @@ Conclusions tested_by_cache(const Evidence& evidence, const CacheState& cache, C
   return {found};
 }
 
-Conclusions cache_disabled(const Evidence& evidence) {
+FindingDrafts cache_disabled(const Evidence& evidence) {
   const auto cache = worst_cache(evidence, [](const CacheState& state) {
     return !state[fact_key::cache_disabled_by].empty();
   });
@@ -97,7 +98,7 @@ Conclusions cache_disabled(const Evidence& evidence) {
 }
 
 // Also where nothing is visibly wrong, but a second process builds no faster than a first.
-Conclusions cache_unusable(const Evidence& evidence) {
+FindingDrafts cache_unusable(const Evidence& evidence) {
   const auto cache = worst_cache(evidence, [](const CacheState& state) {
     const auto* build =
         state.helped() ? judgement_of(state.trial->judgements, Column::compilation) : nullptr;
@@ -125,7 +126,7 @@ Conclusions cache_unusable(const Evidence& evidence) {
 }
 
 // Most clusters have network homes, so without a proven loss this is only worth knowing.
-Conclusions cache_on_network(const Evidence& evidence) {
+FindingDrafts cache_on_network(const Evidence& evidence) {
   const auto cache = worst_cache(evidence, [](const CacheState& state) {
     return is_network_file_system(state[fact_key::cache_file_system]) &&
            state[fact_key::cache_disabled_by].empty() && state[fact_key::cache_problem].empty();

@@ -11,7 +11,7 @@ namespace gpulife {
 namespace {
 
 // Adds the CPU devices on which traced processes launched kernels. True if they used a GPU too.
-bool add_traced_cpus(const Evidence& evidence, Conclusion& found) {
+bool add_traced_cpus(const Evidence& evidence, FindingDraft& found) {
   bool also_gpu = false;
   for (const auto& use : device_uses(evidence)) {
     if (use.metric("launches") + use.metric(metric_key::graph_launches) == 0) continue;
@@ -22,7 +22,7 @@ bool add_traced_cpus(const Evidence& evidence, Conclusion& found) {
 }
 
 // Adds the CPU devices that a program gets if it takes the first. True if a GPU works too.
-bool add_first_cpus(const Evidence& evidence, Conclusion& found) {
+bool add_first_cpus(const Evidence& evidence, FindingDraft& found) {
   const bool also_gpu = evidence.a_gpu_works();
   for (const auto* series : evidence.measured()) {
     if (!also_gpu && runs_on_cpu(*series))
@@ -41,10 +41,10 @@ bool add_first_cpus(const Evidence& evidence, Conclusion& found) {
   return also_gpu;
 }
 
-Conclusions cpu_device(const Evidence& evidence) {
+FindingDrafts cpu_device(const Evidence& evidence) {
   if (evidence.record().settings.contains(setting_key::cpu_wanted)) return {};
   const bool traced = evidence.record().kind == record_kind::trace;
-  Conclusion found{.fix = {"Have programs choose a device of type GPU.", {"gpulife list"}}};
+  FindingDraft found{.fix = {"Have programs choose a device of type GPU.", {"gpulife list"}}};
   const bool also_gpu = traced ? add_traced_cpus(evidence, found) : add_first_cpus(evidence, found);
   found.severity = also_gpu ? severity::info : severity::warning;
   found.confirmed = traced || !also_gpu;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnose/health/caller.hpp"
-#include "diagnose/rules/probe_rules.hpp"
+#include "features/probe/public.hpp"
 
 namespace gpulife {
 
@@ -22,7 +22,7 @@ inline Rules doctor_rules() {
 }
 
 // Other rules, and the report, depend on these two.
-Conclusions gpu_slow(const Evidence& evidence);
+FindingDrafts gpu_slow(const Evidence& evidence);
 inline constexpr const char* start_spikes_id = "start-spikes";
 
 }  // namespace gpulife

@@ -36,7 +36,7 @@ void add_way_around(const Evidence& evidence, Fix& fix) {
 }
 
 // A check's summary is a drain reason, so it starts with the fault's place.
-Conclusion as_drain_reason(const Evidence& evidence, const Fault& fault, Conclusion found) {
+FindingDraft as_drain_reason(const Evidence& evidence, const Fault& fault, FindingDraft found) {
   found.evidence.insert(found.evidence.begin(), found.summary);
   found.summary = (fault.kind == FaultKind::busy ? "busy: " : "") + fault.text();
   if (fault.kind == FaultKind::hang && layer_behind(evidence, fault))
@@ -45,17 +45,17 @@ Conclusion as_drain_reason(const Evidence& evidence, const Fault& fault, Conclus
   return found;
 }
 
-// In a check each fault has its own conclusion. Elsewhere all share one that starts with the
+// In a check each fault has its own draft. Elsewhere all share one that starts with the
 // meaning.
 template <class Explain>
-Conclusions for_faults(const Evidence& evidence, FaultKind kind, const Explain& explain) {
-  Conclusions all;
+FindingDrafts for_faults(const Evidence& evidence, FaultKind kind, const Explain& explain) {
+  FindingDrafts all;
   for (const auto& fault : evidence.faults(kind)) {
-    Conclusion found = explain(fault);
+    FindingDraft found = explain(fault);
     found.confirmed = true;
     if (evidence.is_check()) {
       found = as_drain_reason(evidence, fault, std::move(found));
-      if (std::ranges::count(all, found.summary, &Conclusion::summary) == 0) all.push_back(found);
+      if (std::ranges::count(all, found.summary, &FindingDraft::summary) == 0) all.push_back(found);
       continue;
     }
     if (all.empty()) all.push_back({found.severity, true, found.summary, {}, {}, found.fix});
@@ -116,16 +116,16 @@ ErrorMeaning meaning_of_fault(const Fault& fault) {
            {report_command}}};
 }
 
-Conclusions gpu_hang(const Evidence& evidence) {
+FindingDrafts gpu_hang(const Evidence& evidence) {
   return for_faults(evidence, FaultKind::hang, [&](const Fault& fault) {
     const auto& failure = fault.failure();
     auto found =
         layer_behind(evidence, fault)
-            .value_or(Conclusion{.summary = evidence.a_gpu_works()
-                                                ? "A GPU hangs, though other samples worked."
-                                                : "The driver hangs.",
-                                 .evidence = {pollers_text(evidence)},
-                                 .fix = fix_for_hang(evidence, fault)});
+            .value_or(FindingDraft{.summary = evidence.a_gpu_works()
+                                                  ? "A GPU hangs, though other samples worked."
+                                                  : "The driver hangs.",
+                                   .evidence = {pollers_text(evidence)},
+                                   .fix = fix_for_hang(evidence, fault)});
     found.severity = severity::critical;
     found.evidence.push_back(said_if_known(
         "The process was in state {}.",
@@ -134,8 +134,8 @@ Conclusions gpu_hang(const Evidence& evidence) {
   });
 }
 
-Conclusions wrong_result(const Evidence& evidence) {
-  return for_faults(evidence, FaultKind::wrong_result, [](const Fault& fault) -> Conclusion {
+FindingDrafts wrong_result(const Evidence& evidence) {
+  return for_faults(evidence, FaultKind::wrong_result, [](const Fault& fault) -> FindingDraft {
     return {
         .severity = severity::critical,
         .summary = "A device computes a wrong result without reporting an error.",
@@ -145,7 +145,7 @@ Conclusions wrong_result(const Evidence& evidence) {
 }
 
 // With the installation at fault, the maker's other APIs fail too, and that is no second problem.
-Conclusions driver_error(const Evidence& evidence) {
+FindingDrafts driver_error(const Evidence& evidence) {
   if (cause_is_known(evidence)) return {};
   return for_faults(evidence, FaultKind::error, [&](const Fault& fault) {
     auto found = layer_behind(evidence, fault);
@@ -160,8 +160,8 @@ Conclusions driver_error(const Evidence& evidence) {
   });
 }
 
-Conclusions failed_once(const Evidence& evidence) {
-  return for_faults(evidence, FaultKind::once, [&](const Fault& fault) -> Conclusion {
+FindingDrafts failed_once(const Evidence& evidence) {
+  return for_faults(evidence, FaultKind::once, [&](const Fault& fault) -> FindingDraft {
     return {.severity = severity::warning,
             .summary = evidence.is_check()
                            ? "The driver failed, and no later try failed in that way."
@@ -171,8 +171,8 @@ Conclusions failed_once(const Evidence& evidence) {
   });
 }
 
-Conclusions trial_failed(const Evidence& evidence) {
-  return for_faults(evidence, FaultKind::in_trial, [](const Fault& fault) -> Conclusion {
+FindingDrafts trial_failed(const Evidence& evidence) {
+  return for_faults(evidence, FaultKind::in_trial, [](const Fault& fault) -> FindingDraft {
     // A GPU need not have room for the doctor's extra contexts.
     return {.severity = means_busy(fault) ? severity::info : severity::warning,
             .summary = "The driver failed in a trial, in which the doctor had changed a setting.",
@@ -182,8 +182,8 @@ Conclusions trial_failed(const Evidence& evidence) {
   });
 }
 
-Conclusions hiding_failed(const Evidence& evidence) {
-  return for_faults(evidence, FaultKind::hiding, [](const Fault&) -> Conclusion {
+FindingDrafts hiding_failed(const Evidence& evidence) {
+  return for_faults(evidence, FaultKind::hiding, [](const Fault&) -> FindingDraft {
     return {.severity = severity::warning,
             .summary = "A GPU was not tried alone, because gpulife could not hide the others.",
             .fix = {"This is no fault of the GPU. Give the variable that hides devices as a plain "
@@ -192,8 +192,8 @@ Conclusions hiding_failed(const Evidence& evidence) {
   });
 }
 
-Conclusions gpus_unlisted(const Evidence& evidence) {
-  Conclusions all;
+FindingDrafts gpus_unlisted(const Evidence& evidence) {
+  FindingDrafts all;
   for (const auto& backend : evidence.record().backends) {
     for (const auto& platform : backend.platforms) {
       const auto reason = fact(platform.facts, fact_key::devices_unlisted);
@@ -207,8 +207,8 @@ Conclusions gpus_unlisted(const Evidence& evidence) {
   return all;
 }
 
-Conclusions gpu_busy(const Evidence& evidence) {
-  auto all = for_faults(evidence, FaultKind::busy, [](const Fault& fault) -> Conclusion {
+FindingDrafts gpu_busy(const Evidence& evidence) {
+  auto all = for_faults(evidence, FaultKind::busy, [](const Fault& fault) -> FindingDraft {
     const bool full = fault.failure().error_class == error_class::out_of_memory;
     return {.severity = severity::warning,
             .summary = full ? "A GPU is busy, not broken: its memory is full."
@@ -218,9 +218,11 @@ Conclusions gpu_busy(const Evidence& evidence) {
   if (evidence.is_check()) return all;
   auto found =
       all.empty()
-          ? Conclusion{.summary =
-                           "Another process is using a GPU, so these times are not an idle node's.",
-                       .fix = {"Run again when the GPU is idle, or choose another with --devices."}}
+          ? FindingDraft{.summary =
+                             "Another process is using a GPU, so these times are not an idle "
+                             "node's.",
+                         .fix =
+                             {"Run again when the GPU is idle, or choose another with --devices."}}
           : all[0];
   for (const auto* device : evidence.devices()) {
     const auto owners = fact(device->facts, fact_key::other_process_ids);

@@ -67,13 +67,13 @@ Cause cause_of(const Series& series, const Jitter& jitter, const Episode& worst)
        {"dmesg -T"}}};
 }
 
-Conclusion conclusion_on(const Series& series, const Jitter& jitter) {
+FindingDraft draft_on(const Series& series, const Jitter& jitter) {
   const auto worst = std::ranges::max(jitter.main_episodes, {}, [](const Episode& each) {
     return each.sustained ? each.host_seconds * static_cast<double>(each.launches)
                           : each.worst_seconds;
   });
   const auto cause = cause_of(series, jitter, worst);
-  Conclusion found{
+  FindingDraft found{
       .severity = worst.sustained && cause.on_device && !runs_on_cpu(series) ? severity::warning
                                                                              : severity::info,
       .summary = fmt::format(
@@ -108,16 +108,16 @@ bool is_worth_telling(const Jitter& jitter) {
          });
 }
 
-Conclusions slow_episodes(const Evidence& evidence) {
-  Conclusions all;
+FindingDrafts slow_episodes(const Evidence& evidence) {
+  FindingDrafts all;
   for (const auto& series : evidence.record().series) {
     const auto jitter =
         series.condition.workload == workload::jitter ? jitter_of(series) : Jitter();
-    if (is_worth_telling(jitter)) all.push_back(conclusion_on(series, jitter));
+    if (is_worth_telling(jitter)) all.push_back(draft_on(series, jitter));
   }
   if (all.empty()) return {};
   // The worst device gives the summary and the fix, and the others add their evidence.
-  std::stable_partition(all.begin(), all.end(), [](const Conclusion& each) {
+  std::stable_partition(all.begin(), all.end(), [](const FindingDraft& each) {
     return each.severity == std::string_view(severity::warning);
   });
   for (std::size_t i = 1; i < all.size(); ++i)
@@ -125,14 +125,15 @@ Conclusions slow_episodes(const Evidence& evidence) {
   return {all[0]};
 }
 
-Conclusions idle_slowdown(const Evidence& evidence) {
-  Conclusion found{.confirmed = true,
-                   .summary =
-                       "After an idle gap a launch takes longer, though the kernel does not: "
-                       "something has to wake up.",
-                   .fix = {.sentence = "Where latency matters, launch a small kernel now and then "
-                                       "to keep the device and its thread awake.",
-                           .cost = "More power while idle."}};
+FindingDrafts idle_slowdown(const Evidence& evidence) {
+  FindingDraft found{
+      .confirmed = true,
+      .summary =
+          "After an idle gap a launch takes longer, though the kernel does not: "
+          "something has to wake up.",
+      .fix = {.sentence = "Where latency matters, launch a small kernel now and then "
+                          "to keep the device and its thread awake.",
+              .cost = "More power while idle."}};
   for (const auto& series : evidence.record().series) {
     const auto launches = timings_named(series, observed::launch);
     if (series.condition.workload != workload::idle_gaps || launches.empty()) continue;

@@ -11,8 +11,8 @@
 namespace gpulife {
 namespace {
 
-Conclusions untouched_memory_costs(const Evidence& evidence) {
-  Conclusion found{.confirmed = true, .fix = {.cost = "Explicit copies in the program."}};
+FindingDrafts untouched_memory_costs(const Evidence& evidence) {
+  FindingDraft found{.confirmed = true, .fix = {.cost = "Explicit copies in the program."}};
   Strings kinds;
   for (const auto& series : evidence.record().series) {
     for (const char* operation : {observed::launch, observed::read_back}) {
@@ -43,9 +43,10 @@ Conclusions untouched_memory_costs(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions slow_atomics(const Evidence& evidence) {
-  Conclusion found{.confirmed = true,
-                   .fix = {"Keep counters and histograms in device memory, and copy the result."}};
+FindingDrafts slow_atomics(const Evidence& evidence) {
+  FindingDraft found{
+      .confirmed = true,
+      .fix = {"Keep counters and histograms in device memory, and copy the result."}};
   Strings slow_kinds;
   double worst = 0;
   for (const auto& kinds : probed_devices(evidence.record().series, workload::memory)) {
@@ -70,11 +71,11 @@ Conclusions slow_atomics(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions leak(const Evidence& evidence) {
-  Conclusion found{.confirmed = true,
-                   .fix = {"Make one context and keep it, or do each job in a fresh process. Try "
-                           "another driver version, and send the vendor a report.",
-                           {"gpulife probe leak --redact -o report.json"}}};
+FindingDrafts leak(const Evidence& evidence) {
+  FindingDraft found{.confirmed = true,
+                     .fix = {"Make one context and keep it, or do each job in a fresh process. Try "
+                             "another driver version, and send the vendor a report.",
+                             {"gpulife probe leak --redact -o report.json"}}};
   Strings leaked;
   for (const auto& series : evidence.record().series) {
     for (const auto& growth : growths_of(series)) {

@@ -10,7 +10,7 @@
 namespace gpulife {
 namespace {
 
-Conclusions environment_slow(const Evidence& evidence) {
+FindingDrafts environment_slow(const Evidence& evidence) {
   auto helpful = evidence.what_ifs(trial_kind::without_variables);
   std::erase_if(helpful, [](const WhatIf* each) { return !each->helps(); });
   if (helpful.empty()) return {};
@@ -32,12 +32,12 @@ Conclusions environment_slow(const Evidence& evidence) {
                     .fix = fix});
 }
 
-Conclusions preload_slow(const Evidence& evidence) {
+FindingDrafts preload_slow(const Evidence& evidence) {
   return slowed_by_layer(evidence, trial_kind::without_preload);
 }
 
 // Every driver spends something on each visible GPU; only a large cost is a fault.
-Conclusions scales_with_gpus(const Evidence& evidence) {
+FindingDrafts scales_with_gpus(const Evidence& evidence) {
   const auto* trial = evidence.best_what_if(trial_kind::one_visible);
   if (trial == nullptr || !trial->helps()) return {};
   const int others =
@@ -58,7 +58,7 @@ Conclusions scales_with_gpus(const Evidence& evidence) {
        .fix = fix});
 }
 
-Conclusions keep_gpu_open(const Evidence& evidence) {
+FindingDrafts keep_gpu_open(const Evidence& evidence) {
   const auto* trial = evidence.best_what_if(trial_kind::held_open);
   const auto persistence =
       trial == nullptr ? "" : device_fact(*trial->baseline, fact_key::persistence);
@@ -75,7 +75,7 @@ Conclusions keep_gpu_open(const Evidence& evidence) {
               .fix = fix});
 }
 
-Conclusions startup_serialised(const Evidence& evidence) {
+FindingDrafts startup_serialised(const Evidence& evidence) {
   const auto* trial = evidence.best_what_if(trial_kind::processes);
   if (trial == nullptr) return {};
   const double alone = trial->baseline_total();
@@ -94,7 +94,7 @@ Conclusions startup_serialised(const Evidence& evidence) {
 }  // namespace
 
 // One sample each is only a suspicion, and a reason to speak only if the gap is gross.
-Conclusions gpu_slow(const Evidence& evidence) {
+FindingDrafts gpu_slow(const Evidence& evidence) {
   const auto alone = evidence.measured(trial_kind::gpu_alone);
   const auto peers = most_unequal_peers(alone);
   if (!peers || alone[peers->slow]->devices.empty()) return {};

@@ -16,8 +16,8 @@ inline double seconds_loading(const Series& process) {
          traced_seconds(process, Column::kernel).value_or(0);
 }
 
-// Adds a line of evidence on a process. The conclusion costs what its worst process lost.
-inline void add_process(Conclusion& found, const Series& process, const std::string& text,
+// Adds a line of evidence on a process. The draft costs what its worst process lost.
+inline void add_process(FindingDraft& found, const Series& process, const std::string& text,
                         double seconds_lost = 0) {
   found.evidence.push_back(fmt::format("{} {}.", process.condition.program, text));
   if (seconds_lost > found.seconds_lost.value_or(0)) found.seconds_lost = seconds_lost;
@@ -65,7 +65,7 @@ inline std::vector<TracedDevice> device_uses(const Evidence& evidence) {
   return uses;
 }
 
-inline void add_device(Conclusion& found, const TracedDevice& use, const std::string& text) {
+inline void add_device(FindingDraft& found, const TracedDevice& use, const std::string& text) {
   add_process(found, use.process,
               fmt::format("{} {} ({})", text, device_title(use.device()), use.device().name));
 }

@@ -33,12 +33,13 @@ Fix lasting_jit_fix(const Series& process) {
   return fix;
 }
 
-Conclusions jit_slow(const Evidence& evidence) {
-  Conclusion found{.severity = severity::warning,
-                   .summary = "The program compiles its kernels as it runs.",
-                   .fix = {"Ship binaries for this device's architecture. If a second run is no "
-                           "quicker, the compile cache is not working, and the doctor can say why.",
-                           {"gpulife doctor"}}};
+FindingDrafts jit_slow(const Evidence& evidence) {
+  FindingDraft found{
+      .severity = severity::warning,
+      .summary = "The program compiles its kernels as it runs.",
+      .fix = {"Ship binaries for this device's architecture. If a second run is no "
+              "quicker, the compile cache is not working, and the doctor can say why.",
+              {"gpulife doctor"}}};
   for (const auto& process : evidence.record().series) {
     const double seconds =
         seconds_loading(process) - traced_metric(process, metric_key::repeated_build_time);
@@ -59,10 +60,10 @@ Conclusions jit_slow(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions repeated_build(const Evidence& evidence) {
-  Conclusion found{.confirmed = true,
-                   .summary = "The same program is built again and again for the same device.",
-                   .fix = {"Build it once, and keep the program or module."}};
+FindingDrafts repeated_build(const Evidence& evidence) {
+  FindingDraft found{.confirmed = true,
+                     .summary = "The same program is built again and again for the same device.",
+                     .fix = {"Build it once, and keep the program or module."}};
   for (const auto& process : evidence.record().series) {
     const double repeats = traced_metric(process, metric_key::repeated_builds);
     const double seconds = traced_metric(process, metric_key::repeated_build_time);
@@ -76,9 +77,9 @@ Conclusions repeated_build(const Evidence& evidence) {
 }
 
 // For what is too short for jit-slow, and yet is much of the job.
-Conclusions builds_dominate(const Evidence& evidence) {
+FindingDrafts builds_dominate(const Evidence& evidence) {
   if (!jit_slow(evidence).empty() || !repeated_build(evidence).empty()) return {};
-  Conclusion found{
+  FindingDraft found{
       .confirmed = true,
       .summary = "Building and loading kernels is a large share of this short job.",
       .fix = {"Do more work in each run, build only the kernels that it needs, or save "
@@ -98,8 +99,8 @@ Conclusions builds_dominate(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions contexts_repeated(const Evidence& evidence) {
-  Conclusion found{
+FindingDrafts contexts_repeated(const Evidence& evidence) {
+  FindingDraft found{
       .severity = severity::warning,
       .confirmed = true,
       .summary =
@@ -113,10 +114,10 @@ Conclusions contexts_repeated(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions pageable_copies(const Evidence& evidence) {
+FindingDrafts pageable_copies(const Evidence& evidence) {
   const Fix pin{.sentence = "Pin the host buffers.",
                 .cost = "Pinning takes time once, and that memory cannot be swapped."};
-  Conclusion found{
+  FindingDraft found{
       .confirmed = true,
       .summary = "Large copies go to or from pageable memory, which is slower than pinned."};
   for (const auto& process : evidence.record().series) {
@@ -137,9 +138,9 @@ Conclusions pageable_copies(const Evidence& evidence) {
 
 // Only info, and nothing for a framework: those keep their buffers to the end on purpose. A process
 // that gpulife stopped might still have released everything.
-Conclusions never_released(const Evidence& evidence) {
+FindingDrafts never_released(const Evidence& evidence) {
   if (evidence.record().interrupted) return {};
-  Conclusion found{
+  FindingDraft found{
       .confirmed = true,
       .summary =
           "Objects were never released. That is a leak only if their number grows with the work.",

@@ -10,8 +10,8 @@
 namespace gpulife {
 namespace {
 
-Conclusions visibility_set_late(const Evidence& evidence) {
-  Conclusion found{
+FindingDrafts visibility_set_late(const Evidence& evidence) {
+  FindingDraft found{
       .severity = severity::warning,
       .confirmed = true,
       .summary =
@@ -29,8 +29,8 @@ Conclusions visibility_set_late(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions pinned_slows_exit(const Evidence& evidence) {
-  Conclusion found{
+FindingDrafts pinned_slows_exit(const Evidence& evidence) {
+  FindingDraft found{
       .severity = severity::warning,
       .summary =
           "The exit is slow, and much memory was still pinned. The kernel has to unpin every page.",

@@ -30,7 +30,7 @@ bool saw_everything(const Record& record) {
 }
 
 // A program that gave up early might have used the GPU later.
-Conclusions unless_it_failed(const Record& record, Conclusion found) {
+FindingDrafts unless_it_failed(const Record& record, FindingDraft found) {
   const auto* failed = record.series.empty() ? nullptr : first_failure(record.series[0]);
   if (found.evidence.empty() || failed == nullptr) return if_evident(found);
   found.confirmed = false;
@@ -40,7 +40,7 @@ Conclusions unless_it_failed(const Record& record, Conclusion found) {
   return {found};
 }
 
-Conclusions not_traced(const Evidence& evidence) {
+FindingDrafts not_traced(const Evidence& evidence) {
   return if_evident({.severity = severity::warning,
                      .confirmed = true,
                      .summary = "Not all of the program could be traced, so calls may be missing.",
@@ -62,8 +62,8 @@ std::string meaning_of_call(const ProfileEntry& call) {
 }
 
 // Programs probe with calls that may fail, so this speaks only of a process that then did no work.
-Conclusions call_failed(const Evidence& evidence) {
-  Conclusion found{.severity = severity::warning, .confirmed = true};
+FindingDrafts call_failed(const Evidence& evidence) {
+  FindingDraft found{.severity = severity::warning, .confirmed = true};
   for (const auto& process : evidence.record().series) {
     if (ever_launched(process) || traced_metric(process, metric_key::forked_after_start) > 0)
       continue;
@@ -84,7 +84,7 @@ Conclusions call_failed(const Evidence& evidence) {
 }
 
 // Only suspected: a short-lived child without the tracer can slip by.
-Conclusions no_gpu_api(const Evidence& evidence) {
+FindingDrafts no_gpu_api(const Evidence& evidence) {
   const auto& record = evidence.record();
   if (!saw_everything(record) ||
       std::ranges::count(record.series, "none", &Series::backend) < std::ssize(record.series))
@@ -102,12 +102,12 @@ Conclusions no_gpu_api(const Evidence& evidence) {
                        {"gpulife list"}}});
 }
 
-Conclusions gpu_unused(const Evidence& evidence) {
+FindingDrafts gpu_unused(const Evidence& evidence) {
   const auto& record = evidence.record();
   if (!saw_everything(record) || std::ranges::any_of(record.series, ever_launched) ||
       !call_failed(evidence).empty())
     return {};
-  Conclusion found{
+  FindingDraft found{
       .severity = severity::warning,
       .confirmed = true,
       .summary =
@@ -138,14 +138,15 @@ bool may_have_worked(const TracedDevice& use) {
          });
 }
 
-Conclusions context_unused(const Evidence& evidence) {
+FindingDrafts context_unused(const Evidence& evidence) {
   const auto& record = evidence.record();
   if (!saw_everything(record) || std::ranges::none_of(record.series, ever_launched)) return {};
-  Conclusion found{.severity = severity::warning,
-                   .confirmed = true,
-                   .summary =
-                       "The program makes contexts on devices that it never uses, which costs time "
-                       "and their memory."};
+  FindingDraft found{
+      .severity = severity::warning,
+      .confirmed = true,
+      .summary =
+          "The program makes contexts on devices that it never uses, which costs time "
+          "and their memory."};
   for (const auto& use : device_uses(evidence)) {
     if (use.metric("contexts") == 0 || use.device().is_cpu() || may_have_worked(use)) continue;
     add_device(found, use, "launched and copied nothing on");
@@ -157,13 +158,14 @@ Conclusions context_unused(const Evidence& evidence) {
 }
 
 // Forking is harmless until the child calls the driver, and only such a child has a row.
-Conclusions fork_after_init(const Evidence& evidence) {
-  Conclusion found{.severity = severity::warning,
-                   .summary =
-                       "A forked child calls a driver that its parent had already started, which "
-                       "drivers do not support.",
-                   .fix = {"Fork before the first GPU call, or start workers anew (in Python: the "
-                           "'spawn' start method)."}};
+FindingDrafts fork_after_init(const Evidence& evidence) {
+  FindingDraft found{
+      .severity = severity::warning,
+      .summary =
+          "A forked child calls a driver that its parent had already started, which "
+          "drivers do not support.",
+      .fix = {"Fork before the first GPU call, or start workers anew (in Python: the "
+              "'spawn' start method)."}};
   for (const auto& process : evidence.record().series) {
     if (traced_metric(process, metric_key::forked_after_start) == 0) continue;
     const auto failed = hopeless_calls(process);
@@ -175,8 +177,8 @@ Conclusions fork_after_init(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions child_crashed(const Evidence& evidence) {
-  Conclusion found{
+FindingDrafts child_crashed(const Evidence& evidence) {
+  FindingDraft found{
       .severity = severity::warning,
       .confirmed = true,
       .summary =

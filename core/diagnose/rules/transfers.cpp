@@ -30,7 +30,7 @@ std::string penalty_text(const Penalty& penalty, const std::string& slow_place) 
       penalty.repeated() ? "" : ", but in too few processes to be sure; raise --budget");
 }
 
-void weigh_penalty(Conclusion& found, const Penalty& penalty, bool jobs_pay_it) {
+void weigh_penalty(FindingDraft& found, const Penalty& penalty, bool jobs_pay_it) {
   found.confirmed |= penalty.repeated();
   if (jobs_pay_it && penalty.repeated()) found.severity = severity::warning;
 }
@@ -40,10 +40,11 @@ double link_capacity(double generation, double lanes) {
   return lanes * (generation < 3 ? 0.25e9 * generation : 0.985e9 * std::pow(2, generation - 3));
 }
 
-Conclusions numa_remote(const Evidence& evidence) {
-  Conclusion found{.fix = {.sentence = "Bind the program to the GPU's NUMA node. Define this shell "
-                                       "function, and put its name before the program.",
-                           .cost = "The program then has only that node's CPUs and memory."}};
+FindingDrafts numa_remote(const Evidence& evidence) {
+  FindingDraft found{.fix = {.sentence =
+                                 "Bind the program to the GPU's NUMA node. Define this shell "
+                                 "function, and put its name before the program.",
+                             .cost = "The program then has only that node's CPUs and memory."}};
   double worst = 0;
   bool unbound_pays = false;
   for (const auto& transfers : transfers_in(evidence)) {
@@ -66,10 +67,11 @@ Conclusions numa_remote(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions hiding_slows_copies(const Evidence& evidence) {
-  Conclusion found{.summary = "Copies are slower while the other GPUs are hidden from the program.",
-                   .fix = {"Bind the program to the GPU's NUMA node, or pin its host buffers; the "
-                           "table shows which of the two helps."}};
+FindingDrafts hiding_slows_copies(const Evidence& evidence) {
+  FindingDraft found{
+      .summary = "Copies are slower while the other GPUs are hidden from the program.",
+      .fix = {"Bind the program to the GPU's NUMA node, or pin its host buffers; the "
+              "table shows which of the two helps."}};
   for (const auto& transfers : transfers_in(evidence)) {
     const auto penalty = placements_of(transfers).hidden;
     if (!penalty) continue;
@@ -79,8 +81,8 @@ Conclusions hiding_slows_copies(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions gpu_copies_slowly(const Evidence& evidence) {
-  Conclusion found{
+FindingDrafts gpu_copies_slowly(const Evidence& evidence) {
+  FindingDraft found{
       .summary = "A GPU's copies are slower than its peer's, wherever the program is placed."};
   const auto all = transfers_in(evidence);
   for (const auto& transfers : all) {
@@ -99,10 +101,10 @@ Conclusions gpu_copies_slowly(const Evidence& evidence) {
   return if_evident(found);
 }
 
-Conclusions pinning_helps(const Evidence& evidence) {
+FindingDrafts pinning_helps(const Evidence& evidence) {
   const Fix pin{.sentence = "Keep host buffers that are copied often in pinned memory.",
                 .cost = "Pinned memory cannot be swapped, and takes time to allocate."};
-  Conclusion found{.confirmed = true};
+  FindingDraft found{.confirmed = true};
   double best = 0;
   for (const auto& transfers : transfers_in(evidence)) {
     const auto& series = *transfers[0];
@@ -137,22 +139,22 @@ struct PcieLink {
 
 // The monitor's best link is that of the card and its slot together, so it takes the card's own
 // figures to see a narrow or old slot. Many machines are built so, and that is only worth knowing.
-Conclusions pcie_degraded(const Evidence& evidence) {
-  Conclusion broken{
+FindingDrafts pcie_degraded(const Evidence& evidence) {
+  FindingDraft broken{
       .severity = severity::warning,
       .summary = "Under load, a GPU's PCIe link is slower than the card and its slot allow.",
       .fix = {"Reseat the card and its riser, and look at the firmware's link settings.",
               {},
               as_root,
               "Downtime."}};
-  Conclusion limited{.summary =
-                         "A GPU sits in a slot that is narrower or older than the card, and that "
-                         "limits its copies.",
-                     .fix = {"If the machine has a better slot, move the card there. Check that "
-                             "the slot does not share its lanes.",
-                             {},
-                             as_root,
-                             "Downtime."}};
+  FindingDraft limited{.summary =
+                           "A GPU sits in a slot that is narrower or older than the card, and that "
+                           "limits its copies.",
+                       .fix = {"If the machine has a better slot, move the card there. Check that "
+                               "the slot does not share its lanes.",
+                               {},
+                               as_root,
+                               "Downtime."}};
   for (const auto& transfers : transfers_in(evidence)) {
     const auto& series = *transfers[0];
     const auto metric = [&](const char* name) { return metric_of(series, name).value_or(0); };

@@ -41,8 +41,8 @@ double left_after_remedies(const Evidence& evidence, const Series& overview,
   return least;
 }
 
-Conclusions slow_in(const Evidence& evidence, std::initializer_list<Column> columns,
-                    Conclusion found) {
+FindingDrafts slow_in(const Evidence& evidence, std::initializer_list<Column> columns,
+                      FindingDraft found) {
   const auto left = [&](const Series* series) {
     return left_after_remedies(evidence, *series, columns);
   };
@@ -71,22 +71,22 @@ Conclusions slow_in(const Evidence& evidence, std::initializer_list<Column> colu
   return {found};
 }
 
-Conclusions slow_unknown(const Evidence& evidence) {
+FindingDrafts slow_unknown(const Evidence& evidence) {
   return slow_in(
       evidence,
       {Column::setup, Column::compilation, Column::kernel, Column::buffer, Column::launch},
       {.summary = "Start-up is slow, and no trial has shown why."});
 }
 
-Conclusions teardown_slow(const Evidence& evidence) {
+FindingDrafts teardown_slow(const Evidence& evidence) {
   return slow_in(
       evidence, {Column::cleanup, Column::exit},
       {.summary = "Programs linger after their work is done, and no trial explains it."});
 }
 
 // Medians hide a start that now and then takes far longer.
-Conclusions start_spikes(const Evidence& evidence) {
-  Conclusion found{
+FindingDrafts start_spikes(const Evidence& evidence) {
+  FindingDraft found{
       .confirmed = true,
       .summary = "Now and then a start takes far longer than usual, and no trial has shown why.",
       .fix = {"Look for other work on the node at such times, such as a program that polls the "

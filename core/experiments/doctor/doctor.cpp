@@ -11,7 +11,7 @@
 #include "diagnose/vendors/vendor.hpp"
 #include "experiments/doctor/what_ifs.hpp"
 #include "experiments/paired_sampling.hpp"
-#include "experiments/probes/probing.hpp"
+#include "features/probe/public.hpp"
 #include "measure/budget.hpp"
 #include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"

@@ -7,6 +7,7 @@
 
 #include "io/privacy/own_words.hpp"
 #include "io/privacy/public_names.hpp"
+#include "model/facts/vendor_names.hpp"
 #include "model/startup.hpp"
 
 namespace gpulife {
@@ -198,7 +199,7 @@ std::string StandIns::without_uuids(std::string text) {
     const auto candidate = lower(text.substr(at, length));
     const auto before = at < 4 ? "" : text.substr(at - 4, 4);
     const bool whole = length == 36 && std::ranges::count(candidate, '-') == 4;
-    if (whole || (length >= 4 && (before == "GPU-" || before == "MIG-") &&
+    if (whole || (length >= 4 && !before.empty() && uuid_prefix_of(before) == before &&
                   std::isalnum(static_cast<unsigned char>(text[at + length])) == 0)) {
       // In sorted order, an abbreviation stands just before its whole UUID.
       auto known = uuids_.lower_bound(candidate);

@@ -60,4 +60,13 @@ bool chooses_devices_or_drivers(std::string_view name) {
   return is_visibility_variable(name) || role_of_variable(name) == VariableRole::chooses_drivers;
 }
 
+std::string_view uuid_prefix_of(std::string_view text) {
+  for (const auto& vendor : vendor_list()) {
+    for (const auto prefix : vendor.uuid_prefixes) {
+      if (lower(text.substr(0, prefix.size())) == lower(prefix)) return prefix;
+    }
+  }
+  return {};
+}
+
 }  // namespace gpulife

@@ -49,6 +49,9 @@ struct VendorNames {
   std::vector<FactInfo> facts;
   std::vector<FactClass> fact_classes;
   PublicNames public_names;
+  std::vector<std::string_view> uuid_prefixes;  // What its tools write before a device's UUID.
+  // A name by which systemd counts it as a container, though programs there get the GPU unasked.
+  std::string_view false_container;
 };
 
 // Defined with the vendors.
@@ -66,5 +69,8 @@ VariableRole role_of_variable(std::string_view name);
 bool is_visibility_variable(std::string_view name);
 // Whether it chooses the devices, or the drivers that offer them.
 bool chooses_devices_or_drivers(std::string_view name);
+
+// The vendor's prefix that stands at the start of the text, in any case; empty if none does.
+std::string_view uuid_prefix_of(std::string_view text);
 
 }  // namespace gpulife

@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "diagnose/rules/doctor_rules.hpp"
+#include "features/probe/public.hpp"
+#include "features/run/public.hpp"
 #include "io/record_json.hpp"
 #include "model/note_kind.hpp"
 #include "model/text/series_text.hpp"
 #include "report/views/findings_view.hpp"
-#include "report/views/lifecycle/lifecycle_view.hpp"
-#include "report/views/probes/probe_view.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

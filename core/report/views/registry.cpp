@@ -1,8 +1,8 @@
 #include "report/views/registry.hpp"
 
-#include "diagnose/rules/doctor_rules.hpp"
-#include "diagnose/rules/probe_rules.hpp"
-#include "diagnose/rules/trace_rules.hpp"
+#include "features/doctor/public.hpp"
+#include "features/probe/public.hpp"
+#include "features/trace/public.hpp"
 #include "fleet/fleet.hpp"
 #include "report/views/check_view.hpp"
 

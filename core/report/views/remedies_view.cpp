@@ -10,11 +10,11 @@
 #include "diagnose/evidence.hpp"
 #include "diagnose/remedies/remedy_script.hpp"
 #include "diagnose/remedies/remedy_trials.hpp"
+#include "features/run/public.hpp"
+#include "features/trace/public.hpp"
 #include "io/record_json.hpp"
 #include "model/text/failure_text.hpp"
 #include "report/views/findings_view.hpp"
-#include "report/views/lifecycle/lifecycle_view.hpp"
-#include "report/views/startup_view.hpp"
 #include "support/shell.hpp"
 #include "support/units.hpp"
 

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 
-#include "diagnose/remedies/remedy_trials.hpp"
-#include "diagnose/rules/probe_rules.hpp"
+#include "features/doctor/public.hpp"
+#include "features/faster/public.hpp"
+#include "features/probe/public.hpp"
+#include "features/trace/public.hpp"
 #include "report/views/check_view.hpp"
-#include "report/views/doctor_view.hpp"
 #include "report/views/findings_view.hpp"
 #include "report/views/fleet/fleet_view.hpp"
 #include "report/views/machines/machines_view.hpp"
 #include "report/views/policy/policy_view.hpp"
-#include "report/views/probes/probe_view.hpp"
-#include "report/views/remedies_view.hpp"
-#include "report/views/trace_view.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {

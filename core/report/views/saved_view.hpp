@@ -1,9 +1,9 @@
 #pragma once
 
+#include "features/run/public.hpp"
 #include "fleet/fleet.hpp"
 #include "fleet/fleet_input.hpp"
 #include "report/row_choice.hpp"
-#include "report/views/lifecycle/lifecycle_view.hpp"
 
 namespace gpulife {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "features/run/public.hpp"
 #include "model/timeline.hpp"
-#include "report/views/lifecycle/lifecycle_view.hpp"
 
 namespace gpulife {
 

@@ -53,7 +53,7 @@ TEST_CASE("every rule has a case") {
   const auto cases = all_cases();
   for (const auto& rule : registry()) {
     INFO(std::string(rule.id));
-    CHECK((rule.conclude == nullptr || std::ranges::count(cases, rule.id, &Case::id) > 0));
+    CHECK((rule.apply == nullptr || std::ranges::count(cases, rule.id, &Case::id) > 0));
   }
 }
 

@@ -5,6 +5,7 @@
 #include "diagnose/remedies/remedy_script.hpp"
 #include "diagnose/remedies/remedy_table.hpp"
 #include "model/facts/python_frameworks.hpp"
+#include "report/views/registry.hpp"
 
 namespace gpulife::testing {
 namespace {
@@ -138,6 +139,18 @@ TEST_CASE("a program is bound to its GPU's NUMA node only if the job may use sev
   CHECK(program.remedy("numa-node").id.empty());
   program.evidence.numa_nodes[0] = {0, 1};
   CHECK(program.remedy("numa-node").wrapper == Strings{"taskset", "-c", "4-6,12-12"});
+}
+
+TEST_CASE("each row of the table has its own id and a test, and names only findings that exist") {
+  const auto rules = registry();
+  Strings ids;
+  for (const auto& row : remedy_table()) {
+    INFO(std::string(row.id));
+    CHECK(!contains(ids, row.id));
+    ids.emplace_back(row.id);
+    CHECK((row.for_node != nullptr || row.for_program != nullptr));
+    CHECK((row.finding.empty() || std::ranges::count(rules, row.finding, &Rule::id) == 1));
+  }
 }
 
 }  // namespace gpulife::testing

@@ -24,4 +24,19 @@ TEST_CASE("one cause, or two that act only together, is found among 64 in few tr
   }
 }
 
+TEST_CASE("narrowing tries each list once, and keeps all suspects if they have no effect") {
+  const Strings suspects{"a", "b", "c", "d"};
+  std::vector<Strings> tried;
+  const auto has_d = [&](const Strings& some) {
+    CHECK(std::ranges::count(tried, some) == 0);
+    tried.push_back(some);
+    return contains(some, "d");
+  };
+  CHECK(narrow_down(suspects, has_d) == Strings{"d"});
+  CHECK(std::ranges::count(tried, Strings{"d"}) == 1);
+  tried.clear();
+  CHECK(narrow_down({"a", "b"}, has_d) == Strings{"a", "b"});
+  CHECK(tried.size() == 1);
+}
+
 }  // namespace gpulife::testing

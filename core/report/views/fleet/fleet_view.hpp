@@ -1,8 +1,8 @@
 #pragma once
 
+#include "features/run/public.hpp"
 #include "fleet/fleet.hpp"
 #include "report/views/comparison/change_view.hpp"
-#include "report/views/lifecycle/lifecycle_view.hpp"
 
 namespace gpulife {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "compare/comparison.hpp"
+#include "features/run/public.hpp"
 #include "model/series_key.hpp"
-#include "report/views/lifecycle/lifecycle_view.hpp"
 
 namespace gpulife {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/views/lifecycle/lifecycle_view.hpp"
+#include "features/run/public.hpp"
 
 namespace gpulife {
 
