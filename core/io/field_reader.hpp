@@ -47,12 +47,15 @@ class FieldReader {
   // of times that in memory.
   static inline thread_local std::int64_t room = 0;
 
-  static void read(simdjson::dom::object object, const JsonPlace* place, auto& value) {
+  // A range loop would copy each key and value as a pair, which stalls the processor.
+  // NOLINTBEGIN(modernize-loop-convert)
+  [[gnu::flatten]] static void read(simdjson::dom::object object, const JsonPlace* place,
+                                    auto& value) {
     FieldReader reader;
     reader.place_.parent = place;
-    for (const auto [key, json] : object) {
-      reader.place_.key = key;
-      reader.json_ = json;
+    for (auto member = object.begin(), end = object.end(); member != end; ++member) {
+      reader.place_.key = member.key();
+      reader.json_ = member.value();
       reader.required_bit_ = 1;
       fields(reader, value);
     }
@@ -135,7 +138,7 @@ class FieldReader {
   }
 
   template <class Value>
-  static void decode(Json json, const JsonPlace& place, Value& value) {
+  [[gnu::noinline]] static void decode(Json json, const JsonPlace& place, Value& value) {
     if constexpr (std::is_same_v<Value, std::string>) {
       value = as<std::string_view>(json, place, "text");
     } else if constexpr (requires { &Value::from_record; }) {
@@ -164,15 +167,17 @@ class FieldReader {
     if (!json.is_null()) decode(json, place, value.emplace());
   }
 
-  static void decode_list(simdjson::dom::array list, const JsonPlace& place, auto& values) {
+  [[gnu::flatten]] static void decode_list(simdjson::dom::array list, const JsonPlace& place,
+                                           auto& values) {
     room -= static_cast<std::int64_t>(list.size() * sizeof(*values.begin()));
     if (room < 0) [[unlikely]]
       place.reject("has too many entries with nothing in them");
     values.clear();
     values.reserve(list.size());
+    JsonPlace inner{&place};
     for (const Json element : list) {
-      const JsonPlace inner{&place, {}, values.size()};
       decode(element, inner, values.emplace_back());
+      ++inner.index;
     }
   }
 
@@ -180,7 +185,9 @@ class FieldReader {
   [[gnu::flatten]] static void decode_map(simdjson::dom::object object, const JsonPlace& place,
                                           Map& values) {
     if constexpr (requires { values.reserve(0); }) values.reserve(object.size());
-    for (const auto [key, json] : object) {
+    for (auto member = object.begin(), end = object.end(); member != end; ++member) {
+      const auto key = member.key();
+      const auto json = member.value();
       if constexpr (std::is_same_v<typename Map::key_type, Step>) {
         if (auto* value = entry_named<all_steps>(key, values)) decode(json, {&place, key}, *value);
       } else if constexpr (std::is_same_v<typename Map::key_type, Column>) {
@@ -191,6 +198,8 @@ class FieldReader {
       }
     }
   }
+
+  // NOLINTEND(modernize-loop-convert)
 
   JsonPlace place_;  // Of the member in hand.
   Json json_;
