@@ -10,11 +10,11 @@ namespace gpulife {
 namespace {
 
 constexpr std::size_t most_digits = 18;
-constexpr const char* decimal_digits = "0123456789";
+constexpr const char* range_digits = "0123456789";
 
 std::optional<std::uint64_t> host_number(const std::string& digits) {
   const bool plain = !digits.empty() && digits.size() <= most_digits &&
-                     digits.find_first_not_of(decimal_digits) == std::string::npos;
+                     digits.find_first_not_of(range_digits) == std::string::npos;
   return plain ? std::optional(std::stoull(digits)) : std::nullopt;
 }
 
@@ -74,10 +74,10 @@ struct Host {
 
 // The number that ends the name; failing that, the last one before its domain.
 Host host_from(const std::string& name) {
-  auto last = name.find_last_of(decimal_digits);
-  if (last + 1 != name.size()) last = name.find_last_of(decimal_digits, name.find('.'));
+  auto last = name.find_last_of(range_digits);
+  if (last + 1 != name.size()) last = name.find_last_of(range_digits, name.find('.'));
   if (last == std::string::npos || name.find_first_of(" ,[]") != std::string::npos) return {name};
-  const auto first = name.find_last_not_of(decimal_digits, last) + 1;
+  const auto first = name.find_last_not_of(range_digits, last) + 1;
   if (last - first >= most_digits) return {name};
   return {name.substr(0, first), name.substr(first, last + 1 - first), name.substr(last + 1)};
 }
