@@ -28,7 +28,7 @@ endif()
 
 # The tracer is loaded into the user's programs, so it brings neither the C++ run-time library nor
 # a sanitizer's. It needs no vendor's headers, and is always built.
-file(GLOB tracer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/core/measure/tracer/*.cpp
+file(GLOB tracer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/core/program/tracer/*.cpp
      traced_apis.cpp */tracing/*.cpp)
 add_library(tracer MODULE ${tracer_sources})
 target_include_directories(tracer PRIVATE . ${PROJECT_SOURCE_DIR}/core)

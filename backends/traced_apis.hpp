@@ -1,6 +1,6 @@
 #pragma once
 
-#include "measure/tracer/traced_call.hpp"
+#include "program/tracer/traced_call.hpp"
 
 // The APIs that `gpulife trace` follows, each with the most calls that it may list.
 namespace gpulife::trace {

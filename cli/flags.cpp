@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/facts/vendor_names.hpp"
+#include "record/facts/vendor_names.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {

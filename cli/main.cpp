@@ -6,8 +6,8 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "node/environment.hpp"
-#include "node/launcher.hpp"
+#include "measure/node/environment.hpp"
+#include "measure/node/launcher.hpp"
 #include "output_files.hpp"
 #include "redacting.hpp"
 #include "support/error.hpp"

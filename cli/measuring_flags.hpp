@@ -2,7 +2,7 @@
 
 #include "arguments.hpp"
 #include "compare/comparison.hpp"
-#include "experiments/table_sampling.hpp"
+#include "compare/table_sampling.hpp"
 #include "measure/supervisor/worker_executor.hpp"
 
 // The flags that several commands share, as the core's types.

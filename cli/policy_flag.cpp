@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "io/policy_reader.hpp"
+#include "features/policy/policy_reader.hpp"
+#include "features/policy/policy_view.hpp"
+#include "features/registry.hpp"
 #include "redacting.hpp"
-#include "report/views/policy/policy_view.hpp"
-#include "report/views/registry.hpp"
 #include "support/clock.hpp"
 #include "support/error.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "fleet/fleet_policy.hpp"
+#include "features/fleet/fleet_policy.hpp"
 
 namespace gpulife {
 

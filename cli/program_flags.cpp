@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "measure/ready_condition.hpp"
+#include "program/ready_condition.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arguments.hpp"
-#include "experiments/program/program_trials.hpp"
+#include "compare/program_trials.hpp"
 
 // The flags of `ab` and `doctor` that are about the user's program.
 namespace gpulife {

@@ -6,11 +6,11 @@
 #include <algorithm>
 
 #include "console.hpp"
-#include "io/privacy/secrets.hpp"
-#include "io/record_json.hpp"
-#include "node/environment.hpp"
-#include "node/launcher.hpp"
-#include "node/node_facts.hpp"
+#include "measure/node/environment.hpp"
+#include "measure/node/launcher.hpp"
+#include "measure/node/node_facts.hpp"
+#include "record/json/record_json.hpp"
+#include "record/privacy/secrets.hpp"
 #include "redacting.hpp"
 
 namespace gpulife {

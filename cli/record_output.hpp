@@ -4,7 +4,7 @@
 
 #include "command.hpp"
 #include "compare/comparison.hpp"
-#include "io/record_store.hpp"
+#include "record/streams/record_store.hpp"
 
 // What becomes of a record besides its report: the file that -o asks for, and the exit status.
 namespace gpulife {

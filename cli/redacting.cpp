@@ -1,6 +1,6 @@
 #include "redacting.hpp"
 
-#include "node/node_facts.hpp"
+#include "measure/node/node_facts.hpp"
 
 namespace gpulife {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "arguments.hpp"
-#include "io/privacy/redaction.hpp"
+#include "record/privacy/redaction.hpp"
 
 namespace gpulife {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "console.hpp"
-#include "experiments/device_counts.hpp"
+#include "measure/device_counts.hpp"
 #include "redacting.hpp"
 #include "support/clock.hpp"
 #include "support/dates.hpp"

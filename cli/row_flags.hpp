@@ -2,7 +2,7 @@
 
 #include "arguments.hpp"
 #include "command.hpp"
-#include "fleet/fleet_input.hpp"
+#include "features/fleet/fleet_input.hpp"
 #include "report/row_choice.hpp"
 
 // The flags with which `show` and `diff` choose rows.

@@ -1,14 +1,32 @@
-# Fails if a file under FOLDER includes a header from a folder of core/ that is not among ALLOWED.
+# Fails if a file of core/ or cli/ under ROOT includes a header from a later folder than its own, or
+# from another feature any header but public.hpp. LAYERS and FEATURES give the order.
 cmake_minimum_required(VERSION 3.21)
-string(REPLACE "," ";" allowed "${ALLOWED}")
-file(GLOB_RECURSE files "${FOLDER}/*.cpp" "${FOLDER}/*.hpp")
+list(TRANSFORM FEATURES PREPEND features/)
+set(order ${LAYERS} ${FEATURES} features cli)
+
+function(folder_of path result)
+  string(REGEX MATCH "^(features/[^/]+|[^/]+)/" folder "${path}")
+  set(${result} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/core/*.?pp" "${ROOT}/cli/*.?pp")
 foreach(file IN LISTS files)
-  file(STRINGS "${file}" includes REGEX "^#include \"")
+  string(REGEX REPLACE "^core/" "" path "${file}")
+  folder_of("${path}" own)
+  list(FIND order "${own}" own_place)
+  if(own_place EQUAL -1)
+    message(SEND_ERROR "${own} has no place in the order. Add it at the top of core/CMakeLists.txt.")
+  endif()
+  file(STRINGS "${ROOT}/${file}" includes REGEX "^#include \".*/")
   foreach(include IN LISTS includes)
-    string(REGEX REPLACE "^#include \"([^/\"]*).*" "\\1" used "${include}")
-    if(NOT used IN_LIST allowed)
-      message(SEND_ERROR "${file} has ${include}, but its folder may use only ${ALLOWED}. "
+    string(REGEX REPLACE "^#include \"([^\"]*).*" "\\1" header "${include}")
+    folder_of("${header}" used)
+    list(FIND order "${used}" used_place)
+    if(used_place GREATER own_place)
+      message(SEND_ERROR "${file} includes ${header}, but ${used} comes after ${own}. "
                          "Move the shared code to a folder that both may use.")
+    elseif(used IN_LIST FEATURES AND NOT used STREQUAL own AND NOT header STREQUAL "${used}/public.hpp")
+      message(SEND_ERROR "${file} includes ${header}. Outside that feature, include ${used}/public.hpp.")
     endif()
   endforeach()
 endforeach()

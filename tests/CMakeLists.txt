@@ -7,7 +7,7 @@ if(doctest_FOUND)
   file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
   add_executable(unit-tests ${unit_sources} ${PROJECT_SOURCE_DIR}/backends/cuda/ptx.cpp)
   target_include_directories(unit-tests PRIVATE unit ${PROJECT_SOURCE_DIR}/backends)
-  target_link_libraries(unit-tests PRIVATE gpulife_experiments gpulife_report doctest::doctest)
+  target_link_libraries(unit-tests PRIVATE gpulife_core doctest::doctest)
   target_compile_definitions(unit-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                              GPULIFE_SOURCE="${PROJECT_SOURCE_DIR}")
   target_compile_options(unit-tests PRIVATE -O0)

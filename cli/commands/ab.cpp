@@ -1,17 +1,17 @@
-#include "experiments/ab.hpp"
+#include "features/diff/ab.hpp"
 
 #include <algorithm>
 #include <memory>
 
 #include "command.hpp"
 #include "console.hpp"
-#include "experiments/program/program_ab.hpp"
+#include "features/diff/comparison_view.hpp"
+#include "features/diff/program_ab.hpp"
 #include "features/run/public.hpp"
-#include "measure/program/program_executor.hpp"
 #include "measuring_flags.hpp"
+#include "program/program_executor.hpp"
 #include "program_flags.hpp"
 #include "record_output.hpp"
-#include "report/views/comparison/comparison_view.hpp"
 #include "support/error.hpp"
 
 namespace gpulife {

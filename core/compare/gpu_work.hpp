@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/series.hpp"
+#include "record/series.hpp"
 
 // Whether traced runs of a program did the same work on the GPU. Times are compared only if so.
 namespace gpulife {

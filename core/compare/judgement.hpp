@@ -6,7 +6,7 @@
 
 #include "compare/compare_tuning.hpp"
 #include "compare/measure.hpp"
-#include "model/series_key.hpp"
+#include "record/series_key.hpp"
 #include "stats/shift.hpp"
 
 // The one place where a change in time gets its verdict. docs/comparing.md has the method.

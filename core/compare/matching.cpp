@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "model/text/series_text.hpp"
+#include "record/text/series_text.hpp"
 
 namespace gpulife {
 namespace {

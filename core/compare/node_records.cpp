@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/facts/vendor_names.hpp"
+#include "record/facts/vendor_names.hpp"
 
 namespace gpulife {
 namespace {

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <map>
 
+#include "linux/system_root.hpp"
 #include "support/files.hpp"
-#include "support/system_root.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "measure/node/node_facts.hpp"
 #include "measure/supervisor/worker_report.hpp"
-#include "model/note_kind.hpp"
-#include "model/text/failure_text.hpp"
-#include "node/node_facts.hpp"
+#include "record/note_kind.hpp"
+#include "record/text/failure_text.hpp"
 
 namespace gpulife {
 namespace {

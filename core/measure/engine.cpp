@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "model/text/series_text.hpp"
+#include "record/text/series_text.hpp"
 #include "stats/statistics.hpp"
 
 namespace gpulife {

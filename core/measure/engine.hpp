@@ -4,7 +4,7 @@
 
 #include "measure/executor.hpp"
 #include "measure/lifecycle_tuning.hpp"
-#include "model/note.hpp"
+#include "record/note.hpp"
 
 namespace gpulife {
 

@@ -1,8 +1,8 @@
 #include "measure/executor.hpp"
 
-#include "model/record_time.hpp"
-#include "node/caller_environment.hpp"
-#include "node/node_facts.hpp"
+#include "measure/node/caller_environment.hpp"
+#include "measure/node/node_facts.hpp"
+#include "record/record_time.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {

@@ -5,13 +5,13 @@
 #include <random>
 #include <string>
 
+#include "linux/system_root.hpp"
 #include "measure/lifecycle_tuning.hpp"
 #include "measure/protocol.hpp"
 #include "measure/run_results.hpp"
-#include "model/note.hpp"
-#include "model/record.hpp"
 #include "plugin/installation.hpp"
-#include "support/system_root.hpp"
+#include "record/note.hpp"
+#include "record/record.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {

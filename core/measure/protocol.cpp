@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "model/sample.hpp"
+#include "record/sample.hpp"
 
 namespace gpulife {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/step.hpp"
+#include "record/step.hpp"
 
 // What passes between the supervisor and a worker, in one anonymous file:
 //

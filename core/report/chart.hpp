@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/step.hpp"
+#include "record/step.hpp"
 
 // Pictures in a report. Only HTML draws them, so they must never be the one place for an answer.
 namespace gpulife {

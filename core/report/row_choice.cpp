@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/series_key.hpp"
+#include "record/series_key.hpp"
 #include "support/host_ranges.hpp"
 
 namespace gpulife {

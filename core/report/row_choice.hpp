@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "model/record.hpp"
+#include "record/record.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {

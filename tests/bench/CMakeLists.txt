@@ -10,7 +10,7 @@ if(GPULIFE_HAS_OPENCL)
 endif()
 
 add_executable(gpulife-overhead overhead.cpp)
-target_link_libraries(gpulife-overhead PRIVATE gpulife_experiments)
+target_link_libraries(gpulife-overhead PRIVATE gpulife_core)
 
 # It is linked with the simulated driver, and finds the real one when it runs.
 add_executable(launch-cost launch_cost.c)

@@ -15,9 +15,9 @@
 #include <random>
 
 #include "compare/summaries/summary.hpp"
-#include "experiments/plan.hpp"
+#include "measure/plan.hpp"
 #include "measure/supervisor/worker_executor.hpp"
-#include "model/text/series_text.hpp"
+#include "record/text/series_text.hpp"
 #include "support/clock.hpp"
 #include "support/descriptor.hpp"
 #include "support/units.hpp"

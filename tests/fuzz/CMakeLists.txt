@@ -1,11 +1,11 @@
-foreach(library gpulife_support gpulife_model gpulife_io)
+foreach(library gpulife_base gpulife_writing)
   target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
 add_custom_target(fuzzers)
 foreach(name host_ranges streams tables)
   add_executable(fuzz-${name} ${name}.cpp)
-  target_link_libraries(fuzz-${name} PRIVATE gpulife_io)
+  target_link_libraries(fuzz-${name} PRIVATE gpulife_base gpulife_writing)
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz-${name})
 endforeach()

@@ -5,8 +5,8 @@
 
 #include <cstdlib>
 
-#include "io/record_json.hpp"
-#include "io/record_text.hpp"
+#include "record/json/record_json.hpp"
+#include "record/streams/record_text.hpp"
 
 namespace gpulife {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/record.hpp"
+#include "record/record.hpp"
 #include "stats/statistics.hpp"
 
 namespace gpulife::testing {

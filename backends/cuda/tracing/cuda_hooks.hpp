@@ -1,7 +1,7 @@
 #pragma once
 
-#include "measure/tracer/handles.hpp"
-#include "measure/tracer/traced_call.hpp"
+#include "program/tracer/handles.hpp"
+#include "program/tracer/traced_call.hpp"
 
 // What the tracer does after each CUDA call that it follows. It uses the ABI's plain types, so that
 // it builds without the toolkit. A template's parameters are positions among the call's arguments.

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "cuda/tracing/cuda_hooks.hpp"
-#include "measure/tracer/accounts.hpp"
-#include "measure/tracer/elf_tables.hpp"
+#include "program/tracer/accounts.hpp"
+#include "program/tracer/elf_tables.hpp"
 
 namespace gpulife::trace::cuda {
 namespace {

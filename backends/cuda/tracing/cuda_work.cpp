@@ -1,5 +1,5 @@
 #include "cuda/tracing/cuda_hooks.hpp"
-#include "measure/tracer/quick_launch.hpp"
+#include "program/tracer/quick_launch.hpp"
 
 namespace gpulife::trace::cuda {
 namespace {

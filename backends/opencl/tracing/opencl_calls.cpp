@@ -2,8 +2,8 @@
 // the user's own layers work. It uses the ABI's plain types, so that it builds without the headers.
 #include <algorithm>
 
-#include "measure/tracer/accounts.hpp"
-#include "measure/tracer/handles.hpp"
+#include "program/tracer/accounts.hpp"
+#include "program/tracer/handles.hpp"
 #include "traced_apis.hpp"
 
 namespace gpulife::trace::opencl {

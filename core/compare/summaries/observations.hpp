@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compare/margin.hpp"
-#include "model/series.hpp"
+#include "record/series.hpp"
 #include "stats/statistics.hpp"
 
 // A probe's observations, summed up over the samples that count.

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "compare/summaries/run_facts.hpp"
-#include "model/facts/partitions.hpp"
-#include "model/facts/vendor_names.hpp"
-#include "model/facts/visible_gpus.hpp"
-#include "model/record_time.hpp"
+#include "record/facts/partitions.hpp"
+#include "record/facts/vendor_names.hpp"
+#include "record/facts/visible_gpus.hpp"
+#include "record/record_time.hpp"
 
 namespace gpulife {
 namespace {

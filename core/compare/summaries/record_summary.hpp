@@ -7,10 +7,10 @@
 #include <unordered_set>
 
 #include "compare/measure.hpp"
-#include "model/facts/fact_table.hpp"
-#include "model/record.hpp"
-#include "model/record_time.hpp"
-#include "model/series_key.hpp"
+#include "record/facts/fact_table.hpp"
+#include "record/record.hpp"
+#include "record/record_time.hpp"
+#include "record/series_key.hpp"
 #include "stats/shift.hpp"
 #include "support/text.hpp"
 

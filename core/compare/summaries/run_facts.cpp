@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "compare/summaries/start_measures.hpp"
-#include "model/text/series_text.hpp"
+#include "record/text/series_text.hpp"
 
 namespace gpulife {
 namespace {

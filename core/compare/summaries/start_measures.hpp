@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/series.hpp"
+#include "record/series.hpp"
 #include "stats/statistics.hpp"
 
 // What a comparison takes from the runs of a user's program.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "compare/compare_tuning.hpp"
-#include "model/series.hpp"
+#include "record/series.hpp"
 #include "stats/statistics.hpp"
 
 namespace gpulife {

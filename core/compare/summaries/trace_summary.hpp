@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "model/series.hpp"
+#include "record/series.hpp"
 #include "stats/statistics.hpp"
 
 // Medians over a traced process's runs. Failed runs count if there are no others: what happened

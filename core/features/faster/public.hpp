@@ -3,8 +3,8 @@
 // `gpulife doctor -- PROGRAM` and `gpulife hold`: making a program's start faster.
 // Code outside this feature includes only this header of it.
 
-#include "diagnose/remedies/remedy_trials.hpp"
-#include "experiments/program/holding.hpp"
-#include "experiments/program/program_doctor.hpp"
-#include "report/views/remedies_view.hpp"
-#include "report/views/settings_file.hpp"
+#include "features/faster/holding.hpp"
+#include "features/faster/program_doctor.hpp"
+#include "features/faster/remedies_view.hpp"
+#include "features/faster/remedy_trials.hpp"
+#include "features/faster/settings_file.hpp"

@@ -3,5 +3,5 @@
 // `gpulife run` and `list`: the lifecycle table of a node, and its devices.
 // Code outside this feature includes only this header of it.
 
-#include "experiments/lifecycle_table.hpp"
-#include "report/views/lifecycle/lifecycle_view.hpp"
+#include "features/run/lifecycle_table.hpp"
+#include "features/run/lifecycle_view.hpp"

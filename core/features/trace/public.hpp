@@ -3,7 +3,7 @@
 // `gpulife trace`: where the start of the user's program goes.
 // Code outside this feature includes only this header of it.
 
-#include "diagnose/rules/trace_rules.hpp"
-#include "experiments/tracing.hpp"
-#include "report/views/startup_view.hpp"
-#include "report/views/trace_view.hpp"
+#include "features/trace/rules/trace_rules.hpp"
+#include "features/trace/startup_view.hpp"
+#include "features/trace/trace_view.hpp"
+#include "features/trace/tracing.hpp"

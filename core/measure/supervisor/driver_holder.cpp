@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "measure/lifecycle_tuning.hpp"
+#include "measure/node/environment.hpp"
+#include "measure/node/vendor_hooks.hpp"
 #include "measure/supervisor/worker_sample.hpp"
-#include "model/facts/vendor_hooks.hpp"
-#include "node/environment.hpp"
 #include "support/clock.hpp"
 #include "support/units.hpp"
 

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "measure/supervisor/worker_process.hpp"
-#include "model/sample.hpp"
 #include "plugin/installation.hpp"
+#include "record/sample.hpp"
 
 namespace gpulife {
 

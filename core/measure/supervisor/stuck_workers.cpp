@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "linux/processes.hpp"
-#include "node/node_facts.hpp"
+#include "measure/node/node_facts.hpp"
 
 namespace gpulife {
 namespace {

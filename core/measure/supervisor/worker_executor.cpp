@@ -4,10 +4,10 @@
 #include <numeric>
 
 #include "linux/spawning.hpp"
+#include "measure/node/environment.hpp"
+#include "measure/node/vendor_hooks.hpp"
 #include "measure/supervisor/stuck_workers.hpp"
 #include "measure/supervisor/worker_sample.hpp"
-#include "model/facts/vendor_hooks.hpp"
-#include "node/environment.hpp"
 #include "support/clock.hpp"
 #include "support/units.hpp"
 

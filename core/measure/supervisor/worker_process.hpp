@@ -7,7 +7,7 @@
 
 #include "linux/spawning.hpp"
 #include "measure/protocol.hpp"
-#include "model/inventory.hpp"
+#include "record/inventory.hpp"
 #include "support/descriptor.hpp"
 #include "support/files.hpp"
 

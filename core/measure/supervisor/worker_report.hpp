@@ -1,7 +1,7 @@
 #pragma once
 
 #include "measure/protocol.hpp"
-#include "model/inventory.hpp"
+#include "record/inventory.hpp"
 
 // Reads the fields that a worker reported.
 namespace gpulife {

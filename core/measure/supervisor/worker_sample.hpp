@@ -1,7 +1,7 @@
 #pragma once
 
 #include "measure/supervisor/worker_process.hpp"
-#include "model/sample.hpp"
+#include "record/sample.hpp"
 
 namespace gpulife {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "measure/worker/session.hpp"
-#include "model/sample.hpp"
+#include "record/sample.hpp"
 
 namespace gpulife {
 

@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "model/sample.hpp"
+#include "record/sample.hpp"
 #include "support/descriptor.hpp"
 
 namespace gpulife {

@@ -5,8 +5,8 @@
 #include <map>
 #include <numeric>
 
-#include "model/sample.hpp"
 #include "plugin/loader.hpp"
+#include "record/sample.hpp"
 
 namespace gpulife {
 

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "measure/worker/all_devices.hpp"
-#include "measure/worker/probes/probes.hpp"
+#include "measure/worker/probes.hpp"
 #include "measure/worker/session.hpp"
-#include "model/sample.hpp"
 #include "plugin/loader.hpp"
+#include "record/sample.hpp"
 
 namespace gpulife {
 namespace {

@@ -1,10 +1,10 @@
 #include <doctest/doctest.h>
 
-#include "compare/made_up_runs.hpp"
-#include "fleet/rollout.hpp"
-#include "fleet/trends/history.hpp"
-#include "report/views/comparison/comparison_text.hpp"
-#include "report/views/fleet/rollout_text.hpp"
+#include "features/diff/comparison_text.hpp"
+#include "features/fleet/rollout/rollout.hpp"
+#include "features/fleet/rollout/rollout_text.hpp"
+#include "features/history/history.hpp"
+#include "made_up_runs.hpp"
 
 using namespace gpulife;
 using namespace gpulife::testing;

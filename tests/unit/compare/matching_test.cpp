@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "compare/made_up_runs.hpp"
 #include "compare/summaries/run_facts.hpp"
+#include "made_up_runs.hpp"
 
 using namespace gpulife;
 using namespace gpulife::testing;

@@ -2,8 +2,8 @@
 
 #include <doctest/doctest.h>
 
-#include "compare/made_up_runs.hpp"
-#include "model/record_time.hpp"
+#include "made_up_runs.hpp"
+#include "record/record_time.hpp"
 
 using namespace gpulife;
 using namespace gpulife::testing;

@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "compare/made_up_runs.hpp"
 #include "compare/summaries/run_facts.hpp"
-#include "report/views/comparison/comparison_text.hpp"
+#include "features/diff/comparison_text.hpp"
+#include "made_up_runs.hpp"
 
 namespace gpulife::testing {
 namespace {

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "compare/made_up_runs.hpp"
+#include "made_up_runs.hpp"
 
 using namespace gpulife;
 using namespace gpulife::testing;

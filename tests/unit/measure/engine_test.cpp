@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "experiments/table_sampling.hpp"
+#include "compare/table_sampling.hpp"
 #include "fake_node.hpp"
 
 namespace gpulife {

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "measure/program/kept_results.hpp"
+#include "program/kept_results.hpp"
 
 namespace gpulife::testing {
 namespace {

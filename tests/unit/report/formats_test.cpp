@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "report/views/lifecycle/lifecycle_view.hpp"
+#include "features/run/lifecycle_view.hpp"
 
 using namespace gpulife;
 

@@ -1,0 +1,91 @@
+#include "features/diff/advice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/units.hpp"
+
+namespace gpulife {
+namespace {
+
+bool has_record_of(const Match& match, RecordKind kind) {
+  return match.old_runs[0]->record->kind == kind || match.new_runs[0]->record->kind == kind;
+}
+
+std::string advice_on_single_sample(const Match& match) {
+  if (has_record_of(match, record_kind::table))
+    return "a table has one figure for each time, which shows no noise; compare records from "
+           "'gpulife -o FILE'";
+  if (has_record_of(match, record_kind::trace))
+    return "a single run shows no noise; trace both sides with --runs 7";
+  return "a single sample shows no noise; measure both sides with --runs 7";
+}
+
+std::string advice_on_noise(const Judgement& judgement, const Match& match,
+                            const Criteria& criteria) {
+  const bool by_runs = match.has_several_runs();
+  const auto present = by_runs ? std::min(match.old_runs.size(), match.new_runs.size())
+                               : std::min(match.old_runs[0]->samples, match.new_runs[0]->samples);
+  const double wanted = static_cast<double>(present) * judgement.evidence_factor;
+  constexpr double most_runs_to_ask_for = 50;
+  constexpr double most_samples_to_ask_for = 1000;
+  if (wanted > (by_runs ? most_runs_to_ask_for : most_samples_to_ask_for))
+    return "the noise is too large; use a quieter machine, or a larger --threshold";
+  // Rounded up to a few sizes, so that like cases share one piece of advice.
+  double rounded = by_runs ? 3 : 10;
+  for (const double size : {5, 10, 20, 50, 100, 200, 400, 1000}) {
+    if (rounded < wanted) rounded = std::max(rounded, size);
+  }
+  if (by_runs) return fmt::format("about {} runs on each side would settle it", rounded);
+  return fmt::format("--runs {}{} would likely settle it", rounded,
+                     criteria.paired ? "" : " on both sides");
+}
+
+}  // namespace
+
+bool has_useful_interval(const Judgement& judgement) {
+  constexpr double widest = 10;
+  return judgement.has_ratio() && judgement.ratio_low &&
+         judgement.ratio_high <= widest * *judgement.ratio_low;
+}
+
+std::string verdict_text(const Judgement& judgement) {
+  if (judgement.too_small_to_matter) return "too small to matter";
+  if (judgement.verdict != Verdict::inconclusive) return std::string(name_of(judgement.verdict));
+  if (judgement.cause == InconclusiveCause::single_sample) return "no verdict";
+  if (!judgement.is_comparable()) return "not comparable";
+  if (!has_useful_interval(judgement)) return "too noisy to tell";
+  if (!judgement.may_be_slower)
+    return fmt::format("may be {} faster", format_percent(1 - judgement.ratio_low.value_or(1)));
+  return fmt::format("may be {} slower", format_percent(judgement.ratio_high.value_or(1) - 1));
+}
+
+std::string interval_text(const Judgement& judgement) {
+  if (!has_useful_interval(judgement)) return "-";
+  return format_factor(judgement.ratio_low.value_or(1)) + " to " +
+         format_factor(judgement.ratio_high.value_or(1));
+}
+
+std::string advice_for(const Judgement& judgement, const SeriesComparison& series,
+                       const Criteria& criteria) {
+  using enum InconclusiveCause;
+  const auto& match = series.match;
+  if (judgement.cause == none) return {};
+  if (judgement.cause == other_process)
+    return "another process was on the GPU on one side only; measure again with both idle";
+  if (judgement.cause == other_work) return "the two sides did different work";
+  if (judgement.cause == near_threshold)
+    return "the change is close to the threshold; a larger or smaller --threshold decides it";
+  if (judgement.cause == drift)
+    return "drift between runs could explain it, so more samples will not help; save 3 or more "
+           "records on each side, and compare the directories";
+  if (has_record_of(match, record_kind::probe))
+    return "probe with a larger --budget, or compare directories of several probes";
+  if (has_record_of(match, record_kind::check) || has_record_of(match, record_kind::doctor))
+    return "check and doctor take few samples; compare records from 'gpulife -o FILE'";
+  return judgement.cause == single_sample ? advice_on_single_sample(match)
+                                          : advice_on_noise(judgement, match, criteria);
+}
+
+}  // namespace gpulife

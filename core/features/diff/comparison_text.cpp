@@ -1,0 +1,361 @@
+#include "features/diff/comparison_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "compare/summaries/run_facts.hpp"
+#include "record/text/series_text.hpp"
+#include "report/cells.hpp"
+
+namespace gpulife {
+namespace {
+
+std::string on_series(const Change& change, const Comparison& comparison) {
+  const auto name =
+      with_commas({probed_node(*change.runs[0], comparison), series_name(*change.kind),
+                   with_commas(work_labels(change.kind->condition))});
+  return comparison.series.size() == 1 || name.empty() ? "" : " on " + name;
+}
+
+// The answer in a sentence.
+struct AnswerText {
+  std::string text;
+  std::vector<Change> told;  // The changes whose times it gives.
+};
+
+std::string largest_change_text(const Change& change, const Comparison& comparison) {
+  const auto verdict = change.judgement.verdict;
+  const auto affected = std::ranges::count_if(comparison.series, [&](const auto& series) {
+    return largest_change(series.judgements, verdict) != nullptr;
+  });
+  return change_text(change.judgement) + on_series(change, comparison) +
+         (affected > 1 ? fmt::format("; {} of {} series are {}", affected, comparison.series.size(),
+                                     name_of(verdict))
+                       : "");
+}
+
+// The measures that `wanted` accepts, the one with the most `seconds` first.
+template <class Wanted, class Seconds>
+std::vector<Change> ranked_measures(const Comparison& comparison, Wanted wanted, Seconds seconds) {
+  std::vector<Change> found;
+  for (const auto& series : comparison.series) {
+    for (const auto& judgement : series.judgements) {
+      if (wanted(judgement)) found.push_back(series.change(judgement));
+    }
+  }
+  std::ranges::stable_sort(found, std::greater<>(), [&](const Change& each) {
+    return std::pair(each.judgement.measure != Measure(Column::total),
+                     std::abs(std::invoke(seconds, each.judgement)));
+  });
+  return found;
+}
+
+std::vector<Change> open_because(const Comparison& comparison, InconclusiveCause cause) {
+  return ranked_measures(
+      comparison, [&](const Judgement& each) { return each.cause == cause; }, &Judgement::delta);
+}
+
+// "Exit may be 31% slower on CUDA, 1 GPU"; empty if noise leaves nothing open.
+std::string largest_doubt(const Comparison& comparison, bool only_slower) {
+  const auto is_open = [&](const Judgement& each) {
+    return each.verdict == Verdict::inconclusive && std::isfinite(each.bound()) &&
+           (each.may_be_slower || !only_slower);
+  };
+  const auto open = ranked_measures(comparison, is_open, &Judgement::bound);
+  if (open.empty()) return {};
+  const auto words = verdict_text(open[0].judgement);
+  const bool has_size = has_useful_interval(open[0].judgement);
+  return fmt::format("{} {}{}{}", title_of(open[0].judgement.measure), has_size ? "" : "is ", words,
+                     on_series(open[0], comparison));
+}
+
+AnswerText single_sample_headline(const Comparison& comparison, std::vector<Change> open) {
+  constexpr std::size_t most_told = 2;
+  const auto first = open[0];
+  std::erase_if(
+      open, [&](const Change& each) { return each.runs != first.runs || each.kind != first.kind; });
+  // Setup would only repeat its steps.
+  if (std::ranges::any_of(open, [](const Change& each) {
+        return each.judgement.measure == Measure(Step::context);
+      }))
+    std::erase_if(open, [](const Change& each) { return is_sum(each.judgement.measure); });
+  open.resize(std::min(open.size(), most_told));
+  Strings parts;
+  for (const auto& each : open) parts.push_back(change_text(each.judgement));
+  return {fmt::format("No verdict from single samples, but {}{}.", spoken_list(parts),
+                      on_series(first, comparison)),
+          open};
+}
+
+std::string other_work_headline(const Comparison& comparison) {
+  const auto& difference = comparison.work_difference;
+  if (!difference) {
+    const auto& match = comparison.series[0].match;
+    return fmt::format("No verdict, since the two sides did not do the same work: {} against {}.",
+                       series_name(*match.old_runs[0]->kind),
+                       series_name(*match.new_runs[0]->kind));
+  }
+  const Strings sides =
+      comparison.criteria.paired ? Strings{"A", "B"} : Strings{"the old run", "the new run"};
+  return fmt::format("No verdict, since the two sides did not do the same work: {} {}.",
+                     sides[difference->new_side_lacks_it ? 1 : 0],
+                     missing_work_text(difference->missing));
+}
+
+std::string first_runs_text(const Comparison& comparison) {
+  const auto& first = comparison.first_runs;
+  if (!first) return {};
+  return fmt::format(
+      "The first run, which is not counted, took {} with A and {} with B. To compare first runs, "
+      "undo their work with --prepare.",
+      format_duration(first->old_seconds), format_duration(first->new_seconds));
+}
+
+AnswerText inconclusive_headline(const Comparison& comparison) {
+  if (!open_because(comparison, InconclusiveCause::other_work).empty())
+    return {other_work_headline(comparison)};
+  for (const auto& series : comparison.series) {
+    if (series.failure_change == FailureChange::may_fail_more) {
+      return {
+          fmt::format("Inconclusive: {} may fail more often {}: {}. More samples would settle it.",
+                      series_name(series.kind()), comparison.criteria.paired ? "with B" : "now",
+                      new_failure_text(series))};
+    }
+    if (series.failure_change == FailureChange::still_fails) {
+      return {fmt::format("Inconclusive: {} has not worked on either side: {}.",
+                          series_name(series.kind()), new_failure_text(series))};
+    }
+  }
+  if (comparison.failed != nullptr)
+    return {
+        fmt::format("Inconclusive: the {} fails on both sides.", comparison.failed->kind.name())};
+  if (const auto open = open_because(comparison, InconclusiveCause::other_process); !open.empty()) {
+    return {fmt::format("Inconclusive: {}, but another process was on the GPU on one side only.",
+                        change_text(open[0].judgement)),
+            {open[0]}};
+  }
+  if (const auto open = open_because(comparison, InconclusiveCause::single_sample); !open.empty())
+    return single_sample_headline(comparison, open);
+  if (comparison.is_first_run_slower())
+    return {
+        "Inconclusive: B is much slower in its first run, and no change was found in later "
+        "ones."};
+  for (const bool only_slower : {true, false}) {
+    if (const auto doubt = largest_doubt(comparison, only_slower); !doubt.empty())
+      return {fmt::format("Inconclusive: no change was found, but {}.", doubt)};
+  }
+  return {"Inconclusive: some series has no times on one side or both."};
+}
+
+std::string same_headline(const Comparison& comparison) {
+  if (comparison.series[0].kind().condition.workload == timed_program) {
+    return fmt::format("No change that matters: {} is slower by at most {}.",
+                       side_names(comparison.criteria)[1], bound_text(comparison.bound()));
+  }
+  std::optional<double> total;
+  for (const auto& series : comparison.series) {
+    if (const auto* whole = judgement_of(series.judgements, Column::total))
+      total = std::max(total.value_or(0.01), whole->ratio_high.value_or(1) - 1);
+  }
+  return fmt::format(
+      "No change that matters: no {} is slower{} by more than {}{}.",
+      is_probe(comparison.series[0].kind().condition) ? "time" : "step",
+      comparison.criteria.paired ? " with B" : "", bound_text(comparison.bound()),
+      total ? fmt::format(", nor Total by more than {:.0f}%", std::ceil(*total * 100)) : "");
+}
+
+// Failures that the first sentence does not name must not go unseen.
+std::string passing_failures_text(const Comparison& comparison) {
+  std::array<std::size_t, 2> failed{};
+  for (const auto& series : comparison.series) {
+    if (series.failure_change != FailureChange::works) continue;
+    failed[0] += series.old_failures.failed;
+    failed[1] += series.new_failures.failed;
+  }
+  if (failed[0] + failed[1] == 0) return {};
+  const auto sides = side_names(comparison.criteria);
+  return fmt::format("{} failed in {} and {} in {}, which could be chance.",
+                     counted(failed[0], "sample"), sides[0], failed[1], sides[1]);
+}
+
+std::string listed(const SeriesSummary& run) {
+  return with_commas({run.kind->from_table ? run.node() : "", series_heading(*run.kind, run.driver),
+                      device_count_text(*run.kind)});
+}
+
+std::string without_full_stop(std::string text) {
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
+// That of the program itself, unless the answer has already given it.
+std::string ready_change_text(const Comparison& comparison, const std::vector<Change>& told) {
+  if (comparison.series.empty() || comparison.series[0].judgements.empty()) return {};
+  const auto& program = comparison.series[0];
+  const auto& ready = program.judgements[0];
+  const auto is_it = [&](const Change& each) {
+    return each.runs == program.match.new_runs && each.judgement.measure == ready.measure;
+  };
+  if (!std::holds_alternative<StartMeasure>(ready.measure) || std::ranges::any_of(told, is_it))
+    return {};
+  return fmt::format("The time to ready went from {} to {}.", format_duration(ready.old_seconds),
+                     format_duration(ready.new_seconds));
+}
+
+std::string changed_part_text(const Comparison& comparison) {
+  if (comparison.series.size() != 1 || comparison.series[0].judgements.empty()) return {};
+  const auto& whole = comparison.series[0].judgements[0];
+  if (comparison.series[0].kind().condition.workload != timed_program || !whole.changed())
+    return {};
+  const auto* part = largest_change(comparison.traced, whole.verdict);
+  return part == nullptr ? "No single part could be named."
+                         : fmt::format("The part that changed most: {}.", change_text(*part));
+}
+
+// Empty unless the series has begun or ceased to fail.
+std::string failure_headline(const SeriesComparison& series, const Criteria& criteria, bool worse) {
+  const auto name = series_name(series.kind());
+  if (series.match.loss && !series.match.new_runs.empty() && !series.new_failures)
+    return fmt::format("Regression: on {}, {}.", backend_title(series.kind().backend),
+                       new_failure_text(series));
+  if (series.failure_change == FailureChange::now_fails && !series.match.loss &&
+      !series.new_failures.lasting) {
+    return fmt::format("Regression: {} fails more often {}: {}.", name,
+                       criteria.paired ? "with B" : "now", new_failure_text(series));
+  }
+  if (series.failure_change == FailureChange::now_fails) {
+    return fmt::format("Regression: {} {}: {}.", name,
+                       criteria.paired ? "works with A and fails with B" : "worked and now fails",
+                       new_failure_text(series));
+  }
+  if (!worse && series.failure_change == FailureChange::now_works) {
+    if (series.new_failures) return fmt::format("Improvement: {} fails less often.", name);
+    return fmt::format("Improvement: {} {}.", name,
+                       criteria.paired ? "fails with A and works with B" : "failed and now works");
+  }
+  return {};
+}
+
+AnswerText answer_text(const Comparison& comparison) {
+  const auto answer = comparison.answer();
+  if (answer == Answer::inconclusive) return inconclusive_headline(comparison);
+  if (answer == Answer::same) return {same_headline(comparison)};
+  const bool worse = answer == Answer::regression;
+  for (const auto& series : comparison.series) {
+    if (auto text = failure_headline(series, comparison.criteria, worse); !text.empty())
+      return {text};
+  }
+  if (comparison.checks == FailureChange::now_fails)
+    return {fmt::format("Regression: the {} now fails: {}.", comparison.failed->kind.name(),
+                        without_full_stop(failure_text(*comparison.failed)))};
+  const auto change = largest_change(comparison.series, worse ? Verdict::slower : Verdict::faster);
+  if (!change) return {"Improvement: a check or probe failed, and now passes."};
+  const auto subject = comparison.criteria.paired
+                           ? fmt::format("B is {}", name_of(change->judgement.verdict))
+                           : capitalised(std::string(name_of(answer)));
+  return {fmt::format("{}: {}.", subject, largest_change_text(*change, comparison)), {*change}};
+}
+
+}  // namespace
+
+std::string min_delta_text(const Comparison& comparison) {
+  const auto& criteria = comparison.criteria;
+  const auto probes = std::ranges::count_if(comparison.series, [](const SeriesComparison& each) {
+    return is_probe(each.kind().condition);
+  });
+  if (probes == 0 || criteria.min_delta == criteria.probe_min_delta)
+    return format_duration(criteria.min_delta);
+  const auto in_probes = format_duration(criteria.probe_min_delta);
+  return probes == std::ssize(comparison.series)
+             ? in_probes
+             : fmt::format("{} (in probes, {})", format_duration(criteria.min_delta), in_probes);
+}
+
+std::string evidence_text(const SeriesComparison& series, const Criteria& criteria) {
+  const auto& match = series.match;
+  if (series.judgements.empty()) return {};
+  if (match.has_several_runs()) {
+    return fmt::format("{} against {}", match.old_runs.size(),
+                       counted(match.new_runs.size(), "run"));
+  }
+  const auto old_count = match.old_runs[0]->samples;
+  const auto new_count = match.new_runs[0]->samples;
+  if (criteria.paired) return counted(std::min(old_count, new_count), "pair");
+  if (old_count == 1 && new_count == 1)
+    return is_probe(series.kind().condition) ? "one process a side" : "single samples";
+  return fmt::format("{} against {}", old_count, counted(new_count, "sample"));
+}
+
+std::string probed_node(const SeriesSummary& run, const Comparison& comparison) {
+  return is_probe(run.kind->condition) && comparison.spans_nodes ? run.node() : "";
+}
+
+std::string new_failure_text(const SeriesComparison& series) {
+  const auto& loss = series.match.loss;
+  return loss && !series.new_failures ? loss_text(*loss) : failure_text(series.new_failures);
+}
+
+Paragraph comparison_headline(const Comparison& comparison) {
+  const auto answer = comparison.answer();
+  const auto [text, told] = answer_text(comparison);
+  Strings more;
+  if (answer == Answer::improvement && !comparison.is_settled()) {
+    auto doubt = largest_doubt(comparison, true);
+    if (comparison.is_first_run_slower()) doubt = "its first run is slower";
+    more.push_back(
+        fmt::format("But {}.", doubt.empty() ? "not everything could be judged" : doubt));
+  }
+  if (answer == Answer::same && !comparison.only_old.empty())
+    more.push_back(
+        fmt::format("That leaves out {} series with no partner.", comparison.only_old.size()));
+  more.insert(more.end(), {ready_change_text(comparison, told), changed_part_text(comparison),
+                           first_runs_text(comparison), passing_failures_text(comparison)});
+  const auto warnings = std::ranges::find(comparison.differences, findings_fact, &Difference::key);
+  if (warnings != comparison.differences.end())
+    more.push_back(fmt::format("The findings differ: {} before, {} now.", old_text(*warnings),
+                               new_text(*warnings)));
+  return Headline{.answer = text, .caveats = more, .is_bad = answer == Answer::regression}
+      .paragraph();
+}
+
+Strings caveats(const Comparison& comparison) {
+  auto texts = left_out_note(comparison.left_out);
+  std::set<std::string> said;
+  const auto say = [&](const std::string& text) {
+    if (said.insert(text).second) texts.push_back(text);
+  };
+  for (const auto& series : comparison.series) {
+    const auto& match = series.match;
+    if (series.judgements.empty()) continue;
+    const auto& old_run = match.old_runs.front();
+    const auto& new_run = match.new_runs.front();
+    if (!match.exact) {
+      say("Where a series had no exact partner, it is compared with the only candidate; see "
+          "what differs.");
+    }
+    if (old_run->node() != new_run->node()) {
+      say(fmt::format("This compares across machines: {} against {}.", old_run->node(),
+                      new_run->node()));
+    }
+    if (comparison.criteria.paired || !series.judgements.front().p_value) continue;
+    if (match.old_runs.size() == 1 && match.new_runs.size() == 1) {
+      say("With one record on each side, drift between runs cannot be seen, and a little is "
+          "assumed. Directories of several runs measure it.");
+    } else if (match.old_runs.size() == 1 || match.new_runs.size() == 1) {
+      say("One side has a single record, whose drift cannot be seen; it is taken to be like "
+          "the other side's.");
+    }
+  }
+  const auto say_unpaired = [&](const auto& groups, const std::string& side) {
+    for (const auto& group : groups)
+      texts.push_back(fmt::format("No partner, only in {}: {}.", side, listed(*group[0])));
+  };
+  say_unpaired(comparison.only_old, side_names(comparison.criteria)[0]);
+  say_unpaired(comparison.only_new, side_names(comparison.criteria)[1]);
+  return texts;
+}
+
+}  // namespace gpulife

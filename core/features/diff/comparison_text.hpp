@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "compare/comparison.hpp"
+#include "features/diff/advice.hpp"
+#include "features/diff/change_view.hpp"
+#include "support/text.hpp"
+
+// A comparison in words, for every format.
+namespace gpulife {
+
+// The answer in one sentence, and then what the reader must not miss beside it.
+Paragraph comparison_headline(const Comparison& comparison);
+
+// What failed on the new side, or has gone from it; empty if nothing did.
+std::string new_failure_text(const SeriesComparison& series);
+
+// What was set against what, on which evidence, and what had no partner.
+Strings caveats(const Comparison& comparison);
+
+// "2.00 ms", or what applies to the comparison's probes.
+std::string min_delta_text(const Comparison& comparison);
+
+// "7 against 8 samples", "3 against 3 runs" or "12 pairs"; empty if the series has no times.
+std::string evidence_text(const SeriesComparison& series, const Criteria& criteria);
+
+// The node of a probe's series, where the comparison spans several; otherwise empty.
+std::string probed_node(const SeriesSummary& run, const Comparison& comparison);
+
+}  // namespace gpulife

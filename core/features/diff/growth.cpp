@@ -1,0 +1,129 @@
+#include "features/diff/growth.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "findings/evidence.hpp"
+#include "findings/node_tuning.hpp"
+
+namespace gpulife {
+namespace {
+
+constexpr double least_share_of_growth = 0.1;
+constexpr std::size_t most_sinks_of_step = 4;
+
+// What stays of an entry across an update: its kind, name, library and request. The version in a
+// library's name, the names of files, and the size in a request's upper bits may all change.
+using SinkKey = std::tuple<std::string, std::string, std::string, std::uint64_t>;
+
+SinkKey sink_key(const ProfileEntry& entry) {
+  auto library = entry.where.substr(0, entry.where.find(".so"));
+  library.erase(library.find_last_not_of("0123456789.-") + 1);
+  const bool is_code = entry.kind != "call" && entry.kind != "wait";
+  return {entry.kind, entry.name, is_code ? library : "", entry.request & 0xffffU};
+}
+
+// The entries of one key on one side.
+struct SinkSum {
+  double seconds = 0;
+  double calls = 0;
+  std::map<std::string, double> by_text;
+
+  std::string text() const {
+    const auto most = std::ranges::max_element(by_text, {}, [](auto& each) { return each.second; });
+    return most->first + (most->second < 0.9 * seconds ? ", and others like it" : "");
+  }
+};
+
+// The profiled samples of the runs' records that reached the step.
+std::vector<const Sample*> profiled_samples(const SeriesSummaries& runs, Step step) {
+  std::vector<const Sample*> samples;
+  for (const auto* run : runs) {
+    for (const auto& series : run->record->whole->series) {
+      if (series.trial != trial_kind::attribution || !same_platform(series, *run->whole)) continue;
+      for (const auto& sample : series.samples) {
+        if (sample.counts() && seconds_of(sample, step)) samples.push_back(&sample);
+      }
+    }
+  }
+  return samples;
+}
+
+// As shares of the step's undisturbed time, like those that the doctor prints.
+std::map<SinkKey, SinkSum> sink_sums(const std::vector<const Sample*>& samples, Step step,
+                                     double step_seconds) {
+  double profiled = 0;
+  double explained = 0;
+  std::vector<const ProfileEntry*> entries;
+  for (const auto* sample : samples) {
+    profiled += *seconds_of(*sample, step);
+    for (const auto& entry : sample->profile) {
+      if (entry.step != name_of(step)) continue;
+      entries.push_back(&entry);
+      if (entry.kind != "other-thread") explained += entry.seconds;
+    }
+  }
+  const double scale = step_seconds / std::max({profiled, explained, 1e-9});
+  std::map<SinkKey, SinkSum> sums;
+  for (const auto* entry : entries) {
+    auto& sum = sums[sink_key(*entry)];
+    sum.seconds += entry->seconds * scale;
+    sum.calls += static_cast<double>(entry->calls) / static_cast<double>(samples.size());
+    sum.by_text[sink_text(*entry)] += entry->seconds * scale;
+  }
+  return sums;
+}
+
+StepGrowth growth_of_step(const Match& match, Step step, const Judgement& judgement) {
+  const auto old_samples = profiled_samples(match.old_runs, step);
+  const auto new_samples = profiled_samples(match.new_runs, step);
+  StepGrowth growth{step, &judgement, {}, !old_samples.empty(), !new_samples.empty()};
+  auto before = sink_sums(old_samples, step, judgement.old_seconds);
+  for (const auto& [key, now] : sink_sums(new_samples, step, judgement.new_seconds)) {
+    const SinkGrowth sink{now.text(),
+                          std::get<0>(key) == "other-thread",
+                          growth.old_is_profiled ? before[key].seconds : judgement.old_seconds,
+                          now.seconds,
+                          before[key].calls,
+                          now.calls};
+    if (sink.growth() >= least_share_of_growth * judgement.delta()) growth.sinks.push_back(sink);
+  }
+  std::ranges::sort(growth.sinks, std::greater<>(), &SinkGrowth::growth);
+  if (growth.sinks.size() > most_sinks_of_step) growth.sinks.resize(most_sinks_of_step);
+  return growth;
+}
+
+// The doctor takes so few samples of a very slow node that even a large change may get no verdict.
+bool has_grown(const Judgement& judgement) {
+  if (judgement.delta() <= 0) return false;
+  return judgement.verdict == Verdict::slower ||
+         (judgement.verdict == Verdict::inconclusive && judgement.is_comparable() &&
+          node_tuning::grown_step.is_exceeded(judgement.old_seconds, judgement.new_seconds));
+}
+
+}  // namespace
+
+std::vector<StepGrowth> growth_in(const SeriesComparison& series) {
+  const auto is_doctors = [](const SeriesSummary* run) {
+    return run->whole != nullptr && run->whole->trial == trial_kind::overview;
+  };
+  const auto& match = series.match;
+  if (!std::ranges::all_of(match.old_runs, is_doctors) ||
+      !std::ranges::all_of(match.new_runs, is_doctors))
+    return {};
+  std::vector<StepGrowth> steps;
+  for (const Step step : all_steps) {
+    if (step == Step::spawn || step == Step::exit) continue;  // The profiler sees neither.
+    const bool is_column = std::ranges::count(all_measures(), Measure(step)) == 0;
+    const auto* judgement =
+        judgement_of(series.judgements, is_column ? Measure(column_of(step)) : step);
+    if (judgement != nullptr && has_grown(*judgement))
+      steps.push_back(growth_of_step(match, step, *judgement));
+  }
+  std::ranges::sort(steps, std::greater<>(),
+                    [](const StepGrowth& each) { return each.judgement->delta(); });
+  return steps;
+}
+
+}  // namespace gpulife

@@ -1,0 +1,135 @@
+#include "features/diff/ticket_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "compare/summaries/run_facts.hpp"
+#include "features/diff/comparison_text.hpp"
+#include "record/text/series_text.hpp"
+#include "report/cells.hpp"
+
+namespace gpulife {
+namespace {
+
+Strings heading_parts(const SeriesComparison& series, const Comparison& comparison) {
+  const auto& kind = series.kind();
+  const auto& match = series.match;
+  // A table's row has nothing else to know it by.
+  const bool by_name = kind.from_table && kind.backend.empty() && !match.new_runs.empty();
+  Strings parts{by_name ? join(nodes_of({match.old_runs[0], match.new_runs[0]}), " to ")
+                        : probed_node(*series.match.old_runs[0], comparison),
+                series_name(SeriesKey{.backend = kind.backend, .platform = kind.platform}),
+                match.old_runs[0]->kind->device == kind.device ? kind.device : "",
+                device_count_text(kind)};
+  for (auto& label : work_labels(kind.condition)) parts.push_back(std::move(label));
+  parts.push_back(evidence_text(series, comparison.criteria));
+  return parts;
+}
+
+// The parts of this series' heading that every series has, or else the others.
+std::string chosen_parts(const SeriesComparison& series, const Comparison& comparison,
+                         bool shared) {
+  auto parts = heading_parts(series, comparison);
+  std::erase_if(parts, [&](const std::string& part) {
+    return shared != std::ranges::all_of(comparison.series, [&](const SeriesComparison& other) {
+             return contains(heading_parts(other, comparison), part);
+           });
+  });
+  return with_commas(parts);
+}
+
+Difference rounded(Difference change) {
+  for (auto* values : {&change.old_values, &change.new_values}) {
+    Strings distinct;
+    for (const auto& value : *values) add_once(distinct, rounded_value(change.key, value));
+    *values = distinct;
+  }
+  return change;
+}
+
+// Whether it says no more than the driver's change does, as the path of its library may.
+bool repeats_driver(const Difference& change, const Comparison& comparison) {
+  return std::ranges::any_of(comparison.differences, [&](const Difference& driver) {
+    if (driver.key != driver_fact || change.key == driver_fact || driver.is_unknown()) return false;
+    auto updated = change.old_values;
+    for (auto& value : updated)
+      value = replace_all(value, driver.old_values.back(), driver.new_values.back());
+    return updated == change.new_values;
+  });
+}
+
+// The facts that a vendor asks for first, in that order.
+const std::vector<FactKey>& system_facts() {
+  using enum FactScope;
+  static const std::vector<FactKey> keys{driver_fact,
+                                         {device, fact_key::persistence},
+                                         {device, "vbios"},
+                                         {node, "os"},
+                                         {node, fact_key::os_kernel},
+                                         {node, "cpu"},
+                                         {node, "architecture"},
+                                         {run, "tool_version"}};
+  return keys;
+}
+
+}  // namespace
+
+std::string ticket_heading(const SeriesComparison& series, const Comparison& comparison) {
+  const auto own = chosen_parts(series, comparison, false);
+  return own.empty() && comparison.series.size() > 1 ? "usual" : own;
+}
+
+List changed_facts(const Comparison& comparison) {
+  std::vector<std::pair<std::string, Strings>> titles_by_change;
+  for (const auto& difference : comparison.differences) {
+    const auto change = rounded(difference);
+    if (change.old_values == change.new_values || repeats_driver(change, comparison) ||
+        info_of(change.key).role == FactRole::names_node)
+      continue;
+    const auto said = [&](const Strings& values) {
+      const bool unknown = values == Strings{""} && !absence_tells(change.key);
+      return unknown ? "(not recorded)" : values_text(change.key, values);
+    };
+    const auto text = said(change.old_values) + " \u2192 " + said(change.new_values);
+    auto known = std::ranges::find(titles_by_change, text, [](auto& each) { return each.first; });
+    if (known == titles_by_change.end()) known = titles_by_change.insert(known, {text, {}});
+    add_once(known->second, short_fact_title(change.key));
+  }
+  const auto sides = side_names(comparison.criteria);
+  List list{.title = fmt::format("What changed ({} \u2192 {})", sides[0], sides[1])};
+  for (const auto& [text, titles] : titles_by_change)
+    list.items.push_back({join(titles, ", ") + ": " + text});
+  if (list.items.empty()) list.items.push_back({"No recorded version or setting changed."});
+  return list;
+}
+
+List unchanged_facts(const Comparison& comparison) {
+  std::map<FactKey, std::set<std::string>> values;
+  for (const auto& series : comparison.series) {
+    for (const auto* run : series.match.old_runs) {
+      for (const auto* each : run->facts) values[each->key].insert(each->value);
+    }
+  }
+  for (const auto& difference : comparison.differences) {
+    for (const auto& value : difference.old_values) values[difference.key].erase(value);
+  }
+  List list{.title = "On both sides"};
+  const auto add = [&](const std::string& title, const std::string& text) {
+    if (!text.empty()) list.items.push_back({title + ": " + text});
+  };
+  if (!comparison.series.empty())
+    add("measured", chosen_parts(comparison.series[0], comparison, true));
+  for (const auto& key : system_facts())
+    add(short_fact_title(key), join(Strings(values[key].begin(), values[key].end()), "; "));
+  Strings variables;
+  for (const auto& [key, seen] : values) {
+    if (key.scope == FactScope::variable && seen.size() == 1)
+      variables.push_back(key.name + "=" + *seen.begin());
+  }
+  add("variables", join(variables, " "));
+  return list;
+}
+
+}  // namespace gpulife

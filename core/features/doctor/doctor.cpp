@@ -1,0 +1,322 @@
+#include "features/doctor/doctor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compare/paired_sampling.hpp"
+#include "features/doctor/rules/doctor_rules.hpp"
+#include "features/doctor/what_ifs.hpp"
+#include "features/probe/public.hpp"
+#include "findings/diagnosis.hpp"
+#include "findings/evidence.hpp"
+#include "findings/node_tuning.hpp"
+#include "findings/vendor.hpp"
+#include "measure/budget.hpp"
+#include "record/note_kind.hpp"
+#include "record/text/series_text.hpp"
+#include "support/bisection.hpp"
+
+namespace gpulife {
+namespace {
+
+const NoteKind attribution_skipped{
+    "attribution-skipped",
+    "Skipped for lack of time: where the time goes in {}. Raise --budget.",
+    {Privacy::harmless},
+    NoteKind::Coverage::gap};
+const NoteKind what_if_skipped{"what-if-skipped",
+                               "Skipped for lack of time: {} with {}. Raise --budget.",
+                               {Privacy::harmless, Privacy::message},
+                               NoteKind::Coverage::gap};
+
+class DoctorRun {
+ public:
+  DoctorRun(Executor& executor, TableRequest request, std::optional<double> budget)
+      : executor_(executor),
+        request_(std::move(request)),
+        given_budget_(budget),
+        budget_(budget.value_or(node_tuning::usual_budget), executor.now()) {
+    request_.workload.condition.hide = false;
+  }
+
+  Record run(bool deep) && {
+    survey();
+    look();
+    // The monitors come after the first samples, which they could warm, and before the choice of
+    // trials.
+    record_ = record_of(executor_, record_kind::doctor, survey_, plan_, request_.workload.timeout);
+    targets_ = select_targets(survey_, request_.selection);
+    record_.settings = executor_.caller_problems();
+    if (request_.selection.device_type == "cpu") record_.settings[setting_key::cpu_wanted] = "yes";
+    for (auto& note : unchecked_notes(record_)) record_.notes.push_back(std::move(note));
+    if (!works_without_a_layer()) {
+      for (const auto& backend : survey_) look_for_sick_gpu(backend);
+    }
+    const auto working = working_platforms();
+    const auto sound = sound_targets();
+    const auto what_ifs = choose_what_ifs(working, record_.node, request_.workload);
+    attribute(working);
+    try_what_ifs(working, what_ifs);
+    narrow_down_variables(working, what_ifs);
+    if (deep)
+      add_short_probes(executor_, sound, request_,
+                       given_budget_.value_or(node_tuning::usual_budget), record_);
+    record_.interrupted = executor_.stop_requested();
+    record_.findings = diagnose(Evidence(record_), doctor_rules());
+    return std::move(record_);
+  }
+
+ private:
+  double seconds_left() const { return budget_.left(executor_.now()); }
+
+  void survey() {
+    survey_ = survey_for(executor_, request_);
+    for (auto& backend : survey_) {
+      const auto& drivers = backend.inventory.drivers;
+      const bool worth_it = drivers.size() > 1 || (!drivers.empty() && !drivers[0].problem.empty());
+      if (worth_it && backend.isolation.empty())
+        survey_drivers_alone(executor_, backend, request_.workload.timeout);
+    }
+    targets_ = select_targets(survey_, request_.selection);
+  }
+
+  bool is_first_on_its_gpus(const Target& target) const {
+    const auto& device = target.devices[0];
+    const auto first = std::ranges::find_if(targets_.usable, [&](const Target& other) {
+      return &other == &target || (!device.pci.empty() &&
+                                   std::ranges::count(other.devices, device.pci, &Device::pci) > 0);
+    });
+    return &*first == &target;
+  }
+
+  // Each GPU is tried alone whatever the budget: a sick one is the finding that matters most.
+  void look() {
+    for (const auto& target : targets_.usable)
+      plan_.trials.push_back(doctor_trial(target, 0, request_.workload, trial_kind::overview));
+    run_experiment(plan_.trials, executor_,
+                   TableSampling({node_tuning::first_look_samples,
+                                  budget_.share(node_tuning::first_look_shares).seconds()}));
+    double slowest = 0;
+    for (const auto& trial : plan_.trials)
+      slowest = std::max(slowest, median_of(trial.series, Column::total).value_or(0));
+
+    auto hidden = request_.workload;
+    hidden.condition.hide = true;
+    Trials alone;
+    for (const auto& target : targets_.usable) {
+      if (target.devices.size() < 2 || target.devices[0].is_cpu() || !is_first_on_its_gpus(target))
+        continue;
+      for (std::size_t i = 0; i < target.devices.size(); ++i)
+        alone.push_back(doctor_trial(target, i, hidden, trial_kind::gpu_alone));
+    }
+    run_experiment(alone, executor_, TableSampling({1, budget_.seconds()}));
+    drop_skipped(alone, plan_.notes);
+    plan_.trials.insert(plan_.trials.end(), alone.begin(), alone.end());
+    for (auto& series : targets_.failed) {
+      series.trial = trial_kind::overview;
+      plan_.trials.push_back({.series = series});
+    }
+    if (given_budget_) return;
+    double seconds = std::clamp(node_tuning::samples_in_usual_budget * slowest,
+                                node_tuning::usual_budget, node_tuning::longest_budget);
+    for (const auto& trial : plan_.trials) {
+      if (status_of(trial.series) == status::timeout) seconds += request_.workload.timeout;
+    }
+    budget_ = budget_.changed_to(seconds);
+  }
+
+  // A layer is to blame only if the failure goes without it, and then comes back with it.
+  bool works_without_a_layer() {
+    const auto last_worked = [&] { return status_of(record_.series.back()) == status::ok; };
+    for (auto& plan :
+         retries_without_layers(record_, survey_, targets_.usable, request_.workload)) {
+      sample_into_record({plan.trial}, FixedRuns(2));
+      if (!last_worked()) continue;
+      sample_into_record({plan.baseline}, FixedRuns(1));
+      return true;
+    }
+    return false;
+  }
+
+  // One sick GPU can stop discovery for all, leaving no list of devices; so go by their numbers.
+  void look_for_sick_gpu(const SurveyedBackend& backend) {
+    const auto& inventory = backend.inventory;
+    const auto variable = fact(inventory.facts, fact_key::visibility_variable);
+    const auto failure = inventory.survey.failure.value_or(Failure());
+    const bool gpu_may_be_at_fault =
+        is_broken(inventory.survey) && failure.step == name_of(Step::discovery) &&
+        (failure.error_class.empty() || failure.error_class == error_class::fault ||
+         failure.error_class == error_class::out_of_memory);
+    auto tokens = split_list(fact(record_.node.environment, variable));
+    if (!record_.node.environment.contains(variable)) {
+      for (int i = 0; i < gpus_on_node(record_.node, inventory.name); ++i)
+        tokens.push_back(std::to_string(i));
+    }
+    if (variable.empty() || !gpu_may_be_at_fault || tokens.size() < 2) return;
+    Trials trials;
+    for (const auto& token : tokens) {
+      const EnvironmentChanges only{{variable, token}};
+      const auto setting = fmt::format("{}={}", variable, token);
+      trials.push_back({.series = {.backend = inventory.name,
+                                   .condition = {.workload = "discovery", .environment = only},
+                                   .trial = trial_kind::gpu_alone,
+                                   .facts = {{fact_key::visible_alone_by, setting}}},
+                        .invocation = {.job = {.task = task::survey, .plugin = backend.plugin},
+                                       .environment = only,
+                                       .timeout = request_.workload.timeout},
+                        .activity = "Discovery with " + setting,
+                        .warms_up = false});
+    }
+    sample_into_record(std::move(trials), FixedRuns(1));
+  }
+
+  void sample_into_record(Trials trials, StoppingRule&& rule) {
+    run_experiment(trials, executor_, rule);
+    const bool paired = std::ranges::any_of(
+        trials, [](const Trial& trial) { return trial.series.paired_with.has_value(); });
+    if (paired) {
+      note_skipped(trials, record_.notes);
+    } else {
+      drop_skipped(trials, record_.notes);
+    }
+    const auto offset = record_.series.size();
+    for (auto& trial : trials) {
+      if (trial.series.paired_with) *trial.series.paired_with += offset;
+      record_.series.push_back(std::move(trial.series));
+    }
+  }
+
+  std::vector<WorkingPlatform> working_platforms() const {
+    std::vector<WorkingPlatform> working;
+    for (std::size_t i = 0; i < targets_.usable.size(); ++i) {
+      const auto& target = targets_.usable[i];
+      if (status_of(record_.series[i]) != status::ok) continue;
+      WorkingPlatform subject{target, record_.series[i], {}, is_first_on_its_gpus(target)};
+      for (const auto& series : record_.series) {
+        const bool its_own =
+            series.trial == trial_kind::gpu_alone && same_platform(series, subject.overview);
+        if (its_own && subject.devices_alone.size() < target.devices.size())
+          subject.devices_alone.push_back(&series);
+      }
+      working.push_back(std::move(subject));
+    }
+    return working;
+  }
+
+  // A device that has already failed would only fail the probes too, at the cost of their deadline.
+  std::vector<Target> sound_targets() const {
+    auto targets = targets_.usable;
+    for (auto& target : targets) {
+      std::erase_if(target.devices, [&](const Device& device) {
+        return std::ranges::any_of(record_.series, [&](const Series& series) {
+          return first_failure(series) != nullptr && !series.devices.empty() &&
+                 series.devices[0].index == device.index && series.devices[0].name == device.name;
+        });
+      });
+    }
+    return targets;
+  }
+
+  void attribute(const std::vector<WorkingPlatform>& working) {
+    for (const auto& subject : working) {
+      if (attribute_slow_steps(subject.overview, {}).empty()) continue;
+      const double cost = median_of(subject.overview, Column::total).value_or(0);
+      if (cost > seconds_left()) {
+        record_.notes.push_back(attribution_skipped(series_name(subject.overview)));
+        continue;
+      }
+      auto trial = doctor_trial(subject.target, 0, request_.workload, trial_kind::attribution);
+      trial.series.condition.workload = "profiled";
+      trial.invocation.profiled = true;
+      trial.activity = "Profiling " + series_name(trial.series);
+      trial.warms_up = false;  // The first look has done that.
+      const double seconds = budget_.share(node_tuning::profile_shares, executor_.now()).seconds();
+      const double runs = std::min(node_tuning::profile_seconds, seconds) / cost;
+      sample_into_record(
+          {trial},
+          FixedRuns(static_cast<int>(std::clamp(runs, 1.0, node_tuning::most_profiled_samples))));
+    }
+  }
+
+  // As many as can reach the first look, in their order of priority.
+  Trials affordable_trials(const std::vector<WorkingPlatform>& working,
+                           std::vector<WhatIfPlan> plans) {
+    Trials trials;
+    double round_cost = 0;
+    for (auto& plan : plans) {
+      const auto subject = std::ranges::find_if(working, [&](const WorkingPlatform& each) {
+        return same_platform(each.overview, plan.baseline.series);
+      });
+      const auto known = std::ranges::find(trials, plan.baseline.series, &Trial::series);
+      const double cost = median_of(subject->overview, Column::total).value_or(0) *
+                          (plan.relative_cost + (known == trials.end() ? 1 : 0));
+      if ((round_cost + cost) * static_cast<double>(node_tuning::looks[0] + 1) > seconds_left()) {
+        record_.notes.push_back(what_if_skipped(backend_title(plan.trial.series.backend),
+                                                what_if_title(plan.trial.series)));
+        continue;
+      }
+      round_cost += cost;
+      plan.trial.series.paired_with = static_cast<std::size_t>(known - trials.begin());
+      if (known == trials.end()) trials.push_back(std::move(plan.baseline));
+      trials.push_back(std::move(plan.trial));
+    }
+    return trials;
+  }
+
+  void try_what_ifs(const std::vector<WorkingPlatform>& working, std::vector<WhatIfPlan> plans) {
+    auto trials = affordable_trials(working, std::move(plans));
+    PairedSampling rule(trials, paired_criteria(),
+                        {{node_tuning::looks.begin(), node_tuning::looks.end()}, seconds_left()});
+    record_.settings.merge(settings_of(rule.criteria()));
+    sample_into_record(std::move(trials), std::move(rule));
+  }
+
+  // Of several variables that were removed together, only the guilty ones are to be blamed.
+  void narrow_down_variables(const std::vector<WorkingPlatform>& working,
+                             const std::vector<WhatIfPlan>& plans) {
+    for (const auto& group : plans) {
+      if (group.trial.series.trial != trial_kind::without_variables) continue;
+      const auto helps = [&](const Strings& names) {
+        auto plan = group;
+        auto& removed = plan.trial.series.condition.environment;
+        for (const auto& change : group.trial.series.condition.environment) {
+          if (contains(names, change.first)) continue;
+          removed.erase(change.first);
+          plan.trial.invocation.environment.erase(change.first);
+        }
+        const auto is_this = [&](const Series& series) {
+          return series.condition == plan.trial.series.condition &&
+                 same_platform(series, plan.trial.series);
+        };
+        if (std::ranges::none_of(record_.series, is_this)) try_what_ifs(working, {plan});
+        const Evidence evidence(record_);
+        return std::ranges::any_of(
+            evidence.what_ifs(trial_kind::without_variables),
+            [&](auto* each) { return is_this(*each->series) && each->helps(); });
+      };
+      Strings names;
+      for (const auto& change : group.trial.series.condition.environment)
+        names.push_back(change.first);
+      narrow_down(names, helps);
+    }
+  }
+
+  Executor& executor_;
+  TableRequest request_;
+  std::optional<double> given_budget_;
+  Budget budget_;
+  Survey survey_;
+  Targets targets_;
+  Plan plan_;
+  Record record_;
+};
+
+}  // namespace
+
+Record run_doctor(Executor& executor, TableRequest request, std::optional<double> budget,
+                  bool deep) {
+  return DoctorRun(executor, std::move(request), budget).run(deep);
+}
+
+}  // namespace gpulife

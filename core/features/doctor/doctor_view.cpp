@@ -1,0 +1,177 @@
+#include "features/doctor/doctor_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "features/doctor/rules/doctor_rules.hpp"
+#include "features/probe/public.hpp"
+#include "features/run/public.hpp"
+#include "record/json/record_json.hpp"
+#include "record/note_kind.hpp"
+#include "record/text/series_text.hpp"
+#include "report/findings_view.hpp"
+#include "support/units.hpp"
+
+namespace gpulife {
+namespace {
+
+Row sink_row(const std::string& what, double seconds, double whole, Tone tone = Tone::plain) {
+  return {.cells = {{""},
+                    {format_duration(seconds), "", tone},
+                    {format_percent(seconds / whole), "", tone},
+                    {what, "", tone}}};
+}
+
+void add_step_rows(const StepAttribution& step, Table& table) {
+  table.rows.push_back(
+      {.cells = {{std::string(name_of(step.step))},
+                 {format_duration(step.seconds)},
+                 {""},
+                 {fmt::format("user {}, system {}, waiting {}", format_duration(step.shares.user),
+                              format_duration(step.shares.system),
+                              format_duration(step.shares.waiting))}}});
+  if (step.step == Step::exit) {
+    table.rows.push_back(sink_row("exit handlers and the kernel's teardown, which cannot be split",
+                                  step.seconds, step.seconds, Tone::faint));
+    return;
+  }
+  for (const auto& sink : step.sinks)
+    table.rows.push_back(sink_row(sink.what, sink.seconds, step.seconds));
+  if (step.unexplained >= 0.0005 * step.seconds)
+    table.rows.push_back(sink_row("not explained", step.unexplained, step.seconds, Tone::faint));
+  for (const auto& sink : step.background) {
+    table.rows.push_back({.cells = {{""},
+                                    {format_duration(sink.seconds)},
+                                    {""},
+                                    {"meanwhile on other threads: " + sink.what}}});
+  }
+}
+
+Table attribution_table(const Evidence& evidence) {
+  Table table{.group_heading = "Where",
+              .headings = {{"Step", false}, {"Time"}, {"Share"}, {"Spent in", false}}};
+  for (const auto* overview : evidence.measured()) {
+    const auto first = table.rows.size();
+    for (const auto& step : evidence.attribution_of(*overview)) add_step_rows(step, table);
+    for (auto i = first; i < table.rows.size(); ++i)
+      table.rows[i].group = "Where the time goes: " + series_name(*overview);
+  }
+  return table;
+}
+
+Strings gpus_alone(const Record& record) {
+  Strings results;
+  for (const auto& series : record.series) {
+    if (series.trial != trial_kind::gpu_alone) continue;
+    const auto total = median_of(series, Column::total);
+    if (series.devices.empty()) {
+      results.push_back(fact(series.facts, fact_key::visible_alone_by) + " " + status_of(series));
+    } else {
+      const bool timed = total && first_failure(series) == nullptr;
+      results.push_back(device_title(series.devices[0]) + " " +
+                        (timed ? format_duration(*total) : status_of(series)));
+    }
+  }
+  return results;
+}
+
+Strings drivers_alone(const Record& record) {
+  Strings results;
+  for (const auto& backend : record.backends) {
+    for (const auto& driver : backend.drivers) {
+      if (!driver.alone) continue;
+      const auto seconds = seconds_of(*driver.alone, Step::discovery);
+      results.push_back(driver.name + " " +
+                        (seconds ? format_duration(*seconds) : driver.alone->status));
+    }
+  }
+  return results;
+}
+
+List trials_list(const Evidence& evidence) {
+  List list{.title = "Trials"};
+  const auto add_results = [&](const std::string& lead, const Strings& results) {
+    if (!results.empty()) list.items.push_back({lead + join(results, ", ") + "."});
+  };
+  add_results("Each GPU alone: ", gpus_alone(evidence.record()));
+  add_results("Discovery with each driver alone: ", drivers_alone(evidence.record()));
+  for (const auto& series : evidence.record().series) {
+    if (!leaves_something_out(series.trial) || series.paired_with) continue;
+    list.items.push_back({fmt::format("{} with {}: {}.", backend_title(series.backend),
+                                      what_if_title(series), status_of(series))});
+  }
+  for (const auto& what_if : evidence.what_ifs()) list.items.push_back({what_if.outcome_text()});
+  for (const auto& text : probe_omissions(evidence.record())) list.items.push_back({text});
+  for (const auto& note : evidence.record().notes) list.items.push_back({text_of(note)});
+  return list;
+}
+
+Document doctor_view(const Record& record, bool steps) {
+  Document document{doctor_headline(record)};
+  append(document, findings_view(record));
+  append(document, lifecycle_section({&record, 1}, steps));
+  const Evidence evidence(record);
+  document.emplace_back(attribution_table(evidence));
+  append(document, probe_sections(record));
+  document.emplace_back(trials_list(evidence));
+  return document;
+}
+
+Rows finding_rows(const Record& record) {
+  Rows rows{{"machine", "id", "severity", "confirmed", "seconds_lost", "summary", "evidence", "fix",
+             "needs_root", "cost"}};
+  for (const auto& finding : record.findings) {
+    rows.cells.push_back({record.node.name, finding.id, finding.severity,
+                          finding.confirmed ? "true" : "false", number_cell(finding.seconds_lost),
+                          finding.summary, join(finding.evidence, " "), whole_fix(finding),
+                          finding.needs_root ? "true" : "false", finding.cost});
+  }
+  return rows;
+}
+
+// "only 1 of 4 GPUs was tried"; empty if every GPU that an API listed gave a sample through some
+// API.
+std::string untried_gpus(const Record& record) {
+  const auto identity = [](const Device& gpu) {
+    if (!gpu.pci.empty() && !gpu.facts.contains("partition")) return gpu.pci;
+    return gpu.uuid.empty() ? fmt::format("{} {}", gpu.name, gpu.index) : gpu.uuid;
+  };
+  Strings listed;
+  for (const auto& backend : record.backends) {
+    for (const auto& platform : backend.platforms) {
+      for (const auto& device : platform.devices) {
+        if (!device.is_cpu()) add_once(listed, identity(device));
+      }
+    }
+  }
+  auto untried = listed;
+  for (const auto& series : record.series) {
+    for (const auto& device : series.devices) {
+      if (std::ranges::any_of(series.samples, &Sample::ok)) std::erase(untried, identity(device));
+    }
+  }
+  if (untried.empty()) return {};
+  return fmt::format("{} of {} {} not tried", untried.size(), counted(listed.size(), "GPU"),
+                     untried.size() == 1 ? "was" : "were");
+}
+
+}  // namespace
+
+Paragraph doctor_headline(const Record& record) {
+  const bool has_spikes = std::ranges::count(record.findings, start_spikes_id, &Finding::id) > 0;
+  return findings_headline(
+      record,
+      {record.settings.contains(setting_key::cpu_wanted) ? "" : untried_gpus(record),
+       probe_reservation(record), has_spikes ? "some starts took far longer than the rest" : ""});
+}
+
+Report doctor_report(const Record& record, const Layout& layout) {
+  return {.document = [&, layout] { return doctor_view(record, layout.steps); },
+          .rows = [&] { return finding_rows(record); },
+          .json = [&] { return to_json(record); },
+          .answer = [&] { return Document{List{"Notes"}.add(texts_of(record.notes))}; },
+          .parts_with_answer = {Part::document, Part::json}};
+}
+
+}  // namespace gpulife

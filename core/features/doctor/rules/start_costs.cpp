@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "features/doctor/rules/doctor_rules.hpp"
+#include "findings/node_tuning.hpp"
+#include "findings/vendor.hpp"
+#include "support/units.hpp"
+
+namespace gpulife {
+namespace {
+
+FindingDrafts environment_slow(const Evidence& evidence) {
+  auto helpful = evidence.what_ifs(trial_kind::without_variables);
+  std::erase_if(helpful, [](const WhatIf* each) { return !each->helps(); });
+  if (helpful.empty()) return {};
+  const auto* trial = std::ranges::min(helpful, {}, [](const WhatIf* each) {
+    return std::pair(each->series->condition.environment.size(), -each->gain());
+  });
+  const bool costly = trial->gains(node_tuning::costly_setting);
+  Fix fix{.sentence = "Run without it.", .cost = "Whatever it was set for."};
+  Strings settings;
+  for (const auto& change : trial->series->condition.environment) {
+    fix.commands.push_back(unset_command(change.first));
+    settings.push_back(change.first + "=" + evidence.variable(change.first).value_or(""));
+  }
+  if (settings.size() > node_tuning::most_variables_acting_together)
+    fix = {"Raise --budget, so that the doctor can find out which of them it is."};
+  return tested_by(trial,
+                   {.severity = costly ? severity::warning : severity::info,
+                    .summary = fmt::format("{} slows every start.", spoken_list(settings, "or")),
+                    .fix = fix});
+}
+
+FindingDrafts preload_slow(const Evidence& evidence) {
+  return slowed_by_layer(evidence, trial_kind::without_preload);
+}
+
+// Every driver spends something on each visible GPU; only a large cost is a fault.
+FindingDrafts scales_with_gpus(const Evidence& evidence) {
+  const auto* trial = evidence.best_what_if(trial_kind::one_visible);
+  if (trial == nullptr || !trial->helps()) return {};
+  const int others =
+      std::max(1, trial->baseline->samples.front().worker.visible_devices.value_or(0) - 1);
+  const double per_gpu = trial->gain() / others;
+  Fix fix{.sentence = "Show each job only the GPUs that it uses.",
+          .cost = "The job cannot reach the hidden GPUs, not even peer to peer."};
+  if (const auto setting = split(fact(trial->series->facts, fact_key::visible_alone_by), '=');
+      setting.size() == 2)
+    fix.commands = {export_command(setting[0], setting[1])};
+  return tested_by(
+      trial,
+      {.severity = per_gpu >= node_tuning::unhealthy_seconds_per_gpu && gpu_slow(evidence).empty()
+                       ? severity::warning
+                       : severity::info,
+       .summary = fmt::format("Each visible device costs {} at every start, used or not.",
+                              format_duration(per_gpu)),
+       .fix = fix});
+}
+
+FindingDrafts keep_gpu_open(const Evidence& evidence) {
+  const auto* trial = evidence.best_what_if(trial_kind::held_open);
+  const auto persistence =
+      trial == nullptr ? "" : device_fact(*trial->baseline, fact_key::persistence);
+  if (trial == nullptr || !trial->helps() || persistence == "off") return {};
+  Fix fix{"For many short jobs, keep one idle process that has listed the GPUs."};
+  if (!holding_backend(*trial->baseline).empty()) {
+    fix = {.sentence = "For many short programs, keep the driver started around the job's script.",
+           .commands = {"gpulife hold -- ./job.sh"},
+           .cost = "A few MiB of GPU memory. The GPU cannot be reset meanwhile."};
+  }
+  return tested_by(
+      trial, {.summary = "Programs start and end sooner while another process has the GPU open.",
+              .evidence = {persistence == "on" ? "Persistence mode is already on." : ""},
+              .fix = fix});
+}
+
+FindingDrafts startup_serialised(const Evidence& evidence) {
+  const auto* trial = evidence.best_what_if(trial_kind::processes);
+  if (trial == nullptr) return {};
+  const double alone = trial->baseline_total();
+  if (!node_tuning::queued_start.is_exceeded(alone, alone - trial->gain())) return {};
+  const double each = -trial->gain() / (trial->series->condition.processes - 1);
+  return {{.confirmed = true,
+           .summary = fmt::format(
+               "Processes that start together queue up: each further one adds about {}.",
+               format_duration(each)),
+           .evidence = {trial->outcome_text()},
+           .fix = {.sentence = "Where many ranks share a GPU, start fewer processes with more "
+                               "threads, or keep them alive between tasks.",
+                   .cost = "A change to the application."}}};
+}
+
+}  // namespace
+
+// One sample each is only a suspicion, and a reason to speak only if the gap is gross.
+FindingDrafts gpu_slow(const Evidence& evidence) {
+  const auto alone = evidence.measured(trial_kind::gpu_alone);
+  const auto peers = most_unequal_peers(alone);
+  if (!peers || alone[peers->slow]->devices.empty()) return {};
+  const auto& slow = *alone[peers->slow];
+  const double slow_total = median_of(slow, Column::total).value_or(0);
+  const auto* trial = evidence.best_what_if(trial_kind::healthy_peer);
+  const bool decided = trial != nullptr && (trial->helps() || trial->proves_no_gain());
+  const bool matters = decided ? trial->gains(node_tuning::slow_gpu)
+                               : is_costly(node_tuning::grossly_slow_gpu, peers->gap, slow_total);
+  if (!matters) return {};
+  return tested_by(
+      trial,
+      {.severity = severity::warning,
+       .summary = fmt::format("{} is much slower to start and stop than another of the same model.",
+                              device_title(slow.devices[0])),
+       .evidence = {fmt::format("Alone it takes {}, and the other {}.", format_duration(slow_total),
+                                format_duration(slow_total - peers->gap))},
+       .fix = with_vendor_fix(
+           {"Keep jobs off it. Read the kernel's log, and compare the two GPUs' settings.",
+            {"dmesg"},
+            as_root},
+           FixTopic::compare_gpus, slow)});
+}
+
+Rules start_cost_rules() {
+  return {{"environment-slow", scope::doctor, environment_slow},
+          {"preload-slow", scope::doctor, preload_slow},
+          {"gpu-slow", scope::doctor, gpu_slow},
+          {"scales-with-gpus", scope::doctor, scales_with_gpus},
+          {"keep-gpu-open", scope::doctor, keep_gpu_open},
+          {"startup-serialised", scope::doctor, startup_serialised}};
+}
+
+}  // namespace gpulife

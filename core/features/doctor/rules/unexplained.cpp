@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "features/doctor/rules/doctor_rules.hpp"
+#include "findings/layers.hpp"
+#include "findings/node_tuning.hpp"
+#include "record/text/series_text.hpp"
+#include "support/units.hpp"
+
+namespace gpulife {
+namespace {
+
+// What is left of those columns after the best remedy that another finding already gives.
+double left_after_remedies(const Evidence& evidence, const Series& overview,
+                           std::initializer_list<Column> columns) {
+  double least = median_sum(overview, columns);
+  const auto alone = evidence.measured(trial_kind::gpu_alone);
+  if (const auto peers = most_unequal_peers(alone); peers && !gpu_slow(evidence).empty()) {
+    least = std::min(least, median_sum(*alone[peers->peer], columns));
+  }
+  for (const auto& trial : evidence.what_ifs()) {
+    const bool on_same_gpu = !overview.devices.empty() && !trial.baseline->devices.empty() &&
+                             !overview.devices[0].pci.empty() &&
+                             overview.devices[0].pci == trial.baseline->devices[0].pci;
+    // A setting that is added can save time on any node, so it explains nothing, unless it is there
+    // to go without something.
+    const bool adds_a_setting =
+        !leaves_something_out(trial.series->trial) &&
+        std::ranges::any_of(trial.series->condition.environment,
+                            [](const auto& change) { return change.second.has_value(); });
+    const bool holds_warm_gpu =
+        trial.series->trial == trial_kind::held_open &&
+        (device_fact(overview, fact_key::persistence) != "off" || trial.proves_no_gain());
+    const bool only_a_gain = adds_a_setting || holds_warm_gpu;
+    if (only_a_gain || !(on_same_gpu || same_platform(*trial.series, overview))) continue;
+    // A trial cut short proves nothing, but neither is the cause then unknown.
+    const double saved = median_sum(*trial.baseline, columns) - median_sum(*trial.series, columns);
+    if (!trial.judgements.empty()) least = std::min(least, median_sum(overview, columns) - saved);
+  }
+  return least;
+}
+
+FindingDrafts slow_in(const Evidence& evidence, std::initializer_list<Column> columns,
+                      FindingDraft found) {
+  const auto left = [&](const Series* series) {
+    return left_after_remedies(evidence, *series, columns);
+  };
+  const auto measured = evidence.measured();
+  const auto slowest = std::ranges::max_element(measured, {}, left);
+  if (slowest == measured.end() || left(*slowest) < node_tuning::slow_start_seconds) return {};
+  for (const auto& step : evidence.attribution_of(**slowest)) {
+    if (std::ranges::count(columns, column_of(step.step)) == 0 ||
+        step.seconds < node_tuning::named_step_seconds)
+      continue;
+    found.steps.push_back(step.step);
+    found.evidence.push_back(fmt::format(
+        "{}'s {} takes {}{}.", backend_title((*slowest)->backend), name_of(step.step),
+        format_duration(step.seconds),
+        step.sinks.empty()
+            ? ""
+            : fmt::format(", {} of it {}", format_percent(step.sinks[0].seconds / step.seconds),
+                          step.sinks[0].what)));
+  }
+  found.severity = severity::warning;
+  found.seconds_lost = left(*slowest);
+  found.evidence.push_back(pollers_text(evidence));
+  found.fix = {
+      "Compare another driver version or another node of this kind, and send the vendor a report.",
+      {report_command}};
+  return {found};
+}
+
+FindingDrafts slow_unknown(const Evidence& evidence) {
+  return slow_in(
+      evidence,
+      {Column::setup, Column::compilation, Column::kernel, Column::buffer, Column::launch},
+      {.summary = "Start-up is slow, and no trial has shown why."});
+}
+
+FindingDrafts teardown_slow(const Evidence& evidence) {
+  return slow_in(
+      evidence, {Column::cleanup, Column::exit},
+      {.summary = "Programs linger after their work is done, and no trial explains it."});
+}
+
+// Medians hide a start that now and then takes far longer.
+FindingDrafts start_spikes(const Evidence& evidence) {
+  FindingDraft found{
+      .confirmed = true,
+      .summary = "Now and then a start takes far longer than usual, and no trial has shown why.",
+      .fix = {"Look for other work on the node at such times, such as a program that polls the "
+              "GPU. Many samples show how often it happens.",
+              {"gpulife run --runs 100 --steps"}}};
+  for (const auto& series : evidence.record().series) {
+    const auto totals = values_of(series, Column::total);
+    if (totals.size() < node_tuning::least_samples_for_spike || is_probe(series) ||
+        series.trial == trial_kind::attribution)
+      continue;
+    const double usual = median(totals);
+    const double worst = std::ranges::max(totals);
+    if (!node_tuning::start_spike.is_exceeded(usual, worst)) continue;
+    if (node_tuning::serious_start_spike.is_exceeded(usual, worst))
+      found.severity = severity::warning;
+    found.evidence.push_back(fmt::format(
+        "{}: the worst of {} starts took {}, and the usual one {}.", series_name(series),
+        totals.size(), format_duration(worst), format_duration(usual)));
+  }
+  if (!found.evidence.empty()) found.evidence.push_back(pollers_text(evidence));
+  return if_evident(found);
+}
+
+}  // namespace
+
+Rules unexplained_rules() {
+  return {{"slow-unknown", scope::doctor | scope::symptom, slow_unknown},
+          {"teardown-slow", scope::doctor | scope::symptom, teardown_slow},
+          {start_spikes_id, scope::doctor, start_spikes}};
+}
+
+}  // namespace gpulife

@@ -1,0 +1,239 @@
+#include "features/faster/program_doctor.hpp"
+
+#include <fmt/core.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "features/faster/faster_tuning.hpp"
+#include "features/faster/remedy_search.hpp"
+#include "features/faster/remedy_trials.hpp"
+#include "features/trace/public.hpp"
+#include "findings/remedies/remedy_table.hpp"
+#include "linux/file_systems.hpp"
+#include "linux/resources.hpp"
+#include "measure/node/launcher.hpp"
+#include "measure/node/node_facts.hpp"
+#include "measure/plan.hpp"
+#include "record/note_kind.hpp"
+#include "record/text/failure_text.hpp"
+
+namespace gpulife {
+namespace {
+
+const NoteKind only_first_run_traced{
+    "only-first-run-traced",
+    "Only the first run was traced. It may have filled caches that make later runs quicker."};
+const NoteKind no_driver_call{"no-driver-call", "No call of a GPU driver was seen."};
+const NoteKind devices_not_listed{"devices-not-listed",
+                                  "Some remedies need a list of the devices, which failed: {}.",
+                                  {Privacy::message}};
+
+// The tracer knows a platform by its name, and a device by its number only where that is the API's.
+void add_listed_facts(const Backend& backend, Series& process) {
+  const bool is_single = api_named(backend.name).single_platform;
+  for (const auto& platform : backend.platforms) {
+    if (!process.backend.starts_with(backend.name) ||
+        (!is_single && platform.name != process.platform))
+      continue;
+    process.facts.insert(platform.facts.begin(), platform.facts.end());
+    process.facts.insert(backend.facts.begin(), backend.facts.end());
+    for (auto& device : process.devices) {
+      const auto index = static_cast<std::size_t>(device.index);
+      if ((is_single || platform.devices.size() == 1) && index < platform.devices.size() &&
+          platform.devices[index].name == device.name)
+        device = platform.devices[index];
+    }
+  }
+}
+
+// The program's own sample also has the end of its output, for when it has failed.
+std::vector<Series> of_last_run(const Trial& traced) {
+  auto processes = traced.processes;
+  if (!processes.empty()) processes[0].samples = {traced.series.samples.back()};
+  return processes;
+}
+
+// Much of a first run may be work that no later run repeats.
+double least_warm_seconds(const Sample& run, bool was_warm) {
+  double seconds = run.total_seconds.value_or(0);
+  for (const auto& part : run.start.parts) {
+    if (!was_warm && contains(Strings{startup_kind::compile, startup_kind::bytecode,
+                                      startup_kind::read, startup_kind::child},
+                              part.kind))
+      seconds -= part.seconds;
+  }
+  return seconds;
+}
+
+// Drivers and frameworks load shared objects from their caches.
+HomeDirectory state_of_home(const Facts& environment, const SystemRoot& root) {
+  const auto home = fact(environment, "HOME");
+  auto parent = home + "/.cache";
+  if (access(parent.c_str(), F_OK) != 0) parent = home;
+  struct statvfs status {};
+  if (access(parent.c_str(), W_OK) != 0 || statvfs(parent.c_str(), &status) != 0 ||
+      (status.f_flag & ST_NOEXEC) != 0)
+    return HomeDirectory::unusable;
+  return is_network_file_system(file_system_of(root, parent)) ? HomeDirectory::on_network
+                                                              : HomeDirectory::local;
+}
+
+class ProgramDoctorRun {
+ public:
+  ProgramDoctorRun(Executor& executor, ProgramDoctorRequest request)
+      : executor_(executor),
+        request_(std::move(request)),
+        untouched_(timed_trial(request_.command, request_.options)) {
+    untouched_.warms_up = false;
+    untouched_.invocation.program.keeps_results = true;
+    untouched_.invocation.timeout = std::min(request_.options.timeout, request_.budget);
+  }
+
+  Record run() && {
+    trace_and_choose();
+    if (search_) search_->try_all(remedies_);
+    if (!RemedyTrials(record_).winners.empty()) {
+      show_as_left(*search_->trace_of_winners());
+    } else if (!was_traced_twice_ && !trace_again() && can_go_on()) {
+      record_.notes.push_back(only_first_run_traced());
+    }
+    if (RemedyTrials(record_).failure != nullptr) record_.findings.clear();
+    record_.interrupted = executor_.stop_requested();
+    return std::move(record_);
+  }
+
+ private:
+  double seconds_left() const { return budget_.left(executor_.now()); }
+
+  // The first run may fill caches, so a second one is the better evidence. It is made if it is
+  // cheap, or if the budget has no other use.
+  void trace_and_choose() {
+    Trials traced{traced_trial(untouched_)};
+    traced[0].activity = "Tracing the program";
+    traced[0].keeps_interrupted = true;
+    run_experiment(traced, executor_, FixedRuns(1));
+    const double cost = traced[0].seconds_spent();
+    if (status_of(traced[0].series) != status::ok ||
+        cost >= budget_.share(faster_tuning::second_trace_shares).seconds()) {
+      choose_from(traced[0]);
+      if (!search_ || search_->count_to_try(remedies_) > 0 ||
+          faster_tuning::spare_for_second_trace * cost > seconds_left())
+        return;
+    }
+    traced[0].processes.clear();
+    run_experiment(traced, executor_, OneMoreRun());
+    was_traced_twice_ = true;
+    choose_from(traced[0]);
+  }
+
+  // There is no search if the program does not work.
+  void choose_from(const Trial& traced) {
+    const bool works = status_of(traced.series) == status::ok && !executor_.stop_requested();
+    make_record(traced, works);
+    search_.reset();
+    if (!works) return;
+    record_.settings[first_run_setting] =
+        fmt::format("{}", traced.series.samples[0].total_seconds.value_or(0));
+    run_seconds_ = traced.sample_costs.back();
+    // A remedy that hangs the program must not use up the budget.
+    untouched_.invocation.timeout = std::min(
+        request_.options.timeout,
+        faster_tuning::timeout_seconds + faster_tuning::timeout_runs * traced.sample_costs.front());
+    blind_spots_ = traced.notes;
+    set_findings(record_.series);
+    const auto& environment = request_.environment;
+    remedies_ = suggest_remedies(
+        {.trace = record_,
+         .command = request_.command,
+         .environment = environment,
+         .caches_were_warm = was_traced_twice_ || !request_.options.prepare.empty(),
+         .ran_to_exit = request_.options.until.event.empty() ||
+                        request_.options.until.event == ready_event::exit,
+         .numa_nodes = usable_numa_nodes(executor_.root),
+         .has_unseen_calls = !traced.notes.empty(),
+         .is_one_rank_of_many = parallel_rank(environment).has_value(),
+         .home = state_of_home(environment, executor_.root)});
+    search_.emplace(executor_, record_, environment, budget_,
+                    KnownStart{untouched_, run_seconds_,
+                               least_warm_seconds(record_.series[0].samples[0], was_traced_twice_),
+                               work_of(traced), !was_traced_twice_});
+  }
+
+  void make_record(const Trial& traced, bool works) {
+    Plan plan{.notes = traced.notes};
+    Strings backends;
+    for (auto& process : of_last_run(traced)) {
+      for (const auto& name : split_list(process.backend, '+')) {
+        if (executor_.installation.backends.contains(name)) add_once(backends, name);
+      }
+      plan.trials.push_back({.series = std::move(process)});
+    }
+    if (plan.trials.empty()) {
+      plan.trials.push_back({.series = traced.series});
+      plan.trials[0].series.trial = {};
+    }
+    const double timeout = std::clamp(seconds_left(), 1.0, faster_tuning::seconds_to_list_devices);
+    Survey survey;
+    if (works && !backends.empty()) survey = survey_backends(executor_, {backends, {}, timeout});
+    if (works && backends.empty()) plan.notes.push_back(no_driver_call());
+    for (const auto& backend : survey) {
+      for (auto& trial : plan.trials) add_listed_facts(backend.inventory, trial.series);
+      if (backend.inventory.survey.ok()) continue;
+      plan.notes.push_back(devices_not_listed(failure_text(backend.inventory.survey)));
+    }
+    record_ = record_of(executor_, record_kind::trace, survey, plan, timeout);
+    record_.settings = settings_of(request_.options);
+    record_.settings[setting_key::command] = command_text(request_.command);
+    record_.settings[remedy_budget] = fmt::format("{}", request_.budget);
+  }
+
+  void set_findings(std::vector<Series> processes) {
+    const Record traced{.kind = record_kind::trace,
+                        .node = record_.node,
+                        .series = std::move(processes),
+                        .notes = blind_spots_};
+    record_.findings = diagnose(Evidence(traced), trace_rules());
+    std::erase_if(record_.findings, [](const auto& each) { return is_covered_by_remedy(each.id); });
+  }
+
+  bool can_go_on() const {
+    return !executor_.stop_requested() && RemedyTrials(record_).failure == nullptr;
+  }
+
+  void show_as_left(const Trial& traced) {
+    set_findings(of_last_run(traced));
+    record_.series.push_back(traced.series);
+  }
+
+  // False if there was no time for it, or it failed.
+  bool trace_again() {
+    if (!can_go_on() || run_seconds_ > seconds_left()) return false;
+    Trials traced{traced_trial(untouched_)};
+    traced[0].activity = "Tracing what is left";
+    run_experiment(traced, executor_, FixedRuns(1, executor_.now() + seconds_left()));
+    if (status_of(traced[0].series) != status::ok) return false;
+    show_as_left(traced[0]);
+    return true;
+  }
+
+  Executor& executor_;
+  ProgramDoctorRequest request_;
+  Budget budget_{request_.budget, executor_.now()};
+  Trial untouched_;  // Never sampled.
+  bool was_traced_twice_ = false;
+  double run_seconds_ = 0;  // What one run costs, with its preparation.
+  Notes blind_spots_;
+  Record record_;
+  ProgramRemedies remedies_;
+  std::optional<RemedySearch> search_;
+};
+
+}  // namespace
+
+Record run_program_doctor(Executor& executor, ProgramDoctorRequest request) {
+  return ProgramDoctorRun(executor, std::move(request)).run();
+}
+
+}  // namespace gpulife

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compare/program_trials.hpp"
+
+namespace gpulife {
+
+// This holds the flags of `gpulife doctor -- PROGRAM`, and the variables that the program inherits.
+struct ProgramDoctorRequest {
+  Strings command;
+  RunOptions options;
+  double budget = usual_program_budget;
+  Facts environment;
+};
+
+// Traces the program, and tries each remedy that the trace suggests on top of those that have
+// helped. Then it tries all of those against none. RemedyTrials reads the record. Throws
+// InputError.
+Record run_program_doctor(Executor& executor, ProgramDoctorRequest request);
+
+}  // namespace gpulife

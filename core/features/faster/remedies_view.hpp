@@ -1,0 +1,15 @@
+#pragma once
+
+#include "features/faster/remedy_trials.hpp"
+#include "report/report.hpp"
+
+namespace gpulife {
+
+// For `gpulife doctor -- PROGRAM`: the result, each remedy's seconds and cost, and what is left.
+// With the name of the file that holds the settings, the report points to it and omits its lines.
+Report remedies_report(const Record& record, const std::string& saved_file = {});
+
+// What a remedy costs. For a cache, that includes when it begins to pay.
+std::string cost_of_remedy(const RemedyTrial& trial);
+
+}  // namespace gpulife

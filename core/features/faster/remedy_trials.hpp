@@ -1,0 +1,85 @@
+#pragma once
+
+#include <vector>
+
+#include "findings/remedies/program_remedy.hpp"
+
+// The result of `gpulife doctor -- PROGRAM`, as its record has it: a trace, followed by trials.
+namespace gpulife {
+
+// The setting that marks a trace as the doctor's.
+inline constexpr const char* remedy_budget = "remedy_budget_seconds";
+// The setting with the time of the very first run, which no trial counts.
+inline constexpr const char* first_run_setting = "first_run_seconds";
+
+// What became of a remedy. A record keeps the name.
+using RemedyResult = Id<struct RemedyResultTag>;
+
+namespace remedy_result {
+inline constexpr RemedyResult helps{"helps"};
+inline constexpr RemedyResult no_gain{"no-gain"};
+inline constexpr RemedyResult slower{"slower"};
+inline constexpr RemedyResult unclear{"unclear"};
+inline constexpr RemedyResult fails{"fails"};
+inline constexpr RemedyResult changes_output{"changes-output"};
+inline constexpr RemedyResult changes_work{"changes-work"};
+inline constexpr RemedyResult too_small{"too-small"};
+inline constexpr RemedyResult not_applicable{"not-applicable"};
+inline constexpr RemedyResult no_time{"no-time"};
+}  // namespace remedy_result
+
+// Whether the program failed, did something else or got slower with the remedy.
+bool did_harm(RemedyResult result);
+// Whether more time might have given another result.
+bool is_unsettled(RemedyResult result);
+
+// A result with its reason, where the result alone does not say enough.
+struct RemedyOutcome {
+  RemedyResult result;
+  std::string detail;
+};
+
+// The facts of a trial's series, which RemedyTrial reads back. Null is for all remedies together.
+Facts facts_of(const ProgramRemedy* remedy, const RemedyOutcome& outcome);
+
+// A remedy's trial, as a record has it. ProgramRemedy explains the members of the same names.
+struct RemedyTrial {
+  RemedyTrial(const Record& record, const Series& trial);
+
+  const Series* series;
+  const Series* baseline = nullptr;  // Null if it was not tried.
+  RemedyResult result;
+  std::string detail;
+  std::string id;
+  std::string title;
+  std::string evidence;
+  std::string settings;  // Its variables, in words.
+  Strings script;
+  std::string wrapper;
+  std::string cost;
+  std::string only_if;
+  bool has_own_cache = false;
+  std::string lasting_fix;
+  std::string lasting_command;
+
+  // The medians without the remedy and with it.
+  double before() const;
+  double after() const;
+};
+
+// The trials of a record, which must outlive this, sorted by what became of them.
+struct RemedyTrials {
+  explicit RemedyTrials(const Record& record);
+
+  const Sample* failure = nullptr;       // The program's own. There is no advice then.
+  std::vector<RemedyTrial> winners;      // They helped, and are safe beyond the trial.
+  std::vector<RemedyTrial> conditional;  // Each helped on top of those, but is not always safe.
+  std::vector<RemedyTrial> others;
+  std::optional<RemedyTrial> together;
+  bool winners_withdrawn = false;  // Each helped, but all together did not. They are in `others`.
+  // With no remedy and with all the winners; 0 without any.
+  double before = 0;
+  double after = 0;
+};
+
+}  // namespace gpulife

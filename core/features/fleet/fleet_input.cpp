@@ -1,0 +1,68 @@
+#include "features/fleet/fleet_input.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "record/record_time.hpp"
+#include "support/error.hpp"
+
+namespace gpulife {
+namespace {
+
+// A record that is still to be redacted comes without a summary.
+void keep(Record record, const RecordSummary* summary, const std::string& table, Redactor* redactor,
+          SummaryStore& store, FleetInput& input) {
+  if (summary == nullptr) {
+    record = redactor->redacted(std::move(record));
+    summary = store.add(record, {redactor->redacted(Privacy::file, table)});
+  }
+  input.summaries.push_back(summary);
+  if (summary->times_node()) input.timed_nodes.insert(summary->node);
+  input.records.push_back(std::move(record));
+}
+
+}  // namespace
+
+bool FleetInput::is_fleet_of_runs() const {
+  return is_large ||
+         (timed_nodes.size() > 1 && std::ranges::any_of(summaries, [](const auto* record) {
+            return !record->is_table() || !record->started.empty();
+          }));
+}
+
+FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetReading& reading) {
+  constexpr std::size_t most_nodes_in_full = 12;
+  FleetInput input;
+  const bool redacts = reading.redactor != nullptr;
+
+  const auto reduce = [&](Record record, const std::string& table) -> BatchReader::Keep {
+    if (reading.since > 0 && start_time(record) < reading.since)
+      return [&, name = record.node.name] { input.too_old.insert(name); };
+    if (reading.choose && !reading.choose(record))
+      return [&, name = record.node.name] { input.not_chosen.insert(name); };
+    // The redactor is for one thread, so with it the summaries must wait.
+    const auto* summary = redacts ? nullptr : store.add(record, {table});
+    if (input.is_large && !reading.overflow && !redacts) record = {};
+    return [&, table, summary, kept = std::move(record)]() mutable {
+      keep(std::move(kept), summary, table, reading.redactor, store, input);
+    };
+  };
+  const auto end_batch = [&] {
+    input.is_large = input.timed_nodes.size() > most_nodes_in_full;
+    if (!input.is_large) return;
+    auto passing = std::exchange(input.records, {});
+    if (reading.overflow) reading.overflow(std::move(passing));
+  };
+  // A damaged file's name and text may name a node of which no record tells.
+  const std::string unnamed = "an input cannot be read. To see which and why, leave out --redact.";
+  try {
+    input.damage = load_batches(operands, {reduce, end_batch, reading.read_apart});
+  } catch (const InputError&) {
+    if (redacts && input.summaries.empty()) throw InputError(unnamed);
+    throw;
+  }
+  if (redacts) input.damage.assign(input.damage.size(), unnamed);
+  return input;
+}
+
+}  // namespace gpulife

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "features/diff/change_view.hpp"
+#include "features/fleet/fleet.hpp"
+#include "features/run/public.hpp"
+
+namespace gpulife {
+
+// The answer, the odd nodes and what sets them apart, then each group's typical row.
+// For people, the table of the `records` follows, if there are any.
+Report fleet_report(const Fleet& fleet, RecordSpan records, const Layout& layout);
+
+// The answer in a few lines, for standard error where standard output has only the nodes' rows.
+Document fleet_answer(const Fleet& fleet);
+
+// For the groups that matter most: their nodes from quickest to slowest, and the slow ones'
+// columns.
+Document fleet_charts(const Fleet& fleet);
+
+// "1 failed", "2 stale" and so on: what is wrong with nodes, apart from their times.
+Strings fleet_problems(const Fleet& fleet);
+
+// "; 2 missing; 1 damaged record skipped", or empty.
+std::string fleet_gaps(const Fleet& fleet);
+
+// The nodes that are slow, failed, missing, stale and so on.
+NodeStates fleet_states(const Fleet& fleet);
+
+// "Records from 2026-01-06 to 2026-06-30", and "Driver 550.1 (62): n[001-062]" for each driver.
+Strings contents_lines(const FleetContents& contents);
+
+// The same for other programs, with the stray and stale nodes.
+Json contents_fields(const FleetContents& contents);
+
+}  // namespace gpulife

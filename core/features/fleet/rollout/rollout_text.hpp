@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "features/fleet/rollout/rollout.hpp"
+#include "report/answer.hpp"
+
+// A rollout in words, for every format.
+namespace gpulife {
+
+// The answer, in one or two sentences.
+Paragraph rollout_headline(const Rollout& rollout);
+
+// Why the node has its answer; empty if nothing changed.
+std::string reason_for(const NodeChange& change);
+
+// The nodes with each answer, and those without a partner.
+NodeStates rollout_states(const Rollout& rollout);
+
+// "H100: regression. 3 of 32 nodes are worse", or that the model was not tried and why.
+std::string model_sentence(const Rollout& rollout, const ModelChange& model);
+
+// "across 30 nodes", and whether those kept their driver.
+std::string across_text(const Rollout& rollout, const SeriesSummaries& runs);
+
+Strings rollout_notes(const Rollout& rollout);
+
+}  // namespace gpulife

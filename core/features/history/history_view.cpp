@@ -1,0 +1,202 @@
+#include "features/history/history_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "compare/summaries/run_facts.hpp"
+#include "features/diff/change_view.hpp"
+#include "features/fleet/fleet_view.hpp"
+#include "features/history/history_export.hpp"
+#include "features/history/trend_text.hpp"
+#include "record/text/series_text.hpp"
+#include "report/cells.hpp"
+
+namespace gpulife {
+namespace {
+
+const Judgement* change_of_column(const std::optional<SeriesComparison>& comparison,
+                                  Column column) {
+  const auto* change = comparison ? judgement_of(comparison->judgements, column) : nullptr;
+  return change != nullptr && change->changed() ? change : nullptr;
+}
+
+std::string signed_percent(double ratio) { return fmt::format("{:+.0f}%", 100 * (ratio - 1)); }
+
+Cell period_cell(const Period& period, const PeriodChange& change, Column column) {
+  auto cell = time_cell(typical_seconds(period.runs, column));
+  if (const auto* step = change_of_column(change.step, column)) {
+    cell.detail = name_of(step->verdict);
+    cell.tone = tone_of(step->verdict);
+  } else if (const auto* whole = change_of_column(change.since_baseline, column)) {
+    cell.detail = whole->has_ratio() ? signed_percent(whole->ratio) : "";
+    cell.tone = tone_of(whole->verdict);
+  }
+  return cell;
+}
+
+Cell period_message(const Trends& trends, const Period& period,
+                    const std::optional<SeriesComparison>& step) {
+  const auto failures = failures_of(period.runs);
+  const bool fails = failures.lasting || (step && step->failure_change == FailureChange::now_fails);
+  if (fails || !step) return {failure_text(failures), "", fails ? Tone::bad : Tone::plain};
+  Strings changes;
+  for (const auto& judgement : step->judgements) {
+    if (judgement.changed() && std::holds_alternative<Step>(judgement.measure))
+      changes.push_back(change_text(judgement));
+  }
+  for (const Verdict verdict : {Verdict::slower, Verdict::faster}) {
+    if (const auto* largest = largest_change(step->judgements, verdict))
+      add_once(changes, change_text(*largest));
+  }
+  // Beside times that did not change, only a new driver is worth a line.
+  std::vector<DatedFact> facts;
+  for (const auto& fact : fact_changes({step->match})) {
+    if (!changes.empty() || fact.difference.key == driver_fact)
+      facts.push_back({period.name, fact});
+  }
+  if (const auto text = facts_text(trends, facts, period.name); !text.empty())
+    changes.push_back(text);
+  if (failures) changes.push_back(failure_text(failures));
+  return {join(changes, "; ")};
+}
+
+Table period_table(const Trends& trends, std::span<const History> histories) {
+  auto table =
+      table_of("Series", {capitalised(name_of(trends.choice.by))}, titles_of(table_columns()));
+  table.headings.push_back({"Runs"});
+  for (const auto& history : histories) {
+    const auto& latest = history.last_run();
+    const auto group = with_commas({latest.node(), series_heading(*latest.kind),
+                                    device_count_text(*latest.kind), special_kind(*latest.record)});
+    const auto changes = judge_periods(history, trends.criteria);
+    for (std::size_t at = 0; at < changes.size(); ++at) {
+      const auto& period = history.periods[at];
+      auto& row = table.rows.emplace_back(
+          Row{group,
+              {{period.name, at > 0 && at == history.baseline_period ? "baseline" : ""}},
+              period_message(trends, period, changes[at].step)});
+      for (const Column column : all_columns)
+        row.cells.push_back(period_cell(period, changes[at], column));
+      row.cells.push_back({std::to_string(period.runs.size())});
+    }
+  }
+  return table;
+}
+
+// The group's own lasting change; where its nodes are judged alone, the worst of theirs.
+Cell trend_cell(const GroupTrend& group) {
+  std::map<Verdict, std::vector<const Judgement*>> by_verdict;
+  for (const auto& change : group.changes) {
+    if (change.lasts && change.scope != TrendScope::node_in_group)
+      by_verdict[change.judgement.verdict].push_back(&change.judgement);
+  }
+  if (by_verdict.empty()) return {"none found"};
+  const auto& [verdict, changes] = *by_verdict.rbegin();
+  auto text = std::string(name_of(verdict));
+  if (!group.has_trend && group.members.size() > 1) {
+    text = fmt::format("{} {}", changes.size(), text);
+  } else if (changes[0]->changed() && changes[0]->has_ratio()) {
+    text = title_of(changes[0]->measure) + " " + signed_percent(changes[0]->ratio);
+  }
+  return {text, "", tone_of(verdict)};
+}
+
+Table group_table(const Trends& trends) {
+  auto table =
+      table_of("", {"Typical Total of like nodes"}, {"Nodes", "Baseline", "Latest"}, {"Change"});
+  const auto total = [](const GroupPeriod& period) {
+    const auto found = period.seconds.find(Column::total);
+    return time_cell(found == period.seconds.end() ? std::nullopt : std::optional(found->second));
+  };
+  for (const auto& group : trends.groups) {
+    if (!group.is_judged) continue;
+    table.rows.push_back({.cells = {{kind_heading(*group.kind)},
+                                    {std::to_string(group.members.size())},
+                                    total(group.periods.at(group.baseline_place)),
+                                    total(group.periods.rbegin()->second),
+                                    trend_cell(group)}});
+  }
+  return table;
+}
+
+// Nodes beyond `most` lines are still named, in one more line.
+void add_trend_list(Document& document, const std::string& title, const Trends& trends,
+                    const std::vector<LikeChanges>& sets, std::size_t most) {
+  List list{title};
+  LikeChanges rest;
+  for (const auto& like : sets) {
+    if (list.items.size() < most || like[0]->scope == TrendScope::group) {
+      list.add({trend_line(trends, like)});
+    } else {
+      rest.insert(rest.end(), like.begin(), like.end());
+    }
+  }
+  if (!rest.empty()) list.add({"Also: " + node_list(nodes_of(rest))});
+  document.emplace_back(std::move(list));
+}
+
+void add_fleet_trends(Document& document, const Trends& trends, const Layout& layout) {
+  const auto most = layout.most_rows / 4;
+  const auto both = [&](bool lasting) {
+    auto sets = like_changes(trends, TrendScope::group, lasting);
+    for (auto& like : like_changes(trends, TrendScope::node_alone, lasting)) sets.push_back(like);
+    return sets;
+  };
+  add_trend_list(document, "What changed", trends, both(true), most);
+  add_trend_list(document, "Nodes that left the trend of their peers", trends,
+                 like_changes(trends, TrendScope::node_in_group, true), most);
+  add_trend_list(document, "Slower for a while", trends, both(false), most);
+  document.emplace_back(List{"The nodes and their records"}
+                            .add(state_lines(trend_states(trends)))
+                            .add(contents_lines(trends.fleet.contents)));
+  add_bounded_table(document, group_table(trends), layout.most_rows);
+}
+
+Document history_view(const Trends& trends, std::span<const History> listed, const Layout& layout) {
+  Document document{trend_headline(trends)};
+  const bool is_fleet = trends.nodes.size() > 1;
+  if (is_fleet) {
+    add_fleet_trends(document, trends, layout);
+  } else {
+    if (const auto changes = trends.changes(); !changes.empty())
+      document.emplace_back(Paragraph{cause_sentences(trends, *changes[0])});
+    document.emplace_back(List{}.add(contents_lines(trends.fleet.contents)));
+  }
+  append(document, trend_charts(trends));
+  std::size_t rows = 0;
+  for (const auto& history : listed) rows += history.periods.size();
+  auto method = trend_method(trends);
+  if (rows > 0 && (!is_fleet || rows <= layout.most_rows)) {
+    document.emplace_back(period_table(trends, listed));
+    method =
+        "Medians over the runs. A word under a time is a change from the row above, and a "
+        "percentage is one from the baseline. " +
+        method;
+  } else if (is_fleet) {
+    method += " For one node's rows, add --nodes NAME.";
+  }
+  document.emplace_back(Paragraph{method, Tone::faint});
+  document.emplace_back(List{}.add(trend_notes(trends)));
+  add_damage_list(document, trends.fleet.damage, layout.most_rows);
+  return document;
+}
+
+}  // namespace
+
+Report history_report(const Trends& trends, std::span<const History> listed, const Layout& layout) {
+  return {.document = [=, &trends] { return history_view(trends, listed, layout); },
+          .rows =
+              [=, &trends] {
+                return listed.empty() ? trend_rows(trends) : history_rows(trends, listed);
+              },
+          .json = [=, &trends] { return history_json(trends, listed); },
+          .answer =
+              [&] {
+                return Document{trend_headline(trends), List{}.add(trend_notes(trends))};
+              },
+          .parts_with_answer = {Part::document, Part::json}};
+}
+
+}  // namespace gpulife

@@ -1,0 +1,249 @@
+#include "features/run/lifecycle_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compare/summaries/summary.hpp"
+#include "record/json/record_json.hpp"
+#include "record/note_kind.hpp"
+#include "record/text/failure_text.hpp"
+#include "record/text/series_text.hpp"
+#include "report/cells.hpp"
+#include "report/findings_view.hpp"
+#include "support/parallel.hpp"
+
+namespace gpulife {
+namespace {
+
+const NoteKind probe_has_no_rows{"probe-has-no-rows",
+                                 "A probe has no rows here. Show it without the other records."};
+
+Cell median_cell(const Values& values) {
+  if (values.empty()) return time_cell({});
+  return time_cell(median(values),
+                   values.size() > 2 ? std::optional(spread(values)) : std::nullopt);
+}
+
+std::string failure_message(const Series& series) {
+  const auto* failed = first_failure(series);
+  if (failed == nullptr)
+    return counted_samples(series) == 0 ? "stopped before its first sample" : "";
+  if (failed_samples(series) == series.samples.size()) return failure_text(*failed);
+  return fmt::format("{} of {} samples: {}", failed_samples(series), series.samples.size(),
+                     failure_text(*failed));
+}
+
+std::optional<Row> added_device_row(const Sweep& sweep) {
+  Row row{.cells = {{runs_on_cpu(*sweep.front()) ? "per added CPU" : "per added GPU"}, {"+1"}}};
+  bool any = false;
+  for (const Column column : all_columns) {
+    const auto cost = cost_per_added_device(sweep, column);
+    any |= cost.has_value();
+    row.cells.push_back(cost && !cost->within_noise ? time_cell(cost->seconds)
+                                                    : Cell{cost ? "~0" : "-", "", Tone::faint});
+  }
+  row.cells.emplace_back();
+  return any ? std::optional(row) : std::nullopt;
+}
+
+void add_record_rows(const Record& record, const Cell& machine, std::vector<Row>& rows) {
+  for (const auto& sweep : sweeps_of(record)) {
+    for (const auto* series : sweep) {
+      rows.push_back(lifecycle_row(machine, *series));
+      rows.back().group =
+          (series->side.empty() ? "" : capitalised(series->side) + ": ") + series_heading(*series);
+    }
+    if (auto added = added_device_row(sweep)) {
+      added->group = rows.back().group;
+      rows.push_back(std::move(*added));
+    }
+  }
+}
+
+std::string readable_time(const std::string& timestamp) {
+  if (timestamp.size() != 20 || !timestamp.ends_with('Z')) return timestamp;
+  return timestamp.substr(0, 10) + " " + timestamp.substr(11, 5) + " UTC";
+}
+
+// Where a machine appears twice, a label or the time tells its records apart.
+std::vector<Cell> machine_cells(const Records& records) {
+  std::map<std::string, int> appearances;
+  for (const auto& record : records) ++appearances[record.node.name];
+  std::vector<Cell> cells;
+  for (const auto& record : records) {
+    cells.push_back({record.node.name, records.size() > 1 ? record.label : ""});
+    if (appearances[record.node.name] > 1 && record.label.empty() && record.started.size() > 16) {
+      cells.back().detail = record.started.substr(5, 5) + " " + record.started.substr(11, 5);
+    }
+  }
+  return cells;
+}
+
+Table lifecycle_table(const Records& records) {
+  auto table = lifecycle_headings();
+  const auto machines = machine_cells(records);
+  for (std::size_t i = 0; i < records.size(); ++i)
+    add_record_rows(records[i], machines[i], table.rows);
+  std::map<std::string, std::size_t> first_seen;
+  for (const auto& row : table.rows) first_seen.emplace(row.group, first_seen.size());
+  std::ranges::stable_sort(table.rows, {}, [&](const Row& row) { return first_seen[row.group]; });
+  return table;
+}
+
+Records lifecycle_records(RecordSpan all) {
+  Records records;
+  for (const auto& record : all) records.push_back(without_trials(record));
+  return records;
+}
+
+std::string device_breakdown(const Series& series, Step step) {
+  const auto medians = device_medians(series, step);
+  if (medians.size() < 2 || medians.size() != series.devices.size()) return {};
+  Strings parts;
+  for (std::size_t i = 0; i < medians.size(); ++i) {
+    parts.push_back(fmt::format("{}: {}", series.devices[i].index, format_duration(medians[i])));
+  }
+  return "by device  " + join(parts, ", ");
+}
+
+Row step_row(const Series& series, Step step, const Values& values) {
+  const auto column = step == Step::spawn ? "" : title_of(column_of(step));
+  const auto range = std::ranges::minmax(values);
+  Row row{.cells = {{std::string(name_of(step))},
+                    {column},
+                    {format_duration(median(values))},
+                    {values.size() > 2 ? "\u00b1" + format_duration(spread(values)) : "-"},
+                    {format_duration(range.min)},
+                    {format_duration(range.max)}},
+          .message = {.text = device_breakdown(series, step), .tone = Tone::faint}};
+  const auto shares = time_shares(series, step);
+  for (const auto share : {&TimeShares::user, &TimeShares::system, &TimeShares::waiting})
+    row.cells.push_back(shares ? time_cell(*shares.*share) : time_cell({}));
+  return row;
+}
+
+}  // namespace
+
+Row lifecycle_row(const Cell& machine, const Series& series) {
+  Row row{.cells = {machine, {series.gpus == 0 ? "-" : std::to_string(series.gpus)}},
+          .message = {.text = failure_message(series), .tone = Tone::bad}};
+  if (counted_samples(series) == 0) return row;
+  for (const Column column : all_columns)
+    row.cells.push_back(median_cell(values_of(series, column)));
+  row.cells.push_back({std::to_string(samples_behind(series))});
+  return row;
+}
+
+Document steps_view(const Records& records) {
+  auto table = table_of("Series", {"Step", "Column"},
+                        {"Median", "Spread", "Min", "Max", "User", "System", "Waiting"});
+  for (const auto& record : records) {
+    for (const auto& series : record.series) {
+      for (const Step step : all_steps) {
+        const auto values = values_of(series, step);
+        if (values.empty()) continue;
+        table.rows.push_back(step_row(series, step, values));
+        table.rows.back().group = fmt::format("{}, {}: {}", record.node.name,
+                                              device_count_text(series), series_heading(series));
+      }
+    }
+  }
+  if (table.rows.empty()) return {};
+  return {table, Paragraph{"User, system and waiting time are means. CPU time counts all threads, "
+                           "so it can exceed the step's.",
+                           Tone::faint}};
+}
+
+Table lifecycle_headings() {
+  auto table = table_of("Platform", {"Machine"}, titles_of(table_columns(), {"GPUs"}));
+  table.headings.push_back({"n"});
+  return table;
+}
+
+Paragraph lifecycle_legend(const Table& table) {
+  const auto any_cell = [&](const auto& test) {
+    return std::ranges::any_of(
+        table.rows, [&](const Row& row) { return std::ranges::any_of(row.cells, test); });
+  };
+  if (!any_cell([](const Cell& cell) { return cell.detail.starts_with("\u00b1"); })) return {};
+  const bool any_noise = any_cell([](const Cell& cell) { return cell.text == "~0"; });
+  return {fmt::format("{}fresh processes; \u00b1 is half the interquartile range{}.",
+                      table_legend_opening, any_noise ? "; ~0 is within the noise" : ""),
+          Tone::faint};
+}
+
+std::string record_title(const Record& record) {
+  return with_commas({record.node.name, readable_time(record.started), record.label});
+}
+
+Document lifecycle_section(RecordSpan all, bool steps) {
+  const auto records = lifecycle_records(all);
+  const auto title =
+      records.size() == 1 ? "GPU context lifecycle: " + record_title(records[0]) : "";
+  const auto table = lifecycle_table(records);
+  Document document{Paragraph{title}, table, lifecycle_legend(table)};
+  append(document, lifecycle_charts(records));
+  if (steps) append(document, steps_view(records));
+  return document;
+}
+
+Document findings_by_record(RecordSpan records) {
+  Document document;
+  for (const auto& record : records) {
+    if (record.findings.empty()) continue;
+    document.emplace_back(Paragraph{"Findings on " + record_title(record), Tone::strong});
+    append(document, findings_view(record));
+  }
+  return document;
+}
+
+List lifecycle_notes(RecordSpan records) {
+  List notes{"Notes"};
+  for (auto& record : lifecycle_records(records)) {
+    if (record.kind == record_kind::probe) record.notes = {probe_has_no_rows()};
+    const auto first = notes.items.size();
+    add_record_notes(record, notes);
+    for (auto i = first; records.size() > 1 && i < notes.items.size(); ++i)
+      notes.items[i].text.insert(0, record_title(record) + ": ");
+  }
+  return notes;
+}
+
+List findings_and_failures(RecordSpan records) {
+  List list{"Findings and failures"};
+  for (const auto& record : records) {
+    const auto add = [&](const std::string& what, const std::string& text) {
+      list.items.push_back({fmt::format("{}, {}: {}", record.node.name, what, text)});
+    };
+    for (const auto& finding : record.findings) add(finding.id, finding.summary);
+    for (const auto& series : record.series) {
+      const auto* failed = series.shows_node() ? first_failure(series) : nullptr;
+      if (failed != nullptr) add(series_name(series), failure_text(*failed) + ".");
+    }
+  }
+  return list;
+}
+
+Report lifecycle_report(RecordSpan records, const Layout& layout) {
+  const auto document = [=] {
+    Document blocks{on_page_only(lifecycle_headline(lifecycle_records(records)))};
+    append(blocks, lifecycle_section(records, layout.steps));
+    append(blocks, findings_by_record(records));
+    return blocks;
+  };
+  const auto json = [=] {
+    Strings lines(records.size());
+    in_parallel(records.size(), [&](std::size_t i) { lines[i] = to_json(records[i]); });
+    return join(lines, "");
+  };
+  return {.document = document,
+          .rows = [=] { return lifecycle_rows(records, layout.steps); },
+          .published_rows = [=] { return published_rows(records); },
+          .json = json,
+          .metrics = [=] { return lifecycle_metrics(records); },
+          .answer = [=] { return Document{findings_and_failures(records)}; },
+          .notes = [=] { return lifecycle_notes(records); }};
+}
+
+}  // namespace gpulife

@@ -1,0 +1,101 @@
+#include "features/saved_view.hpp"
+
+#include <algorithm>
+
+#include "features/check/check_view.hpp"
+#include "features/doctor/public.hpp"
+#include "features/faster/public.hpp"
+#include "features/fleet/fleet_view.hpp"
+#include "features/fleet/machines/machines_view.hpp"
+#include "features/policy/policy_view.hpp"
+#include "features/probe/public.hpp"
+#include "features/trace/public.hpp"
+#include "report/findings_view.hpp"
+#include "support/clock.hpp"
+
+namespace gpulife {
+namespace {
+
+// Traces, probes and a single diagnosis are shown as their commands showed them, and anything else
+// as the lifecycle table.
+Report saved_report(RecordSpan records, const Layout& layout) {
+  const auto all_are = [&](RecordKind kind) {
+    return std::ranges::count(records, kind, &Record::kind) == std::ssize(records);
+  };
+  if (all_are(record_kind::probe)) return probe_report(records);
+  if (all_are(record_kind::trace)) {
+    auto report = trace_report(records, layout);
+    if (records.size() == 1 && records[0].settings.contains(remedy_budget))
+      report.document = remedies_report(records[0]).document;
+    return report;
+  }
+  auto report = with_check_metrics(lifecycle_report(records, layout), records);
+  if (records.size() == 1 && all_are(record_kind::doctor)) {
+    report.document = doctor_report(records[0], layout).document;
+    // The doctor's document has its notes already.
+    report.answer = [=] {
+      return Document{findings_and_failures(records), lifecycle_notes(records)};
+    };
+    report.notes = nullptr;
+  } else if (records.size() == 1 && all_are(record_kind::check)) {
+    report.document = [=] {
+      Document document{Paragraph{health_line(records[0]), Tone::strong}};
+      append(document, findings_view(records[0]));
+      append(document, lifecycle_section(records, layout.steps));
+      return document;
+    };
+  }
+  return report;
+}
+
+// Each record's own gauges, and a finding for each node whose failure those do not show.
+Report metrics_report(const Records& records, const Fleet& fleet) {
+  return with_check_metrics(
+      {.metrics = [&] { return lifecycle_metrics(records, {}, hidden_failures_of(fleet)); }},
+      records);
+}
+
+}  // namespace
+
+Strings still_expected(Strings expected, const FleetInput& input, const RowChoice& choice) {
+  RowChoice without_rows{input.not_chosen};
+  for (const auto* record : input.summaries) without_rows.nodes.erase(record->node);
+  std::erase_if(expected, [&](const std::string& name) {
+    return !choice.wants_node(name) ||
+           (!without_rows.nodes.empty() && without_rows.wants_node(name));
+  });
+  return expected;
+}
+
+void diagnose_unfinished_watches(Records& records) {
+  for (auto& record : records) {
+    if (record.kind == record_kind::probe && record.interrupted && record.findings.empty())
+      record.findings = diagnose(Evidence(record), probe_rules());
+  }
+}
+
+ChosenView choose_view(const ShowRequest& request, const FleetInput& input, const Records& held,
+                       const Fleet& fleet) {
+  const auto& layout = request.layout;
+  if (request.wants_summary()) {
+    auto report = fleet_report(fleet, {}, layout);
+    report.toml = [&] { return draft_policy(fleet.nodes, fleet.slow.nodes, unix_seconds()); };
+    return {report};
+  }
+  if (request.part == Part::metrics && (input.is_large || fleet.hides_failure()))
+    return {metrics_report(input.is_large ? held : input.records, fleet), fleet_answer(fleet)};
+  const bool has_several_nodes = input.timed_nodes.size() > 1;
+  const bool must_be_fleet = input.is_large || request.expects_nodes;
+  if (!must_be_fleet && has_several_nodes && has_unlike_machines(fleet))
+    return {with_check_metrics(machines_report(fleet, input.records, layout), input.records)};
+  const bool is_fleet =
+      must_be_fleet || fleet.has_peers() || (has_several_nodes && !fleet.failed.nodes.empty());
+  if (is_fleet && !request.wants_rows() && !input.timed_nodes.empty())
+    return {fleet_report(fleet, input.records, layout)};
+  ChosenView view;
+  if (!input.is_large) view.report = saved_report(input.records, layout);
+  if (is_fleet) view.aside = fleet_answer(fleet);
+  return view;
+}
+
+}  // namespace gpulife

@@ -1,0 +1,239 @@
+#include "features/trace/trace_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compare/summaries/trace_summary.hpp"
+#include "features/trace/startup_view.hpp"
+#include "findings/trace_tuning.hpp"
+#include "record/text/failure_text.hpp"
+#include "record/text/series_text.hpp"
+#include "report/cells.hpp"
+#include "report/findings_view.hpp"
+#include "report/json_rows.hpp"
+
+namespace gpulife {
+namespace {
+
+constexpr std::size_t slowest_shown = 8;
+
+std::string whole_number(double value) { return fmt::format("{:.0f}", value); }
+
+std::string process_heading(Series series) {
+  series.condition = {};
+  return series.backend == "none" ? "No GPU calls" : series_heading(series);
+}
+
+std::string ending_text(const Series& series) {
+  if (const auto* failed = first_failure(series)) return failure_text(*failed);
+  for (const auto* sample : runs_to_show(series)) {
+    const auto open = std::ranges::find(sample->profile, "in-progress", &ProfileEntry::kind);
+    if (open != sample->profile.end()) return "last seen inside " + open->name;
+  }
+  return {};
+}
+
+Table process_table(const Record& record) {
+  auto table = table_of("Platform", {"Process"}, titles_of(table_columns()));
+  table.headings.push_back({"Runs"});
+  for (const auto& series : record.series) {
+    const bool has_calls = series.backend != "none";
+    Row row{process_heading(series),
+            {{series.condition.program, has_calls ? "  calls" : ""}},
+            {ending_text(series), "", Tone::bad}};
+    for (const Column column : all_columns) {
+      auto& cell = row.cells.emplace_back(time_cell(traced_seconds(series, column)));
+      if (has_calls && column != Column::exit && column != Column::total)
+        cell.detail = whole_number(traced_calls(series, column));
+    }
+    row.cells.push_back({std::to_string(runs_to_show(series).size())});
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+Paragraph trace_headline(const Record& record) {
+  for (const auto& series : record.series) {
+    if (const auto ending = ending_text(series); !ending.empty())
+      return {fmt::format("{}: {}.", series.condition.program, ending), Tone::bad};
+  }
+  for (const auto& series : record.series) {
+    const auto* run = typical_start(series);
+    if (run != nullptr && run->start.ready_seconds && run->start.ready_event != ready_event::exit)
+      return {ready_sentence(series, *run), Tone::strong};
+    if (const double first = traced_metric(series, metric_key::first_launch); first > 0) {
+      return {fmt::format("{} took {} to its first kernel, {} of it in the driver.",
+                          series.condition.program, format_duration(first),
+                          format_duration(traced_metric(series, metric_key::driver_before_launch))),
+              Tone::strong};
+    }
+  }
+  return {"No kernel launch was seen.", Tone::warning};
+}
+
+Paragraph spread_of_runs(const Record& record) {
+  Values times;
+  for (const auto& sample :
+       record.series.empty() ? std::vector<Sample>() : record.series[0].samples) {
+    if (sample.start.ready_seconds) times.push_back(*sample.start.ready_seconds);
+  }
+  if (times.size() < 2) return {};
+  const auto [least, most] = std::ranges::minmax(times);
+  auto text = fmt::format(
+      "In {} runs the time to ready was between {} and {}, with a median of {}.", times.size(),
+      format_duration(least), format_duration(most), format_duration(median(times)));
+  const Values later(times.begin() + 1, times.end());
+  if (!trace_tuning::first_run_over_median.is_exceeded(median(later), times[0]) ||
+      !trace_tuning::first_run_over_slowest.is_exceeded(
+          std::ranges::max(later), times[0] - trace_tuning::first_run_noise_seconds))
+    return {text};
+  return {text + fmt::format(" The first run was much slower than the rest: {} against {}. It has "
+                             "probably filled a cache, of files or of compiled code, that a new "
+                             "node or container will lack.",
+                             format_duration(times[0]), format_duration(median(later))),
+          Tone::warning};
+}
+
+BarChart process_bars(const Record& record) {
+  BarChart chart{"Time in each column, by process", titles_of(stacked_columns())};
+  for (const auto& series : record.series) {
+    if (series.backend == "none") continue;
+    BarChart::Bar bar{series.condition.program + ": " + series_name(series)};
+    for (const auto& column : stacked_columns())
+      bar.seconds.push_back(traced_seconds(series, std::get<Column>(column)).value_or(0));
+    if (const auto total = traced_seconds(series, Column::total))
+      bar.note = format_duration(bar.sum()) + " of " + format_duration(*total);
+    chart.bars.push_back(bar);
+  }
+  return chart;
+}
+
+List first_launches(const Record& record) {
+  List list;
+  for (const auto& series : record.series) {
+    if (series.backend == "none") continue;
+    const double first = traced_metric(series, metric_key::first_launch);
+    const double driver = traced_metric(series, metric_key::driver_before_launch);
+    auto text =
+        series.condition.program + (traced_metric(series, metric_key::stopped_when_ready) > 0
+                                        ? " launched no kernel before it was stopped."
+                                        : " launched no kernel.");
+    // The account has told of the first kernel already, where there is one.
+    if (first > 0 && typical_start(series) != nullptr) {
+      text = fmt::format("{} spent {} in driver calls before it launched a kernel.",
+                         series.condition.program, format_duration(driver));
+    } else if (first > 0) {
+      text = fmt::format(
+          "{} launched its first kernel after {}: {} in the driver, and {} not the driver's.",
+          series.condition.program, format_duration(first), format_duration(driver),
+          format_duration(std::max(0.0, first - driver)));
+    }
+    const double copying = traced_metric(series, "copy_time");
+    const double waiting = traced_metric(series, "wait_time");
+    if (copying + waiting > 0)
+      text += fmt::format(" Copies took {}, and waiting for the device {}.",
+                          format_duration(copying), format_duration(waiting));
+    if (const double captured = traced_metric(series, metric_key::captured_launches);
+        captured > 0) {
+      text += fmt::format(" Graphs captured {}.",
+                          counted(static_cast<std::size_t>(captured), "kernel"));
+    }
+    list.items.push_back({text});
+  }
+  return list;
+}
+
+Table device_table(const Record& record) {
+  auto table = table_of("", {"Process", "Device"},
+                        {"Contexts", "Launches", "Graphs", "Copied in", "Copied out", "Within"});
+  for (const auto& series : record.series) {
+    for (std::size_t position = 0; position < series.devices.size(); ++position) {
+      const auto& device = series.devices[position];
+      Row row{
+          .cells = {{series.condition.program}, {fmt::format("{} {}", device.index, device.name)}}};
+      for (const char* name : {"contexts", "launches", metric_key::graph_launches})
+        row.cells.push_back({whole_number(device_metric(series, name, position))});
+      for (const char* name : {metric_key::bytes_to_device, metric_key::bytes_from_device,
+                               metric_key::bytes_on_device}) {
+        row.cells.push_back({format_bytes(static_cast<std::uint64_t>(
+            std::clamp(device_metric(series, name, position), 0.0, 1e18)))});
+      }
+      table.rows.push_back(std::move(row));
+    }
+  }
+  return table;
+}
+
+// Of each process's last run, longest first.
+Table call_table(const Record& record, bool totals) {
+  std::vector<std::pair<const Series*, const ProfileEntry*>> calls;
+  for (const auto& series : record.series) {
+    if (series.samples.empty()) continue;
+    for (const auto& entry : series.samples.back().profile) {
+      if ((entry.kind == "api") == totals && entry.kind != "failed")
+        calls.emplace_back(&series, &entry);
+    }
+  }
+  std::ranges::stable_sort(calls, std::greater<>(),
+                           [](const auto& call) { return call.second->seconds; });
+  if (!totals && calls.size() > slowest_shown) calls.resize(slowest_shown);
+  auto table = table_of("", {totals ? "All calls" : "Slowest calls"},
+                        {"Time", totals ? "Calls" : "Began at"}, {"Step", "Process"});
+  for (const auto& [series, entry] : calls) {
+    table.rows.push_back(
+        {.cells = {{entry->name + (entry->kind == "in-progress" ? " (unfinished)" : "")},
+                   {(entry->kind == "in-progress" ? "> " : "") + format_duration(entry->seconds)},
+                   {totals ? std::to_string(entry->calls) : format_duration(entry->at.value_or(0))},
+                   {entry->step},
+                   {series->condition.program}}});
+  }
+  return table;
+}
+
+}  // namespace
+
+Report trace_report(RecordSpan records, const Layout& layout) {
+  auto report = lifecycle_report(records, layout);
+  report.document = [=] {
+    Document document;
+    for (const auto& whole : records) {
+      const auto record = without_trials(whole);
+      const auto program = record.series.empty() ? "" : record.series[0].condition.program;
+      append(document, {on_page_only(trace_headline(record)),
+                        Paragraph{fmt::format("Trace of {}: {}", program, record_title(record))}});
+      append(document, startup_view(record, layout.steps));
+      append(document, {spread_of_runs(record), process_table(record), first_launches(record),
+                        process_bars(record), device_table(record), call_table(record, false),
+                        layout.steps ? call_table(record, true) : Table()});
+      append(document, findings_view(record));
+    }
+    return document;
+  };
+  report.notes = nullptr;
+  return report;
+}
+
+std::string timeline_json(const Timeline& timeline) {
+  const auto quoted = [](const std::string& text) { return trim(json_line(text)); };
+  Strings events;
+  for (const auto& [pid, name] : timeline.process_names) {
+    events.push_back(fmt::format(
+        R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})", pid, quoted(name)));
+  }
+  for (const auto& [thread, name] : timeline.thread_names) {
+    events.push_back(
+        fmt::format(R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}}}})",
+                    thread.first, thread.second, quoted(name)));
+  }
+  for (const auto& span : timeline.spans) {
+    events.push_back(
+        fmt::format(R"({{"ph":"X","name":{},"cat":{},"pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f}}})",
+                    quoted(span.name), quoted(span.activity), span.process, span.thread,
+                    span.begin * 1e6, span.seconds * 1e6));
+  }
+  return fmt::format("{{\"traceEvents\":[\n{}\n],\"otherData\":{{\"dropped_calls\":{}}}}}\n",
+                     join(events, ",\n"), timeline.dropped);
+}
+
+}  // namespace gpulife

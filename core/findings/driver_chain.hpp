@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "findings/rule.hpp"
+
+// A program reaches a GPU through a chain: the bus, the kernel module, the device files, the
+// library, its entry with the loader, and the variables that hide devices. When no GPU of a maker
+// is listed, the doctor names the first link that is broken.
+namespace gpulife {
+
+// What is wrong with one link, and the id of the finding that says so.
+struct BrokenLink {
+  const char* id;
+  FindingDraft found;
+  bool causes_errors = false;  // With it a driver fails, rather than merely showing no GPU.
+};
+
+// A maker's account of its GPUs on this node. The vendors' folders fill it in from the record.
+struct DriverChain {
+  std::string maker;   // "AMD"
+  std::string prefix;  // Of its facts.
+  std::string sign;  // Why there seems to be such a GPU, as a sentence; empty if there is no sign.
+  int gpus = 0;      // How many this job could use; 0 if unknown.
+  // Many processors have such a GPU built in, so it need not be meant for computing.
+  bool may_be_built_in = true;
+  Strings backends;             // The APIs that can use it.
+  std::string container_flags;  // How to pass it into a container, as the end of a sentence.
+  Fix make_files;               // How to create missing device files on the host.
+  Strings variables;            // Those that hide its GPUs, the one that is applied first in front.
+  std::optional<BrokenLink> module;
+  std::optional<BrokenLink> library;
+  std::optional<BrokenLink> loader_entry;  // This may be broken while another API works.
+  // What to do if every link looks sound, and still no GPU is listed. No value if a rule of the
+  // maker's knows why.
+  std::optional<Fix> last_resort;
+  FindingDrafts some_missing;  // If an API lists some of its GPUs, but not all.
+};
+
+// The first link, for a maker whose GPUs are on the PCI bus and need this kernel module.
+std::optional<BrokenLink> module_link(const Evidence& evidence, const DriverChain& chain,
+                                      const std::string& module, bool is_loaded);
+
+// The findings with this id among the makers' first broken links.
+FindingDrafts broken_links(const Evidence& evidence, std::string_view id);
+bool has_broken_link(const Evidence& evidence);
+
+}  // namespace gpulife

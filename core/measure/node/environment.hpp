@@ -1,0 +1,13 @@
+#pragma once
+
+#include "record/inventory.hpp"
+
+namespace gpulife {
+
+// This process's variables, with the changes made.
+Facts environment_with(const EnvironmentChanges& changes);
+
+// Keeps the variables that a GPU driver or loader reads, without their secrets.
+Facts gpu_variables(Facts environment);
+
+}  // namespace gpulife

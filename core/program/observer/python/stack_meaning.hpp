@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "program/observer/python/interpreter.hpp"
+#include "record/startup.hpp"
+
+namespace gpulife {
+
+// What a Python stack says that its thread is doing. The observer joins it with the thread's state.
+struct PythonMeaning {
+  StartupPart part;             // What the time counts as if the thread is running.
+  std::string framework;        // The innermost that is compiling, outside of any import.
+  std::string caller;           // The innermost file outside of the standard library.
+  std::string compiled_source;  // The file that is being compiled to bytecode.
+  bool runs_children = false;   // It is inside a module that waits for other processes.
+};
+
+// The stack must not be empty, and ends at its innermost import if it has one.
+PythonMeaning meaning_of(const PythonStack& stack);
+
+// Fills in the lines from a whole stack.
+void add_python_lines(const PythonStack& stack, DriverStart& start);
+
+// "torch/nn/init.py" for an installed file, and the file's own name for any other.
+std::string short_python_file(std::string_view path);
+
+// The directory of the installed package that holds this file; for any other file, its own.
+std::string package_directory(std::string_view path);
+
+}  // namespace gpulife

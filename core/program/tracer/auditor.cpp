@@ -1,0 +1,101 @@
+// The dynamic loader's auditing interface (rtld-audit(7)). Unlike a preloaded library, an auditor
+// also sees what dlsym hands out, which is how a run-time library finds its driver.
+#include <algorithm>
+
+#include "program/tracer/accounts.hpp"
+#include "program/tracer/children.hpp"
+#include "program/tracer/elf_tables.hpp"
+#include "program/tracer/library_times.hpp"
+#include "program/tracer/pauses.hpp"
+#include "program/tracer/static_tls.hpp"
+#include "program/tracer/wrappers.hpp"
+
+namespace gpulife::trace {
+namespace {
+
+// What the loader hands back to name an object.
+enum Role : std::uintptr_t { other, driver, program, c_library };
+
+Memory* shared = nullptr;
+
+std::string_view file_name(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return path;
+}
+
+Role inspect_object(const link_map* object) {
+  const auto name = file_name(object->l_name);
+  note_library(name);
+  if (name == "libc.so.6") return c_library;
+  if (const auto* api = api_of(name)) {
+    api->on_library(object);
+    return driver;
+  }
+  const auto is_driver = [](std::string_view file) { return api_of(file) != nullptr; };
+  if (shared->unseen_caller[0] == '\0' && needs_library(object, is_driver) &&
+      imports_unseen(object, is_traced)) {
+    set_name(shared->unseen_caller, name.empty() ? "the program" : name);
+  }
+  return name.empty() ? program : other;
+}
+
+}  // namespace
+}  // namespace gpulife::trace
+
+namespace trace = gpulife::trace;
+
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+// Declining would make the loader complain on the program's standard error, so this never does.
+unsigned la_version(unsigned version) {
+  trace::shared = trace::attach_memory();
+  if (trace::shared != nullptr) {
+    trace::note_tracer_loaded(trace::shared->children);
+    trace::begin_library_times(trace::shared->startup);
+    trace::on_driver_start = [](trace::Api) {
+      trace::pause_at_driver_start(trace::shared->startup);
+    };
+  }
+  return std::min<unsigned>(version, LAV_CURRENT);
+}
+
+char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned step) {
+  if (step == LA_SER_ORIG) trace::note_search(name);
+  return const_cast<char*>(name);
+}
+
+void la_activity(uintptr_t* /*cookie*/, unsigned step) {
+  if (step != LA_ACT_CONSISTENT) return;
+  trace::end_static_tls_count();
+  trace::note_all_mapped();
+}
+
+unsigned la_objopen(link_map* object, Lmid_t /*name_space*/, uintptr_t* cookie) {
+  if (trace::outgrows_static_tls(object)) {
+    trace::note_unloaded();
+    trace::restart_with_static_tls();
+  }
+  trace::note_mapped(object);
+  *cookie = trace::shared == nullptr ? trace::other : trace::inspect_object(object);
+  const bool has_wrappers = *cookie == trace::driver || *cookie == trace::c_library;
+  return has_wrappers ? LA_FLG_BINDTO | LA_FLG_BINDFROM : LA_FLG_BINDFROM;
+}
+
+unsigned la_objclose(uintptr_t* cookie) {
+  trace::note_unloaded();
+  if (*cookie == trace::program) {
+    trace::copy_environment_at_exit(trace::shared->startup);
+    trace::note_exit();
+  }
+  return 0;
+}
+
+uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/, uintptr_t* /*user*/, uintptr_t* owner,
+                       unsigned* /*flags*/, const char* name) {
+  if (*owner == trace::c_library) return trace::wrapped_process_call(name, symbol->st_value);
+  return *owner == trace::driver ? trace::wrapped(name, symbol->st_value) : symbol->st_value;
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+#pragma GCC visibility pop

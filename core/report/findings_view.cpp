@@ -1,0 +1,82 @@
+#include "report/findings_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "findings/diagnosis.hpp"
+#include "record/note_kind.hpp"
+#include "support/units.hpp"
+
+namespace gpulife {
+namespace {
+
+Tone severity_tone(const Finding& finding) {
+  if (finding.severity == severity::critical) return Tone::bad;
+  return finding.severity == severity::warning ? Tone::warning : Tone::strong;
+}
+
+}  // namespace
+
+std::string reservations_about(const Record& record, Strings clauses) {
+  for (const auto& series : record.series) {
+    if (first_failure(series) != nullptr) add_once(clauses, "a measurement failed");
+  }
+  for (const auto& note : record.notes) {
+    const auto* kind = NoteKind::of(note);
+    if (kind == nullptr) {
+      add_once(clauses, "a note may name something that was not checked");
+    } else if (kind->tells_of_gap()) {
+      add_once(clauses, "not everything was checked");
+    }
+  }
+  std::erase(clauses, "");
+  return clauses.empty() ? "" : "No clear fault, but " + spoken_list(clauses) + ".";
+}
+
+Paragraph findings_headline(const Record& record, const Strings& clauses) {
+  const auto& findings = record.findings;
+  const auto notes =
+      static_cast<std::size_t>(std::ranges::count(findings, severity::info, &Finding::severity));
+  if (notes < findings.size()) {
+    return {fmt::format("{} found. {}", counted(findings.size() - notes, "problem"),
+                        findings[0].summary),
+            severity_tone(findings[0])};
+  }
+  if (record.interrupted) return {"Interrupted before any problem was found.", Tone::warning};
+  if (const auto reservations = reservations_about(record, clauses); !reservations.empty())
+    return {reservations + " The details are below.", Tone::warning};
+  return {fmt::format("No problem found{}.",
+                      notes == 0 ? "" : fmt::format("; {} worth knowing", counted(notes, "thing"))),
+          Tone::good};
+}
+
+Document findings_view(const Record& record) {
+  Document document;
+  for (const auto& finding : record.findings) {
+    // A cache may save later runs what a traced one is only suspected of losing.
+    const char* when =
+        record.kind == record_kind::trace && !finding.confirmed ? " in this run" : " at each start";
+    List block{
+        .title = fmt::format(
+            "[{}] {}, {}{}", finding.severity, finding.id,
+            finding.confirmed ? "confirmed" : "suspected",
+            finding.seconds_lost ? ", " + format_duration(*finding.seconds_lost) + when : ""),
+        .tone = severity_tone(finding)};
+    const auto add = [&](const std::string& lead, const std::string& text) {
+      if (!text.empty()) block.items.push_back({lead + text});
+    };
+    add("", finding.summary);
+    for (const auto& line : finding.evidence) add("Evidence: ", line);
+    if (!finding.fix.empty() || !finding.commands.empty()) {
+      block.items.push_back(
+          {fmt::format("Fix ({} root): {}", finding.needs_root ? "needs" : "no", finding.fix), "",
+           finding.commands});
+    }
+    add("Cost: ", finding.cost);
+    document.emplace_back(std::move(block));
+  }
+  return document;
+}
+
+}  // namespace gpulife

@@ -1,0 +1,194 @@
+#include <doctest/doctest.h>
+
+#include "made_up_records.hpp"
+
+namespace gpulife::testing::made_up {
+namespace {
+
+// A node that spends so long in one step, with a what-if that cures that if `helps`.
+Record slow_with_trial(Step step, double seconds, TrialKind kind, bool helps) {
+  auto record = working({{step, seconds}});
+  add_what_if(record, kind, {{step, helps ? 0.01 : seconds}});
+  return record;
+}
+
+Record with_cache(const Facts& facts, bool helps) {
+  auto record = slow_with_trial(Step::build, 0.3, trial_kind::private_cache, helps);
+  record.series[0].facts = facts;
+  record.series[0].facts["cache_variable"] = "CUDA_CACHE_PATH";
+  return record;
+}
+
+Record with_variable(Record record, const char* name, const char* value) {
+  record.node.environment[name] = value;
+  if (record.series.back().paired_with)
+    record.series.back().condition.environment[name] = std::nullopt;
+  return record;
+}
+
+Record with_persistence(const char* state, bool helps) {
+  auto record = slow_with_trial(Step::discovery, 0.5, trial_kind::held_open, helps);
+  for (auto& each : record.series) each.devices[0].facts["persistence"] = state;
+  return record;
+}
+
+Cases cache_cases() {
+  return {{"cache-disabled", "warning", "unset CUDA_CACHE_DISABLE",
+           [](bool faulty) {
+             return with_cache({{"cache_disabled_by", "CUDA_CACHE_DISABLE=1"}}, faulty);
+           },
+           "info"},
+          {"cache-unusable", "warning", "mkdir -m 700 -p",
+           [](bool faulty) {
+             return with_cache({{"cache_problem", "read-only"}}, faulty);
+           },
+           "info"},
+          {"cache-unusable", "warning", "unset CUDA_CACHE_MAXSIZE",
+           [](bool faulty) {
+             return with_variable(with_cache({}, faulty), "CUDA_CACHE_MAXSIZE", "1");
+           }},
+          {"cache-on-network", "warning", "is on lustre",
+           [](bool faulty) {
+             return with_cache({{"cache_file_system", "lustre"}}, faulty);
+           },
+           "info"}};
+}
+
+Cases setting_cases() {
+  return {{"connections-high", "warning", "is 32; the default is 8",
+           [](bool faulty) {
+             return with_variable(
+                 slow_with_trial(Step::context, 0.3, TrialKind("usual-connections"), faulty),
+                 "CUDA_DEVICE_MAX_CONNECTIONS", "32");
+           }},
+          {"fewer-connections", "info", "Put CUDA_DEVICE_MAX_CONNECTIONS=1",
+           [](bool faulty) {
+             return slow_with_trial(Step::context, 0.3, TrialKind("one-connection"), faulty);
+           }},
+          {"environment-slow", "warning", "unset CUDA_X",
+           [](bool faulty) {
+             return with_variable(
+                 slow_with_trial(Step::buffer, 0.3, trial_kind::without_variables, faulty),
+                 "CUDA_X", "1");
+           }},
+          {"environment-slow", "warning", "env -u 'CUDA_X;date'",
+           [](bool faulty) {
+             return with_variable(
+                 slow_with_trial(Step::buffer, 0.3, trial_kind::without_variables, faulty),
+                 "CUDA_X;date", "1");
+           }},
+          {"persistence-off", "warning", "nvidia-smi -pm 1 -i 0000:10:00.0",
+           [](bool faulty) { return with_persistence("off", faulty); }},
+          {"keep-gpu-open", "info", "already on",
+           [](bool faulty) { return with_persistence("on", faulty); }},
+          {"device-order", "info", "is nvidia-smi's 1", [](bool faulty) {
+             auto record = working();
+             record.backends[0].platforms[0].devices = {
+                 gpu(0, {{"nvml_index", "1"}}), gpu(1, {{"nvml_index", faulty ? "0" : "2"}})};
+             return record;
+           }}};
+}
+
+Cases device_cases() {
+  return {{"gpu-slow", "warning", "GPU 1 (0000:11:00.0) is much slower",
+           [](bool faulty) {
+             auto record = slow_with_trial(Step::buffer, 0.3, trial_kind::healthy_peer, faulty);
+             record.series.push_back(series(trial_kind::gpu_alone));
+             record.series.push_back(series(trial_kind::gpu_alone, {{Step::buffer, 0.3}}, 1));
+             return record;
+           }},
+          {"scales-with-gpus", "warning", "export CUDA_VISIBLE_DEVICES=0",
+           [](bool faulty) {
+             auto record = slow_with_trial(Step::discovery, 0.9, trial_kind::one_visible, true);
+             record.series[1].samples[0].worker.visible_devices = faulty ? 2 : 8;
+             return record;
+           },
+           "info"},
+          {"startup-serialised", "info", "4 processes at once",
+           [](bool faulty) {
+             auto record = working({{Step::context, 0.2}});
+             add_what_if(record, trial_kind::processes, {{Step::context, faulty ? 0.8 : 0.28}})
+                 .condition.processes = 4;
+             return record;
+           }},
+          {"slow-unknown", "warning", "context takes 1.",
+           [](bool faulty) {
+             return with_variable(
+                 slow_with_trial(Step::context, 1.2, trial_kind::without_variables, !faulty),
+                 "CUDA_X", "1");
+           }},
+          {"start-spikes", "warning", "the worst of 8 starts took 2.",
+           [](bool faulty) {
+             auto record = working();
+             record.series[0].samples[3] = sample({{Step::context, faulty ? 2.2 : 0.4}});
+             return record;
+           }},
+          {"teardown-slow", "warning", "release takes 1.",
+           [](bool faulty) {
+             return working({{Step::release, faulty ? 1.1 : 0.9}});
+           }},
+          {"cpu-device", "warning", "only usable device",
+           [](bool faulty) {
+             auto record = working();
+             auto on_cpu = through(series(trial_kind::overview), "opencl", "Soft");
+             on_cpu.devices = {{.name = "CPU", .type = "cpu"}};
+             record.backends.push_back(
+                 {.name = "opencl", .platforms = {{.name = "Soft", .devices = on_cpu.devices}}});
+             (faulty ? record.series[0] : record.series.emplace_back()) = on_cpu;
+             return record;
+           },
+           "info"}};
+}
+
+}  // namespace
+
+Cases cost_cases() {
+  auto all = cache_cases();
+  for (const auto& more : {setting_cases(), device_cases()})
+    all.insert(all.end(), more.begin(), more.end());
+  return all;
+}
+
+TEST_CASE("without its trial a finding stays suspected, and with it the seconds are known") {
+  auto record = with_persistence("off", true);
+  const auto proven = findings_of(record).at(0);
+  CHECK(proven.confirmed);
+  CHECK(proven.seconds_lost.value_or(0) == doctest::Approx(0.49).epsilon(0.02));
+  record.series.resize(1);
+  const auto suspected = findings_of(record).at(0);
+  CHECK(suspected.id == "persistence-off");
+  CHECK((!suspected.confirmed && !suspected.seconds_lost));
+}
+
+TEST_CASE("an unknown cause ranks below a suspect that fits the same steps, and only such a one") {
+  const auto unwritable = [](Step slow) {
+    auto record = working({{slow, 1.8}});
+    record.series[0].facts["cache_problem"] = "read-only";
+    return record;
+  };
+  CHECK(verdict_of(unwritable(Step::context)) == "cache-unusable warning, slow-unknown warning");
+  CHECK(
+      contains(whole_text(findings_of(unwritable(Step::context)).at(1)), "cost of cache-unusable"));
+  CHECK(verdict_of(unwritable(Step::buffer)) == "slow-unknown warning, cache-unusable warning");
+
+  // A trial that gains nothing clears the suspect, unless the time is seen to go to the compiler.
+  auto record = unwritable(Step::context);
+  add_what_if(record, trial_kind::private_cache, {{Step::context, 1.8}});
+  CHECK(verdict_of(record) == "slow-unknown warning, cache-unusable info");
+  record.series.push_back(series(trial_kind::attribution, {{Step::context, 1.8}}));
+  for (auto& profiled : record.series.back().samples)
+    profiled.profile = {{.step = "context",
+                         .kind = "code",
+                         .where = "libnvidia-ptxjitcompiler.so.1",
+                         .seconds = 1.555}};
+  CHECK(verdict_of(record) == "cache-unusable warning, slow-unknown warning");
+  CHECK(contains(whole_text(findings_of(record).at(0)), "86% of it in the compiler"));
+}
+
+TEST_CASE("a gain that any node offers does not explain a slow start") {
+  auto record = slow_with_trial(Step::context, 1.2, TrialKind("one-connection"), true);
+  record.series.back().condition.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
+  CHECK(verdict_of(record) == "slow-unknown warning, fewer-connections info");
+}
+
+}  // namespace gpulife::testing::made_up

@@ -1,0 +1,45 @@
+#include "features/doctor/doctor_view.hpp"
+
+#include <doctest/doctest.h>
+
+#include "made_up_records.hpp"
+
+namespace gpulife::testing::made_up {
+namespace {
+
+std::string headline_of(Record record) {
+  record.findings = findings_of(record);
+  return doctor_headline(record).text;
+}
+
+}  // namespace
+
+TEST_CASE("no problem is found only where every GPU was tried") {
+  auto record = working();
+  CHECK(headline_of(record) == "No problem found.");
+  record.backends[0].platforms[0].devices = {gpu(0), gpu(1), gpu(2)};
+  CHECK(headline_of(record).starts_with("No clear fault, but 2 of 3 GPUs were not tried."));
+  record.series.push_back(series(trial_kind::gpu_alone, {}, 1));
+  record.series.push_back(series(trial_kind::gpu_alone, {}, 2));
+  CHECK(headline_of(record) == "No problem found.");
+  record.notes = {{"probe-skipped", {"transfer", "GPU 2"}}};
+  CHECK(headline_of(record).starts_with("No clear fault, but not everything was checked."));
+}
+
+TEST_CASE("a spike that nothing explains is in the headline") {
+  auto record = working();
+  record.series[0].samples[2] = sample({{Step::context, 0.8}});
+  CHECK(contains(headline_of(record), "but some starts took far longer"));
+
+  record = working();
+  auto jitter = series(trial_kind::probe);
+  jitter.condition.workload = workload::jitter;
+  jitter.samples = {{.probe = {.observations = {{{observed::launch}, "s", {0.001}}},
+                               .periods = {{0, 5, 5000, 0.001, 0.001, 0.0012}}}}};
+  record.series.push_back(jitter);
+  CHECK(headline_of(record) == "No problem found.");
+  record.series.back().samples[0].probe.periods[0].worst_seconds = 0.05;
+  CHECK(contains(headline_of(record), "but some launches took far longer"));
+}
+
+}  // namespace gpulife::testing::made_up
