@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "features/policy/policy_reader.hpp"
-#include "features/policy/policy_view.hpp"
+#include "features/policy/public.hpp"
 #include "features/registry.hpp"
 #include "redacting.hpp"
 #include "support/clock.hpp"

@@ -4,7 +4,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "features/fleet/fleet_policy.hpp"
+#include "features/fleet/public.hpp"
 
 namespace gpulife {
 

@@ -2,7 +2,7 @@
 
 #include "arguments.hpp"
 #include "command.hpp"
-#include "features/fleet/fleet_input.hpp"
+#include "features/fleet/public.hpp"
 #include "report/row_choice.hpp"
 
 // The flags with which `show` and `diff` choose rows.

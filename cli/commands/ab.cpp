@@ -1,12 +1,9 @@
-#include "features/diff/ab.hpp"
-
 #include <algorithm>
 #include <memory>
 
 #include "command.hpp"
 #include "console.hpp"
-#include "features/diff/comparison_view.hpp"
-#include "features/diff/program_ab.hpp"
+#include "features/diff/public.hpp"
 #include "features/run/public.hpp"
 #include "measuring_flags.hpp"
 #include "program/program_executor.hpp"

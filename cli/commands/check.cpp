@@ -6,9 +6,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "features/check/check_view.hpp"
-#include "features/check/gpu_states.hpp"
-#include "features/check/health_check.hpp"
+#include "features/check/public.hpp"
 #include "measure/node/caller_environment.hpp"
 #include "measure/node/node_facts.hpp"
 #include "measuring_flags.hpp"

@@ -4,10 +4,8 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "features/diff/comparison_view.hpp"
-#include "features/fleet/fleet_input.hpp"
-#include "features/fleet/machines/machines_view.hpp"
-#include "features/fleet/rollout/rollout_view.hpp"
+#include "features/diff/public.hpp"
+#include "features/fleet/public.hpp"
 #include "measuring_flags.hpp"
 #include "policy_flag.hpp"
 #include "record/streams/record_store.hpp"

@@ -1,8 +1,8 @@
 #include "features/registry.hpp"
 
-#include "features/check/check_view.hpp"
+#include "features/check/public.hpp"
 #include "features/doctor/public.hpp"
-#include "features/fleet/fleet.hpp"
+#include "features/fleet/public.hpp"
 #include "features/probe/public.hpp"
 #include "features/trace/public.hpp"
 

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "features/check/check_view.hpp"
+#include "features/check/public.hpp"
 #include "features/doctor/public.hpp"
 #include "features/faster/public.hpp"
-#include "features/fleet/fleet_view.hpp"
-#include "features/fleet/machines/machines_view.hpp"
-#include "features/policy/policy_view.hpp"
+#include "features/fleet/public.hpp"
+#include "features/policy/public.hpp"
 #include "features/probe/public.hpp"
 #include "features/trace/public.hpp"
 #include "report/findings_view.hpp"

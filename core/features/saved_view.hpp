@@ -1,7 +1,6 @@
 #pragma once
 
-#include "features/fleet/fleet.hpp"
-#include "features/fleet/fleet_input.hpp"
+#include "features/fleet/public.hpp"
 #include "features/run/public.hpp"
 #include "report/row_choice.hpp"
 

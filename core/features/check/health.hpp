@@ -6,7 +6,7 @@
 #include "features/check/gpu_states.hpp"
 #include "features/check/health_tuning.hpp"
 #include "features/check/slowness.hpp"
-#include "features/policy/breaches.hpp"
+#include "features/policy/public.hpp"
 #include "findings/rule.hpp"
 
 // The verdict of `gpulife check`, from its record. Only a critical finding may drain a node.

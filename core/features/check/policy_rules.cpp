@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "features/check/gpu_states.hpp"
-#include "features/policy/breaches.hpp"
+#include "features/policy/public.hpp"
 
 namespace gpulife {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "compare/judgement.hpp"
-#include "features/policy/breaches.hpp"
+#include "features/policy/public.hpp"
 
 // Whether a health check's one or two samples are too slow.
 namespace gpulife {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "features/diff/change_view.hpp"
+#include "features/diff/public.hpp"
 #include "features/fleet/fleet_view.hpp"
 
 namespace gpulife {

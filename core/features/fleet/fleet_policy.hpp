@@ -2,7 +2,7 @@
 
 #include "features/fleet/fleet_input.hpp"
 #include "features/fleet/rollout/rollout.hpp"
-#include "features/policy/breaches.hpp"
+#include "features/policy/public.hpp"
 
 namespace gpulife {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/diff/change_view.hpp"
+#include "features/diff/public.hpp"
 #include "features/fleet/fleet.hpp"
 #include "features/run/public.hpp"
 

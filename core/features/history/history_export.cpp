@@ -1,7 +1,7 @@
 #include "features/history/history_export.hpp"
 
-#include "features/diff/change_view.hpp"
-#include "features/fleet/fleet_view.hpp"
+#include "features/diff/public.hpp"
+#include "features/fleet/public.hpp"
 #include "features/history/trend_text.hpp"
 #include "support/host_ranges.hpp"
 

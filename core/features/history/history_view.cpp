@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "compare/summaries/run_facts.hpp"
-#include "features/diff/change_view.hpp"
-#include "features/fleet/fleet_view.hpp"
+#include "features/diff/public.hpp"
+#include "features/fleet/public.hpp"
 #include "features/history/history_export.hpp"
 #include "features/history/trend_text.hpp"
 #include "record/text/series_text.hpp"

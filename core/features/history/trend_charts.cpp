@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "features/diff/change_view.hpp"
+#include "features/diff/public.hpp"
 #include "features/history/history_view.hpp"
 #include "report/cells.hpp"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "compare/summaries/run_facts.hpp"
-#include "features/diff/change_view.hpp"
-#include "features/fleet/fleet_view.hpp"
+#include "features/diff/public.hpp"
+#include "features/fleet/public.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
 #include "support/host_ranges.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/fleet/fleet.hpp"
+#include "features/fleet/public.hpp"
 #include "features/history/group_trend.hpp"
 
 namespace gpulife {

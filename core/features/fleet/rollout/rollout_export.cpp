@@ -1,6 +1,6 @@
 #include "features/fleet/rollout/rollout_export.hpp"
 
-#include "features/diff/change_view.hpp"
+#include "features/diff/public.hpp"
 #include "features/fleet/fleet_text.hpp"
 #include "features/fleet/rollout/rollout_text.hpp"
 #include "report/json_rows.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "features/diff/change_view.hpp"
+#include "features/diff/public.hpp"
 #include "features/fleet/fleet_text.hpp"
 #include "features/fleet/rollout/rollout_export.hpp"
 #include "features/fleet/rollout/rollout_text.hpp"
