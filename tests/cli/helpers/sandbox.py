@@ -14,7 +14,7 @@ import pytest
 
 SOURCE = Path(__file__).resolve().parents[3]
 PROMTOOL = shutil.which("promtool", path=f"{SOURCE}/build/deps/promtool:{os.environ['PATH']}")
-BUILD = Path(os.environ.get("GPULIFE_BUILD", SOURCE / "build"))
+BUILD = Path(os.environ.get("GPULIFE_BUILD", SOURCE / "build")).absolute()
 DATA = SOURCE / "data"
 DRIVERS = BUILD / "tests/drivers"
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
