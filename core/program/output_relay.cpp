@@ -7,14 +7,91 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
 #include <cstdlib>
+#include <deque>
+#include <mutex>
 #include <optional>
+#include <thread>
 
-#include "program/background_matcher.hpp"
+#include "program/line_matcher.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {
 namespace {
+
+// This matches a stream in a thread of its own, so that the program never waits for the pattern.
+// A match is dated by when its bytes arrived, however much later it is found.
+class BackgroundMatcher {
+ public:
+  // The time goes to `matched_ns`, unless that has one already.
+  BackgroundMatcher(const std::string& pattern, std::atomic<std::int64_t>& matched_ns);
+  BackgroundMatcher(const BackgroundMatcher&) = delete;
+  BackgroundMatcher& operator=(const BackgroundMatcher&) = delete;
+  // Waits until all that has arrived is matched.
+  ~BackgroundMatcher();
+
+  void feed(std::string_view bytes, std::int64_t arrived_ns);
+
+ private:
+  struct Piece {
+    std::string bytes;
+    std::int64_t arrived_ns;
+  };
+
+  void match_until_end();
+
+  LineMatcher matcher_;
+  std::atomic<std::int64_t>& matched_ns_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Piece> waiting_;
+  std::size_t waiting_bytes_ = 0;
+  bool is_ending_ = false;
+  std::thread thread_;
+};
+
+BackgroundMatcher::BackgroundMatcher(const std::string& pattern,
+                                     std::atomic<std::int64_t>& matched_ns)
+    : matcher_(pattern), matched_ns_(matched_ns), thread_([this] { match_until_end(); }) {}
+
+BackgroundMatcher::~BackgroundMatcher() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_ending_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+void BackgroundMatcher::feed(std::string_view bytes, std::int64_t arrived_ns) {
+  // A program that prints without end must not fill the memory.
+  constexpr std::size_t most_waiting_bytes = 64U << 20U;
+  if (matched_ns_ != 0) return;
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return waiting_bytes_ < most_waiting_bytes; });
+  waiting_.push_back({std::string(bytes), arrived_ns});
+  waiting_bytes_ += sizeof(Piece) + bytes.size();
+  changed_.notify_all();
+}
+
+void BackgroundMatcher::match_until_end() {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return is_ending_ || !waiting_.empty(); });
+    if (waiting_.empty()) return;
+    const auto piece = std::move(waiting_.front());
+    waiting_.pop_front();
+    waiting_bytes_ -= sizeof(Piece) + piece.bytes.size();
+    lock.unlock();
+    changed_.notify_all();
+    std::int64_t none = 0;
+    if (matched_ns_ == 0 && matcher_.feed(piece.bytes))
+      matched_ns_.compare_exchange_strong(none, piece.arrived_ns);
+  }
+}
 
 constexpr std::size_t most_kept = 1U << 16U;
 

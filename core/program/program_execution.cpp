@@ -1,5 +1,8 @@
 #include "program/program_execution.hpp"
 
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -10,12 +13,82 @@
 #include "linux/listening_port.hpp"
 #include "linux/processes.hpp"
 #include "linux/spawning.hpp"
+#include "measure/protocol.hpp"
 #include "program/output_relay.hpp"
-#include "program/signal_witness.hpp"
 #include "support/clock.hpp"
+#include "support/files.hpp"
 
 namespace gpulife {
 namespace {
+
+// A signal does not say whether it was sent to gpulife alone, or to the whole job. So a worker
+// stands beside the program in its process group, and tells whether it got that signal too. It has
+// another name and another file than gpulife, so that `pkill gpulife` and `pidof` miss it.
+class SignalWitness {
+ public:
+  // A witness that cannot be started has got no signal.
+  explicit SignalWitness(const Path& worker);
+  SignalWitness(const SignalWitness&) = delete;
+  SignalWitness& operator=(const SignalWitness&) = delete;
+  ~SignalWitness();
+
+  // Waits a moment, since a scheduler signals a job's processes one by one.
+  bool also_got(const siginfo_t& signal);
+
+ private:
+  int sender_of(int number);
+
+  Descriptor socket_;
+  int pid_ = 0;
+};
+
+SignalWitness::SignalWitness(const Path& worker) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
+  socket_ = Descriptor(ends[0]);
+  Descriptor theirs(ends[1]);
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, theirs.get(), STDIN_FILENO);
+  for (const int descriptor : open_descriptors()) {
+    if (descriptor != STDIN_FILENO) posix_spawn_file_actions_addclose(&files, descriptor);
+  }
+  sigset_t everything;
+  sigfillset(&everything);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &everything);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  Strings name{witness_name};
+  if (posix_spawn(&pid_, worker.c_str(), &files, &attributes, c_strings(name).data(), environ) != 0)
+    pid_ = 0;
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  theirs.close();
+  sender_of(0);  // So that its start is over before the program's begins.
+}
+
+SignalWitness::~SignalWitness() {
+  if (pid_ == 0) return;
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+// A witness that has missed one answer would give it for the next question, so it is asked no more.
+int SignalWitness::sender_of(int number) {
+  constexpr int longest_wait_ms = 5000;
+  int sender = no_sender;
+  pollfd answer{socket_.get(), POLLIN, 0};
+  if (send(socket_.get(), &number, sizeof number, MSG_NOSIGNAL) < 0 ||
+      poll(&answer, 1, longest_wait_ms) <= 0 || read(socket_.get(), &sender, sizeof sender) <= 0) {
+    socket_.close();
+  }
+  return sender;
+}
+
+bool SignalWitness::also_got(const siginfo_t& signal) {
+  return sender_of(signal.si_signo) == signal.si_pid;
+}
 
 constexpr std::int64_t between_looks_ns = 100'000'000;
 constexpr std::int64_t between_ready_checks_ns = 1'000'000;

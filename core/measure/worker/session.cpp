@@ -136,4 +136,9 @@ void Session::launch_and_check() {
   host_.page().check_ns = monotonic_ns() - begin_ns;
 }
 
+void Session::choose_all_devices() {
+  devices_.resize(static_cast<std::size_t>(host_.page().visible_devices));
+  std::iota(devices_.begin(), devices_.end(), 0);
+}
+
 }  // namespace gpulife

@@ -2,7 +2,8 @@
 
 #include <unistd.h>
 
-#include "measure/worker/all_devices.hpp"
+#include <numeric>
+
 #include "measure/worker/probes.hpp"
 #include "measure/worker/session.hpp"
 #include "plugin/loader.hpp"
@@ -10,6 +11,31 @@
 
 namespace gpulife {
 namespace {
+
+void sample_all_devices(Host& host) {
+  Session session(host);
+  const auto& backend = session.backend();
+  session.load();
+  if (backend.single_platform == 0) {
+    session.perform(Step::discovery, backend.survey);
+    host.open(Step::exit);
+    return;
+  }
+  session.discover();
+  if (host.page().visible_devices == 0) host.fail(status::absent, "", "the driver has no device");
+  session.choose_all_devices();
+
+  // The survey is in no step, nor in the total, so that the times compare with any other sample's.
+  const auto survey_began_ns = monotonic_ns();
+  host.report("#single_platform", "yes");
+  host.require(backend.survey(session.handle()));
+  host.page().gate_ns = monotonic_ns() - survey_began_ns;
+  host.skip_cpu_time();
+
+  session.create_context();
+  session.use_and_release();
+  host.open(Step::exit);
+}
 
 void take_sample(Host& host) {
   Session session(host);

@@ -3,19 +3,140 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
+#include <string>
 
 #include "record/json/reading_tuning.hpp"
+#include "record/note_kind.hpp"
+#include "record/record.hpp"
+#include "record/record_time.hpp"
+#include "record/series_key.hpp"
+#include "record/tables/row_label.hpp"
 #include "record/tables/table_cells.hpp"
-#include "record/tables/table_dates.hpp"
 #include "record/tables/table_layout.hpp"
 #include "record/tables/table_numbers.hpp"
-#include "record/tables/table_row.hpp"
 #include "record/text/series_text.hpp"
+#include "support/dates.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
+
+// Reads a table's `started` column. Whether 1/2/2026 is in January or in February is learned from
+// the column's other dates.
+class DateReader {
+ public:
+  // Call for every cell of the column before reading any.
+  void learn_from(const std::string& cell);
+
+  // Unix time; nothing for an empty cell. Throws InputError for what is ambiguous or no date.
+  std::optional<double> time_in(const std::string& cell) const;
+
+ private:
+  bool day_first_ = false;
+  bool month_first_ = false;
+};
+
+void DateReader::learn_from(const std::string& cell) {
+  const bool fits_day_first = parse_date(cell, DayOrder::day_first).has_value();
+  const bool fits_month_first = parse_date(cell, DayOrder::month_first).has_value();
+  day_first_ |= fits_day_first && !fits_month_first;
+  month_first_ |= fits_month_first && !fits_day_first;
+}
+
+std::optional<double> DateReader::time_in(const std::string& cell) const {
+  if (means_nothing(cell)) return std::nullopt;
+  auto order = DayOrder::unknown;
+  if (day_first_ != month_first_) order = day_first_ ? DayOrder::day_first : DayOrder::month_first;
+  if (const auto time = parse_date(cell, order)) return time;
+  const auto* cause = parse_date(cell, DayOrder::day_first)
+                          ? "is ambiguous: the day or the month could come first"
+                          : "is not a date";
+  throw InputError(fmt::format("'{}' {}. Write it like 2026-01-31 14:00.", cell, cause));
+}
+
+// One row of a table after its cells were read, and before it becomes a series of a record.
+struct TableRow {
+  Facts texts;          // Under the names of gpulife's CSV.
+  std::string caption;  // The last line of prose above it.
+  Sample sample;
+  std::optional<double> started;   // Unix time.
+  bool comma_was_assumed = false;  // Nothing in the table showed what a comma in a time means.
+};
+
+const NoteKind comma_assumed{"comma-assumed",
+                             "A time such as 1,234 was read as 1.234, because semicolons separate "
+                             "the table's cells. If it means 1234, remove the comma."};
+
+// Undoes the apostrophe that keeps a spreadsheet from evaluating text.
+std::string unguarded(const std::string& text) {
+  const auto start = text.find_first_not_of(" '");
+  const bool guarded = text.starts_with('\'') && start != std::string::npos &&
+                       contains("=+-@", text.substr(start, 1));
+  return guarded ? text.substr(1) : text;
+}
+
+// Without a run's id, the rows of one run are neighbours that name the machine and differ in kind.
+bool continues(const Record& record, const Facts& texts, const Series& series) {
+  if (record.run_id != fact(texts, "run_id")) return false;
+  if (!record.run_id.empty()) return true;
+  const auto is_other_kind = [&](const Series& known) {
+    return !known.backend.empty() && key_of(known) != key_of(series);
+  };
+  return !series.backend.empty() && record.node.name == fact(texts, "machine") &&
+         record.started == fact(texts, "started") && record.label == fact(texts, "label") &&
+         std::ranges::all_of(record.series, is_other_kind);
+}
+
+Series series_from(TableRow& row) {
+  const auto text = [&](const char* name) { return fact(row.texts, name); };
+  const auto count = [&](const char* name) {
+    return static_cast<int>(
+        std::clamp(parse_number(replace_all(text(name), ",", ".")).value_or(0), 0.0, 1e6));
+  };
+  Series series{.backend = lower(text("backend")),
+                .platform = text("platform"),
+                .driver = text("driver"),
+                .gpus = count("gpus"),
+                .condition = {.described = text("condition")},
+                .hiding = text("hiding")};
+  if (!text("cache").empty()) series.condition.cache = lower(text("cache"));
+  if (!text("device").empty() || lower(text("device_type")) == "cpu")
+    series.devices.push_back({.name = text("device"), .type = lower(text("device_type"))});
+  if (count("samples") > 1) row.sample.table.median_of = count("samples");
+  if (!row.sample.table.column_seconds.empty() || !row.sample.seconds.empty())
+    series.samples.push_back(row.sample);
+  const auto outcome = lower(text("status"));
+  if (!outcome.empty() && outcome != status::ok && outcome != status::interrupted) {
+    series.samples.push_back({.status = outcome, .failure = Failure{.described = text("failure")}});
+  }
+  return series;
+}
+
+// Makes a series of the row, in a new record or in that of the run which it names.
+void add_table_row(Records& records, TableRow row) {
+  for (auto& entry : row.texts) entry.second = unguarded(entry.second);
+  if (!row.texts.contains("backend")) {
+    take_label_from_name(row.texts);
+    take_label_from_heading(fact(row.texts, "platform"), row.texts);
+    take_label_from_heading(row.caption, row.texts);
+  }
+  row.texts["started"] = row.started ? utc_timestamp(*row.started) : "";
+  auto series = series_from(row);
+  if (records.empty() || !continues(records.back(), row.texts, series)) {
+    records.push_back({.kind = record_kind::table,
+                       .run_id = fact(row.texts, "run_id"),
+                       .label = fact(row.texts, "label"),
+                       .node = {.name = fact(row.texts, "machine")}});
+    if (row.started) set_start_time(records.back(), *row.started);
+  }
+  if (row.comma_was_assumed) {
+    add_once(records.back().notes, comma_assumed());
+  }
+  records.back().series.push_back(std::move(series));
+}
 
 struct NumberedRow {
   std::size_t line = 0;  // From 1.

@@ -1,9 +1,0 @@
-#pragma once
-
-namespace gpulife {
-
-class Host;
-
-void sample_all_devices(Host& host);
-
-}  // namespace gpulife
