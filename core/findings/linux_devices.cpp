@@ -81,10 +81,6 @@ std::string like_gpus(const SystemRoot& root, const std::vector<PciDevice>& gpus
   return most < 2 ? "" : std::to_string(most);
 }
 
-bool is_wsl(const SystemRoot& root) {
-  return contains(lower(root.read("/proc/sys/kernel/osrelease")), "microsoft");
-}
-
 bool has_module(const SystemRoot& root, const std::string& name) {
   return !root.list(Path("/sys/module") / name).empty();
 }

@@ -37,8 +37,6 @@ Strings render_nodes_of(const std::vector<PciDevice>& gpus);
 // The most GPUs of one model that this process may open, as a fact's text; empty below two.
 std::string like_gpus(const SystemRoot& root, const std::vector<PciDevice>& gpus);
 
-bool is_wsl(const SystemRoot& root);
-
 bool has_module(const SystemRoot& root, const std::string& name);
 
 // The facts "MODULE.NAME" of those parameters that this user may read.

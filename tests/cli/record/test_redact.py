@@ -1,4 +1,4 @@
-"""--redact on every command. tests/unit/record/redaction_test.cpp has the rules, and every field."""
+"""--redact on every command. redaction_test.cpp has the rules, and every field."""
 
 import json
 import random
