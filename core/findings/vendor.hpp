@@ -36,7 +36,8 @@ enum class FixTopic {
 };
 
 // All that the core knows of one maker of GPUs or one API, beside the data in its names.cpp. Each
-// folder here has a vendor.cpp with `Vendor describe_FOLDER()`, which fills in what applies to it.
+// folder of vendors/ has a vendor.cpp with `Vendor describe_FOLDER()`, which fills in what applies
+// to it.
 struct Vendor {
   std::string folder;
   Strings makers;  // What the "vendor" fact of its GPUs' platforms begins with.

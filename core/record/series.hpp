@@ -12,6 +12,9 @@ namespace gpulife {
 
 inline constexpr std::uint64_t default_buffer_bytes = std::uint64_t{4} << 20U;
 
+// The `program` of both sides of an `ab` whose commands differ.
+inline constexpr const char* either_command = "the command";
+
 // Everything that is chosen about a series, beside its platform and devices. An experiment sets it,
 // an executor obeys it, and it is part of the SeriesKey.
 struct Condition {

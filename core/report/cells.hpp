@@ -26,9 +26,13 @@ inline Strings titles_of(const Measures& measures, Strings before = {}) {
 // A time, or a dash if it was not measured. A spread is shown as a share of the time.
 inline Cell time_cell(std::optional<double> seconds, std::optional<double> spread = {}) {
   if (!seconds) return {"-", "", Tone::faint};
-  return {format_duration(*seconds),
-          spread && *seconds > 0 ? "\u00b1" + format_percent(*spread / *seconds) : ""};
+  if (!spread || *seconds <= 0) return {format_duration(*seconds)};
+  return {format_duration(*seconds), "\u00b1" + format_percent(*spread / *seconds), Tone::plain,
+          CellMark::spread};
 }
+
+// A cost that cannot be told from zero.
+inline Cell noise_cell() { return {"~0", "", Tone::faint, CellMark::within_noise}; }
 
 // The parts that are not empty, with commas between them.
 inline std::string with_commas(Strings parts) {

@@ -14,11 +14,15 @@ namespace gpulife {
 // How much a text stands out, and whether it is good or bad news. Each format picks the colours.
 enum class Tone { plain, strong, faint, good, warning, bad };
 
+// A sign in a cell that a legend has to explain.
+enum class CellMark { none, spread, within_noise };
+
 // One field of a table.
 struct Cell {
   std::string text;
   std::string detail;  // This is set under or after the text, as a spread is.
   Tone tone = Tone::plain;
+  CellMark mark = CellMark::none;
 };
 
 // One line of a table. It may have fewer cells than the table has columns.

@@ -5,7 +5,7 @@
 #include "features/check/health.hpp"
 #include "report/report.hpp"
 
-// All that other features may use of `check`: its reports, and through health.hpp its rules.
+// The reports of `check`, for people and for monitoring.
 namespace gpulife {
 
 // A check's verdict as one short line, which starts with OK, WARNING or CRITICAL.

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "compare/summaries/run_facts.hpp"
+#include "features/diff/diff_tuning.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
 
@@ -158,7 +159,8 @@ std::string same_headline(const Comparison& comparison) {
   std::optional<double> total;
   for (const auto& series : comparison.series) {
     if (const auto* whole = judgement_of(series.judgements, Column::total))
-      total = std::max(total.value_or(0.01), whole->ratio_high.value_or(1) - 1);
+      total = std::max(total.value_or(diff_tuning::least_told_bound),
+                       whole->ratio_high.value_or(1) - 1);
   }
   return fmt::format(
       "No change that matters: no {} is slower{} by more than {}{}.",

@@ -4,14 +4,12 @@
 #include <map>
 #include <tuple>
 
+#include "features/diff/diff_tuning.hpp"
 #include "findings/evidence.hpp"
 #include "findings/node_tuning.hpp"
 
 namespace gpulife {
 namespace {
-
-constexpr double least_share_of_growth = 0.1;
-constexpr std::size_t most_sinks_of_step = 4;
 
 // What stays of an entry across an update: its kind, name, library and request. The version in a
 // library's name, the names of files, and the size in a request's upper bits may all change.
@@ -32,7 +30,9 @@ struct SinkSum {
 
   std::string text() const {
     const auto most = std::ranges::max_element(by_text, {}, [](auto& each) { return each.second; });
-    return most->first + (most->second < 0.9 * seconds ? ", and others like it" : "");
+    return most->first + (most->second < diff_tuning::share_to_stand_alone * seconds
+                              ? ", and others like it"
+                              : "");
   }
 };
 
@@ -87,10 +87,12 @@ StepGrowth growth_of_step(const Match& match, Step step, const Judgement& judgem
                           now.seconds,
                           before[key].calls,
                           now.calls};
-    if (sink.growth() >= least_share_of_growth * judgement.delta()) growth.sinks.push_back(sink);
+    if (sink.growth() >= diff_tuning::least_share_of_growth * judgement.delta())
+      growth.sinks.push_back(sink);
   }
   std::ranges::sort(growth.sinks, std::greater<>(), &SinkGrowth::growth);
-  if (growth.sinks.size() > most_sinks_of_step) growth.sinks.resize(most_sinks_of_step);
+  if (growth.sinks.size() > diff_tuning::most_sinks_of_step)
+    growth.sinks.resize(diff_tuning::most_sinks_of_step);
   return growth;
 }
 

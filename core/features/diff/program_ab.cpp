@@ -21,7 +21,7 @@ Trials timed_sides(const ProgramAbRequest& request) {
     trial.activity = "Timing " + capitalised(trial.series.side);
     // Two commands are compared as one piece of work, whatever they are called.
     if (request.a.command != request.b.command || side->text != command_text(side->command))
-      trial.series.condition.program = "the command";
+      trial.series.condition.program = either_command;
   }
   trials[1].series.paired_with = 0;
   return trials;

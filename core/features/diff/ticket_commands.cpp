@@ -100,7 +100,7 @@ std::string criteria_flags(const Criteria& criteria) {
   return text;
 }
 
-// That of the headline: one that fails, or else the one that changed most.
+// The series that the headline names: one that fails, or else the one that changed most.
 const SeriesComparison& leading_series(const Comparison& comparison) {
   const auto& worst = *std::ranges::max_element(comparison.series, {}, [](const auto& series) {
     return std::pair(series.answer(), series.failure_change);

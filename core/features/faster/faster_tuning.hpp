@@ -55,5 +55,7 @@ inline constexpr double further_runs_shares = 2;
 // --- `gpulife hold`.
 // The command runs in any case, so it must not wait long for a driver that hangs.
 inline constexpr double seconds_to_await_holder = 10;
+// While the driver starts, Ctrl-C still seems to act at once.
+inline constexpr double seconds_between_signal_checks = 0.1;
 
 }  // namespace gpulife::faster_tuning

@@ -8,6 +8,7 @@
 #include "features/faster/faster_tuning.hpp"
 #include "linux/signals.hpp"
 #include "measure/engine.hpp"
+#include "measure/lifecycle_tuning.hpp"
 #include "measure/supervisor/driver_holder.hpp"
 #include "record/text/failure_text.hpp"
 
@@ -65,9 +66,9 @@ bool hold_until_signal(std::optional<double> timeout, const MessageSink& say) {
   std::optional<DriverHolder> holder;
   auto started = start_holder(holder, 0);
   for (double waited = 0; started.status == status::timeout && waited < most_seconds;
-       waited += 0.1) {
+       waited += faster_tuning::seconds_between_signal_checks) {
     if (signals.stop_requested()) return true;
-    started = holder->await_start(0.1);
+    started = holder->await_start(faster_tuning::seconds_between_signal_checks);
   }
   if (!started.ok()) {
     say(fmt::format("cannot hold the driver: {}. See 'gpulife doctor'.",
@@ -81,7 +82,7 @@ bool hold_until_signal(std::optional<double> timeout, const MessageSink& say) {
               "GPU")));
   while (!signals.stop_requested() && !holder->has_ended()) signals.wait(3600);
   // A scheduler may reach the worker a moment before it reaches gpulife.
-  if (!signals.stop_requested()) signals.wait(0.2);
+  if (!signals.stop_requested()) signals.wait(seconds_for_own_signal);
   if (signals.stop_requested()) return true;
   say("the process that held the driver has ended. Start 'gpulife hold' again.");
   return false;

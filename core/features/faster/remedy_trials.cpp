@@ -39,6 +39,7 @@ Facts facts_of(const ProgramRemedy* remedy, const RemedyOutcome& outcome) {
     const bool has_own_cache = remedy->is_cache && remedy->place != DirectoryPlace::nowhere;
     facts.insert(
         {{"remedy", remedy->id},
+         {"remedy_key", remedy->key()},
          {"title", remedy->title},
          {"evidence", remedy->evidence},
          {"settings", settings_text(*remedy)},
@@ -59,6 +60,7 @@ RemedyTrial::RemedyTrial(const Record& record, const Series& trial)
       result(RemedyResult::from_record(fact(trial.facts, "result"))),
       detail(fact(trial.facts, "detail")),
       id(fact(trial.facts, "remedy")),
+      key(fact(trial.facts, "remedy_key")),
       title(fact(trial.facts, "title")),
       evidence(fact(trial.facts, "evidence")),
       settings(fact(trial.facts, "settings")),
@@ -68,6 +70,7 @@ RemedyTrial::RemedyTrial(const Record& record, const Series& trial)
       has_own_cache(!fact(trial.facts, "is_cache").empty()),
       lasting_fix(fact(trial.facts, "lasting_fix")),
       lasting_command(fact(trial.facts, "lasting_command")) {
+  if (key.empty()) key = title;  // A record of 0.1.0 has no key.
   if (const auto text = fact(trial.facts, "script"); !text.empty()) script = split(text, '\n');
   if (trial.paired_with.value_or(record.series.size()) < record.series.size())
     baseline = &record.series[*trial.paired_with];

@@ -51,6 +51,7 @@ struct RemedyTrial {
   RemedyResult result;
   std::string detail;
   std::string id;
+  std::string key;
   std::string title;
   std::string evidence;
   std::string settings;  // Its variables, in words.

@@ -44,10 +44,14 @@ bool remove_part(std::string& file, const std::string& key) {
 // A line break in a name must not end its comment.
 std::string shell_comment(const std::string& text) { return "# " + printable(text); }
 
-std::string key_of_remedy(const RemedyTrial& trial) { return printable(trial.title); }
+// A file saved by 0.1.0 has the remedy under its title.
+bool remove_remedy(std::string& file, const RemedyTrial& trial) {
+  return remove_part(file, printable(trial.key)) && remove_part(file, printable(trial.title));
+}
 
 Strings remedy_part(const RemedyTrial& trial) {
   Strings lines{
+      shell_comment(capitalised(trial.title) + "."),
       shell_comment(fmt::format("A run took {} instead of {}.", format_duration(trial.after()),
                                 format_duration(trial.before()))),
       shell_comment("Cost: " + cost_of_remedy(trial))};
@@ -85,16 +89,15 @@ std::string settings_file_text(const Record& record, const std::string& earlier)
   auto file = earlier.empty() ? fmt::format("{}\n{}", first_line, introduction) : earlier;
   if (!file.ends_with('\n')) file += '\n';
   for (const auto& trial : trials.others) {
-    if (trials.failure == nullptr && did_harm(trial.result))
-      remove_part(file, key_of_remedy(trial));
+    if (trials.failure == nullptr && did_harm(trial.result)) remove_remedy(file, trial);
   }
   for (const auto* helpful : {&trials.winners, &trials.conditional}) {
     for (const auto& trial : *helpful) {
-      if (!remove_part(file, key_of_remedy(trial))) continue;
+      if (!remove_remedy(file, trial)) continue;
       const auto functions = script_preamble(trial.script);
       if (!functions.empty() && !contains(file, begin_line(functions_key)))
         file += part_of_file(functions_key, functions);
-      file += part_of_file(key_of_remedy(trial), remedy_part(trial));
+      file += part_of_file(printable(trial.key), remedy_part(trial));
     }
   }
   return file;

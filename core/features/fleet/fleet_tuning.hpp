@@ -32,4 +32,7 @@ inline constexpr double quantile_of_fleet_date = 0.75;
 // If a larger share of a rollout's nodes has no times to compare, the rest cannot speak for all.
 inline constexpr double most_share_without_times = 0.5;
 
+// The quartiles of fewer nodes are little more than their extremes.
+inline constexpr std::size_t fewest_nodes_for_spread = 5;
+
 }  // namespace gpulife

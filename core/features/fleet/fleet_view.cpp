@@ -7,6 +7,7 @@
 
 #include "features/fleet/fleet_export.hpp"
 #include "features/fleet/fleet_text.hpp"
+#include "features/fleet/fleet_tuning.hpp"
 #include "report/cells.hpp"
 #include "support/host_ranges.hpp"
 
@@ -72,8 +73,9 @@ Cell typical_cell(const Group& group, const Measure& measure) {
   const auto found = group.typical.find(measure);
   if (found == group.typical.end()) return time_cell({});
   const double spread = (found->second.upper_quartile - found->second.lower_quartile) / 2;
-  return time_cell(found->second.seconds,
-                   group.members.size() > 4 ? std::optional(spread) : std::nullopt);
+  return time_cell(found->second.seconds, group.members.size() >= fewest_nodes_for_spread
+                                              ? std::optional(spread)
+                                              : std::nullopt);
 }
 
 Table typical_table(const Fleet& fleet, const std::vector<Measure>& measures) {

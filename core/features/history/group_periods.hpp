@@ -12,7 +12,7 @@ using Histories = std::vector<const History*>;
 struct GroupPeriod {
   std::string name;
   double time = 0;     // Of its first record.
-  std::string driver;  // That of most nodes.
+  std::string driver;  // The version that most nodes had.
   std::map<Measure, double> seconds;
   // The median of how far each node has moved since its own baseline, as the logarithm of a ratio.
   // Unlike `seconds`, it does not change when quick or slow nodes join or leave.

@@ -25,12 +25,12 @@ constexpr std::array resources{
     Resource{"threads", observed::threads, probe_tuning::growth_in_handles},
     Resource{"time", observed::cycle, probe_tuning::growth_in_seconds}};
 
-// Of the last four fifths, in four blocks; the first fifth is the driver's settling in. Noise only
-// ever adds to a time, so there the least counts.
+// Noise only ever adds to a time, so there the least of a block counts.
 Values block_levels(const Values& values, bool is_time) {
-  const auto size = std::ssize(values) / 5;
+  const auto size = std::ssize(values) / (probe_tuning::judged_blocks + 1);
   Values levels;
-  for (auto begin = values.end() - 4 * size; begin != values.end(); begin += size) {
+  for (auto begin = values.end() - probe_tuning::judged_blocks * size; begin != values.end();
+       begin += size) {
     const Values block(begin, begin + size);
     levels.push_back(is_time ? std::ranges::min(block) : median(block));
   }
@@ -39,18 +39,18 @@ Values block_levels(const Values& values, bool is_time) {
 
 // A leak rises from each block to the next; a step, however late, rises only once or twice.
 void judge_growth(Growth& growth, const Values& used, const Resource& resource) {
-  const bool is_time = growth.unit == "s";
+  const bool is_time = std::string_view(resource.observed_as) == observed::cycle;
   const auto levels = block_levels(used, is_time);
-  const double rise = levels[3] - levels[0];
+  const double rise = levels.back() - levels[0];
   bool steady = rise > (is_time ? probe_tuning::least_rise_of_time * levels[0] : 0);
   for (std::size_t i = 1; i < levels.size(); ++i)
     steady &= levels[i] - levels[i - 1] >= probe_tuning::least_share_of_rise * rise;
   if (!steady) {
-    const bool grew = !is_time && levels[3] - used.front() >= resource.limits.noticeable;
+    const bool grew = !is_time && levels.back() - used.front() >= resource.limits.noticeable;
     growth.kind = grew ? Growth::Kind::one_off : Growth::Kind::none;
     return;
   }
-  const auto cycles_between = 3 * (used.size() / 5);
+  const auto cycles_between = (levels.size() - 1) * (used.size() / (levels.size() + 1));
   growth.per_cycle = rise / static_cast<double>(cycles_between);
   growth.kind =
       growth.per_cycle < resource.limits.noticeable ? Growth::Kind::slight : Growth::Kind::leak;

@@ -152,7 +152,7 @@ void fold_into(Sample& total, const Sample& next) {
   total.probe.periods.insert(total.probe.periods.end(), next.probe.periods.begin(),
                              next.probe.periods.end());
   if (total.probe.periods.size() > probe_tuning::most_periods_in_total)
-    total.probe.periods = at_most(probe_tuning::most_periods_in_total * 3 / 4, total.probe.periods);
+    total.probe.periods = at_most(probe_tuning::periods_after_merging, total.probe.periods);
 }
 
 }  // namespace gpulife

@@ -49,6 +49,8 @@ inline constexpr double negligible_rest_of_watch = 0.5;
 inline constexpr std::size_t most_failures_kept = 20;
 inline constexpr std::size_t most_periods_in_interval = 24;
 inline constexpr std::size_t most_periods_in_total = 4000;
+// Merging goes well under the limit, so that it is not needed again at each interval.
+inline constexpr std::size_t periods_after_merging = 3000;
 
 // --- Copies and memory. Each margin's seconds keep the timer's noise out.
 // The same copy differs by less than this between fresh processes, and between like GPUs.
@@ -113,6 +115,8 @@ inline constexpr std::size_t most_named_processes = 5;
 // --- Leaks.
 // Fewer cycles cannot tell one-off growth from a leak.
 inline constexpr std::size_t least_cycles = 12;
+// The cycles are cut into one more block than this. The first is the driver's settling in.
+inline constexpr int judged_blocks = 4;
 // In a leak, each block of cycles adds at least this share of the whole rise. A step does not.
 inline constexpr double least_share_of_rise = 0.125;
 // Times drift, so a cycle's must rise by this share.

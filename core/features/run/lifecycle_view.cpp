@@ -40,8 +40,11 @@ std::optional<Row> added_device_row(const Sweep& sweep) {
   for (const Column column : all_columns) {
     const auto cost = cost_per_added_device(sweep, column);
     any |= cost.has_value();
-    row.cells.push_back(cost && !cost->within_noise ? time_cell(cost->seconds)
-                                                    : Cell{cost ? "~0" : "-", "", Tone::faint});
+    if (cost && cost->within_noise) {
+      row.cells.push_back(noise_cell());
+    } else {
+      row.cells.push_back(time_cell(cost ? std::optional(cost->seconds) : std::nullopt));
+    }
   }
   row.cells.emplace_back();
   return any ? std::optional(row) : std::nullopt;
@@ -162,12 +165,13 @@ Table lifecycle_headings() {
 }
 
 Paragraph lifecycle_legend(const Table& table) {
-  const auto any_cell = [&](const auto& test) {
-    return std::ranges::any_of(
-        table.rows, [&](const Row& row) { return std::ranges::any_of(row.cells, test); });
+  const auto shows = [&](CellMark mark) {
+    return std::ranges::any_of(table.rows, [&](const Row& row) {
+      return std::ranges::count(row.cells, mark, &Cell::mark) > 0;
+    });
   };
-  if (!any_cell([](const Cell& cell) { return cell.detail.starts_with("\u00b1"); })) return {};
-  const bool any_noise = any_cell([](const Cell& cell) { return cell.text == "~0"; });
+  if (!shows(CellMark::spread)) return {};
+  const bool any_noise = shows(CellMark::within_noise);
   return {fmt::format("{}fresh processes; \u00b1 is half the interquartile range{}.",
                       table_legend_opening, any_noise ? "; ~0 is within the noise" : ""),
           Tone::faint};

@@ -4,14 +4,13 @@
 
 #include "compare/summaries/summary.hpp"
 #include "features/run/lifecycle_view.hpp"
+#include "features/run/run_tuning.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
 
 // What the reader of a table should know. Each rule gives an empty text if it has nothing to say.
 namespace gpulife {
 namespace {
-
-bool is_far_slower(double first, double usual) { return first > 2 * usual && first - usual > 0.05; }
 
 ListItem slow_warmup(const Series& series) {
   if (series.samples.empty() || !series.samples[0].warmup || !series.samples[0].ok()) return {};
@@ -20,7 +19,9 @@ ListItem slow_warmup(const Series& series) {
   for (const Column column : all_columns) {
     const auto first = seconds_of(series.samples[0], column);
     const auto usual = median_of(series, column);
-    if (column == Column::total || !first || !usual || !is_far_slower(*first, *usual)) continue;
+    if (column == Column::total || !first || !usual ||
+        !run_tuning::slow_first_sample.is_exceeded(*usual, *first))
+      continue;
     if (*first - *usual < largest_excess) continue;
     largest_excess = *first - *usual;
     note.text =
@@ -89,7 +90,9 @@ void add_first_contact(const Record& record, const Backend& backend, List& notes
   for (const auto& series : record.series) {
     if (series.backend == backend.name) usual = std::max(usual, median_of(series, Column::setup));
   }
-  if (!first || !usual || *first < 0.5 || !is_far_slower(*first, *usual)) return;
+  if (!first || !usual || *first < run_tuning::least_slow_first_contact ||
+      !run_tuning::slow_first_sample.is_exceeded(*usual, *first))
+    return;
   notes.add(
       {fmt::format("{}: the first contact with the driver, listing its devices, took {}; "
                    "later the whole Setup took at most {}.",

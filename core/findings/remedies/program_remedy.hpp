@@ -42,7 +42,8 @@ enum class DirectoryPlace {
 // that the user gets what was tried.
 struct ProgramRemedy {
   std::string id;
-  std::string title;  // It also tells apart the remedies of one id, in the saved file too.
+  std::string title;
+  std::string variant;  // It tells apart the remedies of one id, as a cache's variable does.
   std::string evidence;
   double seconds_at_stake = 0;  // The most that it is likely to save.
   std::string obstacle;         // Why it cannot be tried on these runs; empty if it can.
@@ -65,6 +66,9 @@ struct ProgramRemedy {
   bool is_group = false;  // It removes suspect variables, of which only the guilty ones must go.
   std::string lasting_fix;
   std::string lasting_command;
+
+  // Its name in records and in the saved file, which stays when the title is reworded.
+  std::string key() const { return variant.empty() ? id : id + " " + variant; }
 };
 
 // A list of them, in the order in which they are to be tried.

@@ -29,9 +29,7 @@ std::string open_condition(const Safety& safety, const ProgramSubject& subject) 
 
 // Of a remedy that several processes suggest, the one with the most at stake is kept.
 void add_suggestion(ProgramRemedy remedy, ProgramRemedies& all) {
-  const auto known = std::ranges::find_if(all, [&](const ProgramRemedy& other) {
-    return other.title == remedy.title && other.directory == remedy.directory;
-  });
+  const auto known = std::ranges::find(all, remedy.key(), &ProgramRemedy::key);
   if (known == all.end()) {
     all.push_back(std::move(remedy));
   } else if (remedy.seconds_at_stake > known->seconds_at_stake) {
@@ -102,6 +100,7 @@ EnvironmentChanges without(const Strings& variables) {
 
 ProgramRemedy narrowed_to(ProgramRemedy group, const Strings& variables) {
   group.title = "without " + spoken_list(variables);
+  group.variant = join(variables, " ");
   group.evidence =
       fmt::format("You have set {}, which the driver may read.", spoken_list(variables));
   group.environment = without(variables);
@@ -119,6 +118,7 @@ ProgramRemedy cache_remedy(const ProgramSubject& subject, const std::string& own
                            const std::string& variable, double seconds) {
   const bool is_local = subject.program.home == HomeDirectory::local;
   return {.title = fmt::format("a private cache for {}", owner),
+          .variant = variable,
           .seconds_at_stake = seconds,
           .environment = {{variable, std::string(own_directory)}},
           .directory = replace_all(lower(variable), "_", "-"),
@@ -130,6 +130,7 @@ ProgramRemedy cache_remedy(const ProgramSubject& subject, const std::string& own
 
 void only_switch_on(ProgramRemedy& remedy, const std::string& owner) {
   remedy.title = fmt::format("the cache of {} turned on", owner);
+  remedy.variant += " on";
   remedy.place = DirectoryPlace::nowhere;
   remedy.cost = "Disk space where the cache is.";
 }

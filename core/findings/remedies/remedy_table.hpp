@@ -44,6 +44,7 @@ struct NodeRemedy {
   std::optional<UnequalPeers> gpus;
 };
 
+// A list of them, in the order of the table's rows.
 using NodeRemedies = std::vector<NodeRemedy>;
 
 // The order of trials on a program, by what they change. Those that give nothing up come first, and

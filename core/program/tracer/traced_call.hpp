@@ -15,6 +15,7 @@ namespace gpulife::trace {
 // Every traced function takes only integers and pointers, and no more than these. So one wrapper
 // serves all of them, in any version.
 using Word = std::uintptr_t;
+// The arguments of one call, in order. Those past the function's last have no meaning.
 using Arguments = std::array<Word, 14>;
 
 // A call that has succeeded, as its hook sees it.

@@ -65,7 +65,8 @@ const std::vector<FactClass>& neutral_fact_classes() {
       // The series of a remedy for a program has these.
       {api, Privacy::harmless, "remedy result is_cache may_slow_later_work"},
       {api, Privacy::own_words,
-       "title evidence settings script wrapper cost only_if lasting_fix lasting_command"},
+       "remedy_key title evidence settings script wrapper cost only_if lasting_fix "
+       "lasting_command"},
       {api, Privacy::withheld, "detail"},
       {device, Privacy::harmless,
        "memory_bytes numa_node board_name partition only_alone persistence compute_mode vbios "

@@ -22,7 +22,7 @@ struct PythonFramework {
     Strings values;
   };
 
-  std::string_view title;
+  std::string_view title;  // Records name its part of the account and its cache by this.
   std::vector<Function> compiles_in;
   std::string_view cache_variable;  // Empty if it keeps no cache.
   // Where the cache is without that variable: under the first of these variables that is set.
@@ -32,6 +32,7 @@ struct PythonFramework {
   std::string_view also_set;        // An assignment without which short compilations are not kept.
   bool needs_shared_cache = false;  // Only a job's first process writes it, and all read it.
   bool variable_moves_other_caches = false;
+  bool serves_torch_compile = false;  // A program that uses it starts a pool of compile workers.
 
   // The variables in this environment that turn its cache off.
   Strings switched_off_by(const Facts& environment) const;

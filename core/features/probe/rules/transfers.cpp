@@ -35,7 +35,8 @@ void weigh_penalty(FindingDraft& found, const Penalty& penalty, bool jobs_pay_it
   if (jobs_pay_it && penalty.repeated()) found.severity = severity::warning;
 }
 
-// After line encoding, in bytes a second each way.
+// After line encoding, in bytes a second each way. PCIe 1 and 2 use 8b/10b, and later ones
+// 128b/130b.
 double link_capacity(double generation, double lanes) {
   return lanes * (generation < 3 ? 0.25e9 * generation : 0.985e9 * std::pow(2, generation - 3));
 }

@@ -4,6 +4,7 @@
 
 #include "features/probe/probe_tuning.hpp"
 #include "features/probe/views/probe_sections.hpp"
+#include "report/cells.hpp"
 
 namespace gpulife {
 namespace {
@@ -32,7 +33,7 @@ void add_kind_rows(const Series& series, Table& table) {
     Row row{heading, {{""}, {"per untouched MB"}}};
     for (const char* operation : memory_operations) {
       const auto cost = cost_per_untouched_mb(series, operation);
-      row.cells.push_back(cost ? Cell{per_mb_text(*cost)} : Cell{"~0", "", Tone::faint});
+      row.cells.push_back(cost ? Cell{per_mb_text(*cost)} : noise_cell());
     }
     table.rows.push_back(std::move(row));
   }

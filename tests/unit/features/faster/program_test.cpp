@@ -113,6 +113,40 @@ TEST_CASE("a cache whose first start is slower says after how many starts it pay
   CHECK(contains(settings_file_text(job.record), "took 69.0 s. It pays after 4 starts"));
 }
 
+TEST_CASE("the saved file knows a remedy by its key, whatever its title is") {
+  CompilingJob job;
+  job.doctor();
+  const auto first = settings_file_text(job.record);
+  const std::string heading = "# >>> bytecode PYTHONPYCACHEPREFIX\n";
+  REQUIRE(contains(first, heading));
+  const auto released = replace_all(first, heading, "# >>> Python's bytecode kept\n");
+  CHECK(settings_file_text(job.record, released) == settings_file_text(job.record, first));
+
+  for (auto& series : job.record.series) {
+    if (series.facts.contains("title")) series.facts["title"] = "reworded";
+  }
+  const auto again = settings_file_text(job.record, first);
+  CHECK(contains(again, "# Reworded."));
+  CHECK_FALSE(contains(again, "bytecode kept"));
+}
+
+TEST_CASE("two drivers' caches have one title, and both are saved") {
+  const Record trace;
+  const ProgramEvidence program{.trace = trace};
+  const Series process;
+  const Sample run;
+  Record record{.series = {process}};
+  for (const char* variable : {"CUDA_CACHE_PATH", "POCL_CACHE_DIR"}) {
+    const auto remedy = cache_remedy({program, process, run}, "the driver", variable, 1);
+    auto& trial = record.series.emplace_back();
+    trial.trial = trial_kind::remedy;
+    trial.facts = facts_of(&remedy, {remedy_result::helps});
+  }
+  const auto file = settings_file_text(record);
+  CHECK(contains(file, "CUDA_CACHE_PATH="));
+  CHECK(contains(file, "POCL_CACHE_DIR="));
+}
+
 TEST_CASE("the saved file keeps earlier remedies and the user's edits, and drops what did harm") {
   CompilingJob both;
   both.doctor();

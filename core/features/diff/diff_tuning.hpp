@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+// The tuned numbers of what `diff` tells. Those of its verdict are in compare_tuning.hpp.
+namespace gpulife::diff_tuning {
+
+// The list of what grew in a step names its main causes, and stays a few lines long.
+inline constexpr double least_share_of_growth = 0.1;
+inline constexpr std::size_t most_sinks_of_step = 4;
+// One entry of a profile is named for a sum of like ones if it is nearly all of that sum.
+inline constexpr double share_to_stand_alone = 0.9;
+// An all-clear claims no tighter bound on Total, since the text has only whole percents.
+inline constexpr double least_told_bound = 0.01;
+
+}  // namespace gpulife::diff_tuning
