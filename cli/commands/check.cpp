@@ -17,7 +17,6 @@
 #include "support/clock.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
-#include "watchdog.hpp"
 
 namespace gpulife {
 namespace {
@@ -32,131 +31,89 @@ TimeLimit time_limit_from(const std::string& text) {
   reject_value("max", part, "a limit on " + spoken_list(part_names(), "or"));
 }
 
+std::string node_from(const Arguments& arguments) {
+  return arguments.get<std::string>("name").value_or(node_name());
+}
+
 HealthCriteria health_criteria_from(const Arguments& arguments) {
   HealthCriteria criteria{.deadline = *arguments.get<double>("deadline"),
                           .expected_gpus = arguments.get<int>("expect-gpus"),
                           .backends_named = arguments.has("backend"),
                           .policy = policy_from(arguments),
-                          .node = arguments.get<std::string>("name").value_or(node_name())};
+                          .node = node_from(arguments)};
   for (const auto& text : arguments.list("max")) criteria.limits.push_back(time_limit_from(text));
   if (arguments.has("baseline")) criteria.baseline = load_records(arguments.text("baseline"));
   return criteria;
 }
 
-// Yesterday's metrics must not go on saying that all is well.
-Record unchecked_record(const Arguments& arguments) {
-  return {.kind = record_kind::check,
-          .started = utc_timestamp(unix_seconds()),
-          .label = arguments.text("label"),
-          .node = {arguments.get<std::string>("name").value_or(node_name())},
-          .findings = {not_checked_finding()}};
+StatusRules status_rules_from(const Arguments& arguments) {
+  return {.nagios = arguments.text("status") == "nagios", .strict = arguments.has("strict")};
 }
-
-// Nagios and its relatives read these statuses.
-enum class NagiosStatus { fine, warning, critical, unknown };
-
-bool speaks_nagios(const Arguments& arguments) { return arguments.text("status") == "nagios"; }
 
 ExitStatus status_if_unchecked(const Arguments& arguments) {
-  return speaks_nagios(arguments) ? static_cast<ExitStatus>(NagiosStatus::unknown)
-                                  : ExitStatus::wrong_usage;
+  return static_cast<ExitStatus>(unchecked_status(status_rules_from(arguments)));
 }
 
-// A failed node keeps its status even if its results could not be saved or printed.
-ExitStatus check_status(const Record& record, const Arguments& arguments, bool troubled) {
-  const auto health = health_of(record);
-  const bool failed =
-      health == NodeHealth::sick || (arguments.has("strict") && health != NodeHealth::proven);
-  if (troubled && !failed) return status_if_unchecked(arguments);
-  if (!speaks_nagios(arguments)) return failed ? ExitStatus::bad_news : ExitStatus::fine;
-  auto status = record.findings.empty() ? NagiosStatus::fine : NagiosStatus::warning;
-  if (health == NodeHealth::unproven) status = NagiosStatus::unknown;
-  return static_cast<ExitStatus>(failed ? NagiosStatus::critical : status);
-}
-
-std::chrono::duration<double> patience_with_files(const Watchdog& watchdog) {
-  return std::chrono::duration<double>(
-      health_tuning::patience_with_a_file(watchdog.seconds_left()));
-}
-
-// Each output is written by a thread of its own, so that one that is stuck keeps no other from
-// being written. Returns whether all were.
-bool report_health(const Record& record, const Arguments& arguments, Watchdog& watchdog,
-                   ExitStatus if_stuck) {
-  const std::vector<std::pair<const char*, std::function<bool()>>> outputs{
-      {"saving the record",
-       [&] {
-         RecordSaver saver(arguments);
-         saver.save(record);
-         return !saver.lost();
-       }},
-      {"writing the --textfile", [&] { return write_textfile(arguments, check_report(record)); }},
-      {"printing the result", [&] {
-         Output(arguments).print(check_report(record));
-         return true;
-       }}};
-  std::vector<std::future<bool>> results;
-  for (const auto& [activity, write] : outputs) {
-    watchdog.now_doing(activity, if_stuck);
-    results.push_back(std::async(write));
-    results.back().wait_for(patience_with_files(watchdog));
-  }
-  bool written = true;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    watchdog.now_doing(outputs[i].first, if_stuck);
-    try {
-      written &= results[i].get();
-    } catch (const std::exception& error) {
-      print_message(error.what());
-      written = false;
-    }
-  }
-  return written;
+ExitStatus report_health(const Record& record, const Arguments& arguments, Watchdog& watchdog) {
+  const auto save = [&] {
+    RecordSaver saver(arguments);
+    saver.save(record);
+    return !saver.lost();
+  };
+  const auto write_metrics = [&] { return write_textfile(arguments, check_report(record)); };
+  const auto print = [&] {
+    Output(arguments).print(check_report(record));
+    return true;
+  };
+  const auto rules = status_rules_from(arguments);
+  const bool written = watchdog.write_all({{"saving the record", save},
+                                           {"writing the --textfile", write_metrics},
+                                           {"printing the result", print}},
+                                          check_status(record, rules, true));
+  return static_cast<ExitStatus>(check_status(record, rules, !written));
 }
 
 ExitStatus check_node(const Arguments& arguments) {
   const double began = monotonic_seconds();
   // A reader that has gone is then an error like any other. Unlike SIG_IGN, no child inherits this.
   std::signal(SIGPIPE, [](int) {});
-  const auto unchecked = status_if_unchecked(arguments);
+  const int unchecked = unchecked_status(status_rules_from(arguments));
   std::optional<Watchdog> watchdog;
   std::future<void> clashes;
   bool outputs_clash = false;
   try {
     // A refused --deadline reads as 0, and the --textfile must still be written.
-    watchdog.emplace(std::max(1.0, *arguments.get<double>("deadline")));
+    watchdog.emplace(std::max(1.0, *arguments.get<double>("deadline")), print_message);
     // An output on a dead file server must not keep the GPUs from being checked.
     clashes = std::async(std::launch::async, [&] { refuse_clashing_outputs(arguments); });
-    if (clashes.wait_for(patience_with_files(*watchdog)) == std::future_status::ready) {
+    if (clashes.wait_for(watchdog->patience_with_a_file()) == std::future_status::ready) {
       outputs_clash = true;  // It stays so if the next line throws.
       clashes.get();
       outputs_clash = false;
     }
     arguments.require_valid();
-    watchdog->now_doing(arguments.has("policy") ? "reading the --policy or the --baseline"
-                                                : "reading the --baseline",
-                        unchecked);
+    watchdog->set_activity(arguments.has("policy") ? "reading the --policy or the --baseline"
+                                                   : "reading the --baseline",
+                           unchecked);
     const auto criteria = health_criteria_from(arguments);
-    watchdog->now_doing("looking at HOME", unchecked);
+    watchdog->set_activity("looking at HOME", unchecked);
     std::optional<ScratchDirectory> spare_home(std::in_place);
     const auto repaired = repair_caller_environment(*spare_home);
-    watchdog->now_doing("reading the node's facts", unchecked);
+    watchdog->set_activity("reading the node's facts", unchecked);
     WorkerExecutor executor(tags_from(arguments), nullptr);
     auto record = check_health(executor, table_request_from(arguments).selection, criteria, began);
     if (!repaired.empty()) record.settings[setting_key::caller_repaired] = repaired;
     spare_home.reset();
-    record = redacted_if_asked(std::move(record), arguments);
-    const bool written =
-        report_health(record, arguments, *watchdog, check_status(record, arguments, true));
-    return check_status(record, arguments, !written);
+    return report_health(redacted_if_asked(std::move(record), arguments), arguments, *watchdog);
   } catch (const std::exception& error) {
-    if (watchdog) watchdog->now_doing("writing the --textfile", unchecked);
-    const auto record = redacted_if_asked(unchecked_record(arguments), arguments);
+    if (watchdog) watchdog->set_activity("writing the --textfile", unchecked);
+    const auto record = redacted_if_asked(
+        unchecked_record(node_from(arguments), arguments.text("label")), arguments);
     if (!outputs_clash) write_textfile(arguments, check_report(record));
     const bool from_system = dynamic_cast<const InputError*>(&error) == nullptr;
     const auto limit = from_system ? fact(caller_problems(), setting_key::caller_low_limit) : "";
     print_message(error.what() + said_if_known(". Your {}, which may be too low.", limit));
-    return unchecked;
+    return status_if_unchecked(arguments);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "findings/vendor.hpp"
 #include "record/facts/partitions.hpp"
 #include "record/text/series_text.hpp"
+#include "support/clock.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -204,8 +205,12 @@ Finding stuck_worker_finding(int pid, const std::string& state, const std::strin
                                as_root}});
 }
 
-Finding not_checked_finding() {
-  return make_finding(check_not_made, {.severity = severity::critical});
+Record unchecked_record(const std::string& node, const std::string& label) {
+  return {.kind = record_kind::check,
+          .started = utc_timestamp(unix_seconds()),
+          .label = label,
+          .node = {node},
+          .findings = {make_finding(check_not_made, {.severity = severity::critical})}};
 }
 
 bool CheckEvidence::tolerates(const Fault& fault) const {

@@ -48,9 +48,12 @@ std::vector<Finding> health_findings(const Record& record, const HealthCriteria&
 // How many GPUs the flag or the policy asks for; 0 if neither does.
 int gpus_expected(const Record& record, const HealthCriteria& criteria);
 
-// These two have no record behind them: the check did not start a worker, or could not be made.
+// This has no samples behind it, since the check then starts no worker.
 Finding stuck_worker_finding(int pid, const std::string& state, const std::string& wait_channel);
-Finding not_checked_finding();
+
+// It stands for a check that could not be made, so that yesterday's metrics do not go on saying
+// that all is well.
+Record unchecked_record(const std::string& node, const std::string& label);
 
 // Whether the series' times would raise a finding, and so are worth measuring again.
 bool seems_slow(const Series& series, const HealthCriteria& criteria);

@@ -54,4 +54,11 @@ constexpr double patience_with_a_file(double seconds_left) {
   return std::min(2.0, seconds_left / 3);
 }
 
+// The watchdog fires so much early, since starting and ending the process take time too.
+inline constexpr double watchdog_lead = 0.03;
+// A running thread does not wake so late, so the whole process was suspended.
+inline constexpr double lateness_of_suspension = 0.05;
+// The main thread then needs a moment to report.
+inline constexpr int seconds_after_suspension = 1;
+
 }  // namespace gpulife::health_tuning

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "features/diff/diff_tuning.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -28,9 +29,7 @@ std::string advice_on_noise(const Judgement& judgement, const Match& match,
   const auto present = by_runs ? std::min(match.old_runs.size(), match.new_runs.size())
                                : std::min(match.old_runs[0]->samples, match.new_runs[0]->samples);
   const double wanted = static_cast<double>(present) * judgement.evidence_factor;
-  constexpr double most_runs_to_ask_for = 50;
-  constexpr double most_samples_to_ask_for = 1000;
-  if (wanted > (by_runs ? most_runs_to_ask_for : most_samples_to_ask_for))
+  if (wanted > (by_runs ? diff_tuning::most_runs_to_ask_for : diff_tuning::most_samples_to_ask_for))
     return "the noise is too large; use a quieter machine, or a larger --threshold";
   // Rounded up to a few sizes, so that like cases share one piece of advice.
   double rounded = by_runs ? 3 : 10;
@@ -45,9 +44,8 @@ std::string advice_on_noise(const Judgement& judgement, const Match& match,
 }  // namespace
 
 bool has_useful_interval(const Judgement& judgement) {
-  constexpr double widest = 10;
   return judgement.has_ratio() && judgement.ratio_low &&
-         judgement.ratio_high <= widest * *judgement.ratio_low;
+         judgement.ratio_high <= diff_tuning::widest_useful_interval * *judgement.ratio_low;
 }
 
 std::string verdict_text(const Judgement& judgement) {

@@ -193,7 +193,7 @@ std::string without_full_stop(std::string text) {
   return text;
 }
 
-// That of the program itself, unless the answer has already given it.
+// The change in the program's own time, unless the answer has already given it.
 std::string ready_change_text(const Comparison& comparison, const std::vector<Change>& told) {
   if (comparison.series.empty() || comparison.series[0].judgements.empty()) return {};
   const auto& program = comparison.series[0];

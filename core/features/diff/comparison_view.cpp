@@ -8,6 +8,7 @@
 #include "compare/comparison.hpp"
 #include "features/diff/comparison_export.hpp"
 #include "features/diff/comparison_text.hpp"
+#include "features/diff/diff_tuning.hpp"
 #include "features/diff/growth.hpp"
 #include "features/diff/ticket_view.hpp"
 #include "record/text/series_text.hpp"
@@ -40,8 +41,7 @@ Strings step_growth_texts(const StepGrowth& step) {
     if (!sink.on_other_thread) explained += sink.growth();
   }
   const double grown = step.judgement->delta();
-  constexpr double share_that_needs_no_remark = 0.7;
-  if (explained < share_that_needs_no_remark * grown) {
+  if (explained < diff_tuning::share_that_needs_no_remark * grown) {
     texts.push_back(fmt::format("{} of the added {} is in no single call or function.",
                                 explained == 0 ? "all" : format_duration(grown - explained),
                                 format_duration(grown)));

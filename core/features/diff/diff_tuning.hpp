@@ -12,5 +12,12 @@ inline constexpr std::size_t most_sinks_of_step = 4;
 inline constexpr double share_to_stand_alone = 0.9;
 // An all-clear claims no tighter bound on Total, since the text has only whole percents.
 inline constexpr double least_told_bound = 0.01;
+// Nobody would take more than these, so the advice is then a quieter machine.
+inline constexpr double most_runs_to_ask_for = 50;
+inline constexpr double most_samples_to_ask_for = 1000;
+// An interval whose ends are a larger factor apart tells the reader nothing.
+inline constexpr double widest_useful_interval = 10;
+// Profiles are sampled, so causes that explain this much of a growth count as all of it.
+inline constexpr double share_that_needs_no_remark = 0.7;
 
 }  // namespace gpulife::diff_tuning

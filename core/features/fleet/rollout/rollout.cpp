@@ -96,7 +96,7 @@ PeerNoise compare_groups(const std::vector<NodeSides>& nodes, Rollout& rollout) 
   return peers;
 }
 
-// That of the series with the most devices, which names both models if a node has two.
+// The model comes from the series with the most devices, which names both models if a node has two.
 std::string model_of(const RecordSummaries& of_node) {
   const SeriesKind* widest = nullptr;
   for (const auto* record : of_node) {

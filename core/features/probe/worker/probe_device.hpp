@@ -17,7 +17,7 @@ struct Churn {
   std::uint32_t addend = 0;
 
   std::uint32_t operator()(std::uint32_t word) const { return word * factor + addend; }
-  // That of so many launches with so many rounds, without doing them all.
+  // The churn after so many launches with so many rounds, without doing them all.
   static Churn after(std::uint64_t launches, std::uint32_t rounds);
 };
 
