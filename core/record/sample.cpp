@@ -19,10 +19,14 @@ std::optional<double> seconds_of(const Sample& sample, Column column) {
         sample.seconds.contains(Step::spawn) && sample.seconds.contains(Step::exit);
     if (!whole_life) return std::nullopt;
   }
-  std::optional<double> sum;
+  double sum = 0;
+  bool any_step = false;
   for (const auto& [step, seconds] : sample.seconds) {
-    if (column == Column::total || column_of(step) == column) sum = sum.value_or(0) + seconds;
+    if (column != Column::total && column_of(step) != column) continue;
+    sum += seconds;
+    any_step = true;
   }
+  if (!any_step) return std::nullopt;
   return sum;
 }
 

@@ -1,6 +1,7 @@
 #include "record/series.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "support/text.hpp"
 
@@ -50,9 +51,9 @@ bool had_other_process(const Series& series) {
 }
 
 bool is_probe(const Condition& condition) {
-  return contains(Strings{workload::transfer, workload::memory, workload::jitter,
-                          workload::idle_gaps, workload::leak},
-                  condition.workload);
+  constexpr std::array<std::string_view, 5> probes{
+      workload::transfer, workload::memory, workload::jitter, workload::idle_gaps, workload::leak};
+  return std::ranges::count(probes, condition.workload) > 0;
 }
 
 bool runs_on_cpu(const Series& series) {

@@ -51,13 +51,13 @@ constexpr std::string_view name_of(Column column) {
   return names.at(static_cast<std::size_t>(column));
 }
 
-// `spawn` counts towards Total only.
-constexpr Column column_of(Step step) {
-  constexpr std::array columns{Column::total,  Column::setup,       Column::setup,  Column::setup,
-                               Column::setup,  Column::compilation, Column::kernel, Column::buffer,
-                               Column::launch, Column::cleanup,     Column::exit};
-  return columns.at(index_of(step));
-}
+// For each step. `spawn` counts towards Total only.
+inline constexpr std::array columns_of_steps{Column::total,   Column::setup,  Column::setup,
+                                             Column::setup,   Column::setup,  Column::compilation,
+                                             Column::kernel,  Column::buffer, Column::launch,
+                                             Column::cleanup, Column::exit};
+
+constexpr Column column_of(Step step) { return columns_of_steps.at(index_of(step)); }
 
 // The step or column of this name.
 template <class Key, std::size_t count>

@@ -12,6 +12,22 @@ Values logarithms(Values times) {
   return times;
 }
 
+// In a few noisy times, std::sort mostly waits for branches that the processor guessed wrong. This
+// insertion sort has none that depend on the times.
+void sort_times(Values& times) {
+  constexpr std::size_t most_to_insert = 48;  // Its work grows with the square of the count.
+  if (times.size() > most_to_insert) return std::sort(times.begin(), times.end());
+  for (std::size_t next = 1; next < times.size(); ++next) {
+    double carried = times[next];
+    for (std::size_t i = 0; i < next; ++i) {
+      const double here = times[i];
+      times[i] = std::min(here, carried);
+      carried = std::max(here, carried);
+    }
+    times[next] = carried;
+  }
+}
+
 // An estimate on the logarithmic scale, from `count` samples or runs.
 struct Centre {
   double value = 0;
@@ -109,7 +125,7 @@ double scatter_of(const Level& run) { return centre_of_samples(run).scatter(); }
 
 Level level_of(Values times) {
   if (times.empty()) return {};
-  std::ranges::sort(times);
+  sort_times(times);
   const double middle = std::lerp(times[(times.size() - 1) / 2], times[times.size() / 2], 0.5);
   auto level = trimmed_mean(logarithms(std::move(times)));
   level.median = middle;

@@ -9,11 +9,13 @@
 namespace gpulife {
 
 double quantile(Values values, double fraction) {
-  std::sort(values.begin(), values.end());
   const double rank = fraction * static_cast<double>(values.size() - 1);
-  const auto below = static_cast<std::size_t>(rank);
-  return std::lerp(values.at(below), values.at(std::min(below + 1, values.size() - 1)),
-                   rank - static_cast<double>(below));
+  const auto place = static_cast<std::size_t>(rank);
+  const double& below = values.at(place);
+  const auto rest = values.begin() + static_cast<std::ptrdiff_t>(place) + 1;
+  std::ranges::nth_element(values, rest - 1);
+  const double above = rest == values.end() ? below : *std::min_element(rest, values.end());
+  return std::lerp(below, above, rank - static_cast<double>(place));
 }
 
 double median(Values values) { return quantile(std::move(values), 0.5); }

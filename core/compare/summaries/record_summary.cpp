@@ -132,8 +132,13 @@ bool SeriesSummary::has_times() const {
 }
 
 const Level* SeriesSummary::level(const Measure& measure) const {
-  const auto at =
-      static_cast<std::size_t>(std::ranges::find(*measures, measure) - measures->begin());
+  // Comparing two variants each time would take several times as long.
+  const auto find = [&]<class Key>(const Key& key) {
+    return std::ranges::find_if(*measures, [&](const Measure& each) {
+      return std::holds_alternative<Key>(each) && std::get<Key>(each) == key;
+    });
+  };
+  const auto at = static_cast<std::size_t>(std::visit(find, measure) - measures->begin());
   return at < levels.size() && levels[at].samples > 0 ? &levels[at] : nullptr;
 }
 
@@ -153,13 +158,20 @@ bool RecordSummary::only_cpu() const {
   return !runs.empty() && std::ranges::all_of(runs, &SeriesKind::on_cpu, &SeriesSummary::kind);
 }
 
-std::size_t SummaryStore::FactHash::operator()(const Fact& fact) const {
-  const std::hash<std::string> hash;
-  return hash(fact.key.name) ^ (hash(fact.value) << 1U);
+std::size_t SummaryStore::FactHash::operator()(const FactView& fact) const {
+  const std::hash<std::string_view> hash;
+  return hash(fact.name) ^ (hash(fact.value) << 1U);
+}
+
+// The caller holds the lock.
+const Fact* SummaryStore::stored(const FactView& fact) {
+  if (const auto known = facts_.find(fact); known != facts_.end()) return &*known;
+  FactKey key{fact.scope, std::string(fact.name), std::string(fact.backend)};
+  return &*facts_.insert({std::move(key), std::string(fact.value)}).first;
 }
 
 SeriesSummary SummaryStore::summary_of(const Series& series, const SeriesKind& kind,
-                                       const std::vector<Fact>& facts) {
+                                       const std::vector<FactView>& facts) {
   SeriesSummary run{.driver = series.driver,
                     .slow_devices = slow_devices_in(series),
                     .samples = counted_samples(series),
@@ -178,7 +190,7 @@ SeriesSummary SummaryStore::summary_of(const Series& series, const SeriesKind& k
   const std::scoped_lock lock(mutex_);
   run.kind = &*kinds_.insert(kind).first;
   run.measures = &*measures_.insert(measures).first;
-  for (const auto& each : facts) run.facts.push_back(&*facts_.insert(each).first);
+  for (const auto& each : facts) run.facts.push_back(stored(each));
   return run;
 }
 
@@ -204,7 +216,7 @@ const RecordSummary* SummaryStore::add(const Record& record, const SummaryOption
     if (!options.side.empty() && series.side != options.side) continue;
     auto kind = kind_in(summary, series, options.table);
     kind.repeat = repeats[kind]++;
-    auto& run = summary.runs.emplace_back(summary_of(series, kind, run_facts(record, series)));
+    auto& run = summary.runs.emplace_back(summary_of(series, kind, RunFacts(record, series).all()));
     run.record = &summary;
     if (options.point_back) run.whole = &series;
     // A check that passed has already told a busy GPU from a broken one.

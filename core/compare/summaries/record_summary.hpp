@@ -39,6 +39,20 @@ struct Fact {
   bool operator==(const Fact&) const = default;
 };
 
+// A fact whose texts are held elsewhere. Most of a fleet's facts are known, and need no copy.
+struct FactView {
+  FactScope scope = FactScope::run;
+  std::string_view name;
+  std::string_view value;
+  std::string_view backend;
+
+  bool operator==(const FactView&) const = default;
+  bool operator==(const Fact& fact) const { return *this == of(fact); }
+  static FactView of(const Fact& fact) {
+    return {fact.key.scope, fact.key.name, fact.value, fact.key.backend};
+  }
+};
+
 // How many samples failed, among those of one run or of all runs on one side of a comparison.
 struct FailureCounts {
   std::shared_ptr<const Sample> first;  // Null if none failed.
@@ -151,11 +165,14 @@ class SummaryStore {
 
  private:
   struct FactHash {
-    std::size_t operator()(const Fact& fact) const;
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    std::size_t operator()(const FactView& fact) const;
+    std::size_t operator()(const Fact& fact) const { return (*this)(FactView::of(fact)); }
   };
 
   SeriesSummary summary_of(const Series& series, const SeriesKind& kind,
-                           const std::vector<Fact>& facts);
+                           const std::vector<FactView>& facts);
+  const Fact* stored(const FactView& fact);
 
   std::mutex mutex_;
   RecordSummary no_record_;
@@ -163,7 +180,7 @@ class SummaryStore {
   std::set<SeriesKind> kinds_;
   std::set<GpuSet> gpu_sets_;
   std::set<std::vector<Measure>> measures_;
-  std::unordered_set<Fact, FactHash> facts_;
+  std::unordered_set<Fact, FactHash, std::equal_to<>> facts_;
 };
 
 // The levels of those runs that have this measure.

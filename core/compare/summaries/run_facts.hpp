@@ -1,5 +1,7 @@
 #pragma once
 
+#include <forward_list>
+
 #include "compare/summaries/record_summary.hpp"
 
 namespace gpulife {
@@ -11,6 +13,24 @@ inline const FactKey findings_fact{FactScope::run, "findings"};
 inline const FactKey until_fact{FactScope::run, "until"};
 
 // All that is recorded of a series but its times. The driver comes first, as the likeliest cause.
-std::vector<Fact> run_facts(const Record& record, const Series& series);
+// The facts point into the record and into this object.
+class RunFacts {
+ public:
+  RunFacts(const Record& record, const Series& series);
+  RunFacts(const RunFacts&) = delete;
+  RunFacts& operator=(const RunFacts&) = delete;
+
+  const std::vector<FactView>& all() const { return facts_; }
+
+ private:
+  void add(const FactView& fact);
+  void add_devices(const std::vector<Device>& devices);
+  void add_environment(const Record& record, const Series& series);
+  void add_program(const Record& record, const Series& series);
+  std::string_view kept(std::string text);
+
+  std::vector<FactView> facts_;
+  std::forward_list<std::string> texts_;  // Those that the record does not hold.
+};
 
 }  // namespace gpulife

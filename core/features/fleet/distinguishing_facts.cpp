@@ -8,30 +8,48 @@
 namespace gpulife {
 namespace {
 
-std::vector<FactKey> keys_among(const SeriesSummaries& odd, const SeriesSummaries& peers) {
-  std::vector<FactKey> keys;
-  std::unordered_set<const Fact*> seen;
+// The values that the peers have for one key, with how many have each.
+struct KeyTally {
+  FactKey key;
+  std::vector<std::pair<const Fact*, std::size_t>> facts;
+};
+
+// In the order in which the keys first appear.
+std::vector<KeyTally> tally_keys(const SeriesSummaries& odd, const SeriesSummaries& peers) {
+  std::vector<const Fact*> distinct;
+  std::unordered_map<const Fact*, std::size_t> peers_with;
   for (const auto* runs : {&odd, &peers}) {
     for (const auto* run : *runs) {
       for (const auto* each : run->facts) {
-        if (seen.insert(each).second && std::ranges::count(keys, each->key) == 0)
-          keys.push_back(each->key);
+        const auto [entry, is_new] = peers_with.try_emplace(each);
+        if (is_new) distinct.push_back(each);
+        if (runs == &peers) ++entry->second;
       }
     }
   }
-  return keys;
+  std::vector<KeyTally> tallies;
+  for (const auto* each : distinct) {
+    auto tally = std::ranges::find(tallies, each->key, &KeyTally::key);
+    if (tally == tallies.end()) tally = tallies.insert(tally, KeyTally{each->key});
+    if (const auto count = peers_with[each]; count > 0) tally->facts.emplace_back(each, count);
+  }
+  return tallies;
 }
 
 std::string value_among_peers(const Fact* fact) {
   return fact == nullptr ? "" : rounded_value(fact->key, fact->value);
 }
 
-void add_distinguishing(const FactKey& key, const SeriesSummaries& odd,
+void add_distinguishing(const KeyTally& exact, const SeriesSummaries& odd,
                         const SeriesSummaries& peers, std::vector<DistinguishingFact>& found) {
-  std::unordered_map<const Fact*, std::size_t> exact;
-  for (const auto* peer : peers) ++exact[peer->find_fact(key)];
+  const auto& key = exact.key;
   std::map<std::string, std::size_t> tally;
-  for (const auto& [each, count] : exact) tally[value_among_peers(each)] += count;
+  auto without = peers.size();
+  for (const auto& [each, count] : exact.facts) {
+    tally[value_among_peers(each)] += count;
+    without -= count;
+  }
+  if (without > 0) tally[""] += without;
   if (tally.size() > 1 && share_of(tally.size(), peers.size()) > most_values_per_peer) return;
   const auto usual =
       std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second; })->first;
@@ -54,8 +72,8 @@ std::vector<DistinguishingFact> distinguishing_facts(const SeriesSummaries& odd,
                                                      const SeriesSummaries& peers) {
   std::vector<DistinguishingFact> found;
   if (odd.empty() || peers.empty()) return found;
-  for (const auto& key : keys_among(odd, peers)) {
-    if (may_explain(key)) add_distinguishing(key, odd, peers, found);
+  for (const auto& tally : tally_keys(odd, peers)) {
+    if (may_explain(tally.key)) add_distinguishing(tally, odd, peers, found);
   }
   return found;
 }

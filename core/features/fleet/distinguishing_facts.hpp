@@ -14,7 +14,7 @@ struct DistinguishingFact {
   std::size_t peers = 0;
 };
 
-// In the order of run_facts, so the driver comes first.
+// In the order of RunFacts, so the driver comes first.
 std::vector<DistinguishingFact> distinguishing_facts(const SeriesSummaries& odd,
                                                      const SeriesSummaries& peers);
 

@@ -205,17 +205,23 @@ Fleet survey_fleet(RecordSummaries records, const Strings& expected, Strings dam
                                              records, &RecordSummary::times_node));
   std::erase_if(records, [](auto* record) { return !traits_of(record->kind).describes_node; });
   const auto nodes = by_node(records);
-  fleet.contents = contents_of(nodes);
   for (const auto& [name, own] : nodes) {
-    fleet.nodes[name] = current_node(own);
-    fleet.older_records += own.size() - fleet.nodes[name].state.latest.size();
+    const auto& node = fleet.nodes.emplace_hint(fleet.nodes.end(), name, current_node(own))->second;
+    fleet.older_records += own.size() - node.state.latest.size();
   }
   fleet.groups = groups_in(fleet);
-  fleet.slow = odd_nodes(fleet, &Group::slow);
-  fleet.fast = odd_nodes(fleet, &Group::fast, fleet.slow.nodes);
-  fleet.failed = failed_nodes(fleet);
-  fleet.shortfalls = shortfalls_in(fleet.groups);
-  find_unjudged(fleet);
+  // Each half writes its own members of the fleet, and reads none that the other writes.
+  in_parallel(2, [&](std::size_t half) {
+    if (half == 0) {
+      fleet.slow = odd_nodes(fleet, &Group::slow);
+      fleet.fast = odd_nodes(fleet, &Group::fast, fleet.slow.nodes);
+      fleet.failed = failed_nodes(fleet);
+    } else {
+      fleet.contents = contents_of(nodes);
+      fleet.shortfalls = shortfalls_in(fleet.groups);
+      find_unjudged(fleet);
+    }
+  });
   if (expected.empty()) return fleet;
   Strings present;
   for (const auto& [name, node] : fleet.nodes) present.push_back(name);

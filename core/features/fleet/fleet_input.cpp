@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "record/json/spare_storage.hpp"
 #include "record/record_time.hpp"
 #include "support/error.hpp"
 
@@ -17,7 +18,8 @@ void keep(Record record, const RecordSummary* summary, const std::string& table,
     summary = store.add(record, {redactor->redacted(Privacy::file, table)});
   }
   input.summaries.push_back(summary);
-  if (summary->times_node()) input.timed_nodes.insert(summary->node);
+  // Files are read in the order of their names, which is mostly that of their nodes.
+  if (summary->times_node()) input.timed_nodes.insert(input.timed_nodes.end(), summary->node);
   input.records.push_back(std::move(record));
 }
 
@@ -42,7 +44,10 @@ FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetR
       return [&, name = record.node.name] { input.not_chosen.insert(name); };
     // The redactor is for one thread, so with it the summaries must wait.
     const auto* summary = redacts ? nullptr : store.add(record, {table});
-    if (input.is_large && !reading.overflow && !redacts) record = {};
+    if (input.is_large && !reading.overflow && !redacts) {
+      SpareStorage::of_this_thread().take_from(record);
+      record = {};
+    }
     return [&, table, summary, kept = std::move(record)]() mutable {
       keep(std::move(kept), summary, table, reading.redactor, store, input);
     };

@@ -10,6 +10,7 @@
 
 #include "record/json/reading_tuning.hpp"
 #include "record/json/record_fields.hpp"
+#include "record/json/spare_storage.hpp"
 #include "support/error.hpp"
 
 // Fills the model's types from parsed JSON, and checks every value on the way.
@@ -184,6 +185,8 @@ class FieldReader {
   template <class Map>
   [[gnu::flatten]] static void decode_map(simdjson::dom::object object, const JsonPlace& place,
                                           Map& values) {
+    if constexpr (std::is_same_v<Map, StepMap<DeviceTimes>>)
+      SpareStorage::of_this_thread().give_room_to(values);
     if constexpr (requires { values.reserve(0); }) values.reserve(object.size());
     for (auto member = object.begin(), end = object.end(); member != end; ++member) {
       const auto key = member.key();
@@ -193,6 +196,8 @@ class FieldReader {
       } else if constexpr (std::is_same_v<typename Map::key_type, Column>) {
         if (auto* value = entry_named<all_columns>(key, values))
           decode(json, {&place, key}, *value);
+      } else if constexpr (std::is_same_v<Map, Facts>) {
+        decode(json, {&place, key}, SpareStorage::of_this_thread().entry_in(values, key));
       } else {
         decode(json, {&place, key}, values.try_emplace(values.end(), std::string(key))->second);
       }

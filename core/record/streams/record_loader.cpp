@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
 #include "record/json/reading_tuning.hpp"
 #include "support/error.hpp"
@@ -93,6 +94,12 @@ Records pick_machine(Records records, const std::string& wanted, const std::stri
       fmt::format("{} has no machine '{}'. Choose {}.", file, wanted, spoken_list(machines, "or")));
 }
 
+// That of a pipe is the greatest number.
+std::size_t size_of_file(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::file_size(path, ignored);
+}
+
 class Loader {
  public:
   explicit Loader(const BatchReader& reader) : reader_(reader) {}
@@ -153,7 +160,7 @@ class Loader {
     if (path != "-" && std::filesystem::is_directory(path, error)) {
       add_directory(path);
     } else {
-      add_file(path, false);
+      add_file(path, size_of_file(path), false);
     }
   }
 
@@ -167,14 +174,15 @@ class Loader {
           fmt::format("{} holds no readable .json records. Save one there with: gpulife -o {}",
                       directory.string(), shell_word(directory.string())));
     }
-    for (const auto& path : paths) unless_unreadable([&] { add_file(path, true); });
+    std::vector<std::size_t> sizes(paths.size());
+    in_parallel(paths.size(), [&](std::size_t i) { sizes[i] = size_of_file(paths[i]); });
+    for (std::size_t i = 0; i < paths.size(); ++i)
+      unless_unreadable([&] { add_file(paths[i], sizes[i], true); });
     flush();
     seen_.clear();
   }
 
-  void add_file(const Path& path, bool in_directory) {
-    std::error_code error;  // The size of a pipe is then the greatest number.
-    const auto size = std::filesystem::file_size(path, error);
+  void add_file(const std::string& path, std::size_t size, bool in_directory) {
     if (path == "-" || size >= input_block_bytes) return add_stream(path, in_directory);
     add({path, [path] { return records_in(read_input(path), path); }, size, in_directory});
   }
@@ -247,7 +255,7 @@ class Loader {
   const BatchReader& reader_;
   std::vector<Part> waiting_;
   std::size_t waiting_bytes_ = 0;
-  std::set<std::string> seen_;
+  std::unordered_set<std::string> seen_;
   Strings damage_;
   bool any_record_ = false;
   bool is_handing_over_ = false;

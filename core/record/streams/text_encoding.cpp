@@ -35,6 +35,7 @@ std::string decode_text(std::string bytes) {
   // Joined files may have a byte order mark each.
   bytes = replace_all(std::move(bytes), "\ufeff", "");
   if (!simdjson::validate_utf8(bytes)) bytes = to_utf8(std::move(bytes), "ISO-8859-1");
+  if (!contains(bytes, "\r")) return bytes;
   return replace_all(replace_all(std::move(bytes), "\r\n", "\n"), "\r", "\n");
 }
 

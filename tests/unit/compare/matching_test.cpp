@@ -26,6 +26,19 @@ Record record_showing(std::size_t gpus, Facts environment = {}) {
 
 }  // namespace
 
+TEST_CASE("a fact of several devices lists each of their values once") {
+  Record record{.series = {{.devices = {{.uuid = "u0", .facts = {{"a", "1"}, {"b", "2"}}},
+                                        {.uuid = "u1", .facts = {{"b", "2"}, {"c", "3"}}},
+                                        {.facts = {{"a", "4"}, {"b", "2"}, {"c", "3"}}}}}}};
+  const RunFacts facts(record, record.series[0]);
+  Strings of_devices;
+  for (const auto& each : facts.all()) {
+    if (each.scope == FactScope::device)
+      of_devices.push_back(std::string(each.name).append("=").append(each.value));
+  }
+  CHECK(of_devices == Strings{"UUID=u0, u1", "a=1, 4", "b=2", "c=3"});
+}
+
 TEST_CASE("conditions that read alike are still told apart") {
   // Both sizes are shown as "8 MiB".
   TwoSides sides{{record_under({.buffer_bytes = 8 << 20})},

@@ -2,6 +2,7 @@
 
 #include "builders.hpp"
 #include "record/json/record_json.hpp"
+#include "record/json/spare_storage.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -47,6 +48,17 @@ TEST_CASE("steps may come in any order, and a step may have the times of many de
   CHECK(contains(text, R"({"load":1.0,"queue":2.0,"exit":3.0})"));
   CHECK(contains(text, R"(7.0,8.0],"queue":[1.0,2.0,3.0,4.0,5.0,6.0,7.0,8.0,9.0,10.0]})"));
   CHECK(records_from_json(text) == records);
+}
+
+TEST_CASE("a record that is read into spare storage holds nothing of the earlier one") {
+  Record earlier{.node = {.facts = {{"a", "1"}, {"cpu", "a name that is too long to be inline"}}},
+                 .series = {testing::series_with(Step::load, {1, 2})}};
+  earlier.series[0].samples[0].worker.device_seconds = {{Step::queue, {1, 2}}, {Step::build, {3}}};
+  Record later{.node = {.facts = {{"b", ""}, {"cpu", "x"}, {"os", "y"}}},
+               .series = {testing::series_with(Step::load, {1, 2})}};
+  for (auto& sample : later.series[0].samples) sample.worker.device_seconds[Step::queue] = {4};
+  SpareStorage::of_this_thread().take_from(earlier);
+  CHECK(records_from_json(to_json(later)) == Records{later});
 }
 
 TEST_CASE("the saved fix ends in its commands, and is read back without them") {
