@@ -72,26 +72,43 @@ NodeChange change_of(const Comparison& comparison, const RecordSummary& latest) 
   return change;
 }
 
+// What the nodes show together in one kind of series.
+struct GroupsOfKind {
+  const std::vector<Match>* matches = nullptr;
+  std::vector<SeriesComparison> groups;
+  PeerNoise noise;
+};
+
 // Nodes that kept their driver would hide what a new one did to a few of their peers.
-PeerNoise compare_groups(const std::vector<NodeSides>& nodes, Rollout& rollout) {
-  PeerNoise peers;
-  const auto by_kind = matches_by_kind(nodes, rollout);
+void compare_kind(GroupsOfKind& kind, std::size_t kinds, const Rollout& rollout) {
+  const auto& matches = *kind.matches;
   const auto kept = [&](const Match& match) {
     return rollout.node(match.new_runs[0]->node()).kept_driver;
   };
+  auto whole = compare_peers(matches, rollout.criteria, kinds, &kind.noise);
+  if (std::ranges::all_of(matches, kept) || std::ranges::none_of(matches, kept)) {
+    kind.groups.push_back(std::move(whole));
+    return;
+  }
+  std::array<std::vector<Match>, 2> parts;
+  for (const auto& match : matches) parts.at(kept(match) ? 1 : 0).push_back(match);
+  for (const auto& part : parts) {
+    if (part.size() > 1) kind.groups.push_back(compare_peers(part, rollout.criteria, kinds));
+  }
+}
+
+PeerNoise compare_groups(const std::vector<NodeSides>& nodes, Rollout& rollout) {
+  const auto by_kind = matches_by_kind(nodes, rollout);
+  std::vector<GroupsOfKind> kinds;
   for (const auto& [kind, matches] : by_kind) {
-    if (matches.size() < 2) continue;
-    auto whole = compare_peers(matches, rollout.criteria, by_kind.size(), &peers);
-    if (std::ranges::all_of(matches, kept) || std::ranges::none_of(matches, kept)) {
-      rollout.groups.push_back(std::move(whole));
-      continue;
-    }
-    std::array<std::vector<Match>, 2> parts;
-    for (const auto& match : matches) parts.at(kept(match) ? 1 : 0).push_back(match);
-    for (const auto& part : parts) {
-      if (part.size() > 1)
-        rollout.groups.push_back(compare_peers(part, rollout.criteria, by_kind.size()));
-    }
+    if (matches.size() > 1) kinds.push_back({&matches});
+  }
+  in_parallel(kinds.size(),
+              [&](std::size_t i) { compare_kind(kinds[i], by_kind.size(), rollout); });
+  PeerNoise peers;
+  for (auto& kind : kinds) {
+    std::ranges::move(kind.groups, std::back_inserter(rollout.groups));
+    peers.merge(kind.noise);
   }
   return peers;
 }
