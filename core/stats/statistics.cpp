@@ -11,7 +11,7 @@ namespace gpulife {
 double quantile(Values values, double fraction) {
   const double rank = fraction * static_cast<double>(values.size() - 1);
   const auto place = static_cast<std::size_t>(rank);
-  const double& below = values.at(place);
+  const double& below = values.at(place);  // It holds its value once nth_element has run.
   const auto rest = values.begin() + static_cast<std::ptrdiff_t>(place) + 1;
   std::ranges::nth_element(values, rest - 1);
   const double above = rest == values.end() ? below : *std::min_element(rest, values.end());

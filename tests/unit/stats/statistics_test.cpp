@@ -2,12 +2,29 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "stats/rates.hpp"
+#include "stats/shift.hpp"
 #include "stats/student_t.hpp"
 
 using namespace gpulife;
+
+TEST_CASE("quantiles and levels do not depend on the order of the times, be they few or many") {
+  std::mt19937 random(1);
+  for (std::size_t count = 1; count <= 100; ++count) {
+    Values times(count);
+    std::iota(times.begin(), times.end(), 1.0);
+    const auto in_order = level_of(times);
+    std::ranges::shuffle(times, random);
+    for (const double fraction : {0.0, 0.25, 0.5, 1.0})
+      CHECK(quantile(times, fraction) == 1 + fraction * static_cast<double>(count - 1));
+    CHECK(level_of(times).median == static_cast<double>(count + 1) / 2);
+    CHECK(level_of(times).centre == in_order.centre);
+  }
+}
 
 TEST_CASE("the robust scatter is the standard deviation, and hardly minds a slow half") {
   std::mt19937 chance(1);
