@@ -49,6 +49,7 @@ std::string command_text(const Strings& command) {
 
 std::vector<GpuWork> work_of(const Trial& traced) {
   std::vector<const Series*> processes;
+  processes.reserve(traced.processes.size());
   for (const auto& process : traced.processes) processes.push_back(&process);
   return work_of_runs(processes);
 }

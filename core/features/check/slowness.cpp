@@ -26,7 +26,8 @@ bool was_finished(const Sample& sample, const Measure& measure) {
 
 double seconds_at_least(const Sample& sample, const Measure& measure) {
   if (sample.ok())
-    return std::visit([&](auto key) { return seconds_of(sample, key); }, measure).value_or(0);
+    return std::visit([&](const auto& key) { return seconds_of(sample, key); }, measure)
+        .value_or(0);
   double sum = 0;
   for (const auto& [step, seconds] : sample.seconds) sum += includes(measure, step) ? seconds : 0;
   const auto step = last_step(sample);

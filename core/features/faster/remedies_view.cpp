@@ -190,7 +190,7 @@ List conditional_list(const RemedyTrials& trials, const std::string& saved_file)
 List usage_list(const RemedyTrials& trials, const std::string& saved_file) {
   Strings lines;
   for (const auto& trial : trials.winners) {
-    for (auto& line : trial.script) lines.push_back(std::move(line));
+    lines.insert(lines.end(), trial.script.begin(), trial.script.end());
   }
   const auto preamble = script_preamble(lines);
   lines.insert(lines.begin(), preamble.begin(), preamble.end());

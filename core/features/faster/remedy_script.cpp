@@ -100,7 +100,7 @@ Strings script_preamble(const Strings& lines) {
 }
 
 Path parent_directory(DirectoryPlace place, const Facts& environment) {
-  const auto chosen = fact(environment, "GPULIFE_CACHE_PARENT");
+  auto chosen = fact(environment, "GPULIFE_CACHE_PARENT");
   if (!chosen.empty() && place != DirectoryPlace::shared) return chosen;
   return place == DirectoryPlace::node ? "/var/tmp" : fact(environment, "HOME") + "/.cache";
 }

@@ -120,6 +120,7 @@ TEST_CASE("the time left counts down to the last sample") {
   Trials trials(2);
   run_experiment(trials, node, TableSampling({.runs = 2}));
   std::vector<double> left;
+  left.reserve(node.progress.size());
   for (const auto& progress : node.progress) left.push_back(progress.seconds_left.value_or(-1));
   CHECK(left == std::vector<double>{-1, 4, 4, 3, 2, 1, -1});
 }

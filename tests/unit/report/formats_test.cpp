@@ -9,7 +9,7 @@ using namespace gpulife;
 namespace {
 
 Report report_that_logs(std::vector<Part>& built) {
-  const auto logged = [&](Part part, auto result) {
+  const auto logged = [&](Part part, const auto& result) {
     return [&built, part, result] {
       built.push_back(part);
       return result;

@@ -84,8 +84,8 @@ Strings ranking_caveats(const MachineRows& rows) {
   Strings unlike;
   if (backends.size() > 1) unlike.emplace_back("different APIs");
   if (counts.size() > 1)
-    unlike.push_back(rows[0].work.on_cpu ? "different numbers of devices"
-                                         : "different numbers of GPUs");
+    unlike.emplace_back(rows[0].work.on_cpu ? "different numbers of devices"
+                                            : "different numbers of GPUs");
   Strings texts;
   if (!unlike.empty()) texts.push_back("The machines used " + spoken_list(unlike) + ".");
   if (!unknown.empty())

@@ -119,7 +119,7 @@ TEST_CASE("one connection and lazy loading are safe only where the trace shows n
   SUBCASE("streams") { program.run().metrics["several_streams"] = {1, "flag"}; }
   SUBCASE("NCCL") { program.run().metrics["can_span_ranks"] = {1, "flag"}; }
   SUBCASE("GPUs") { process.devices.emplace_back(); }
-  SUBCASE("processes") { program.trace.series.push_back(Series(process)); }
+  SUBCASE("processes") { program.trace.series.assign(2, Series(process)); }
   SUBCASE("ranks") { program.evidence.is_one_rank_of_many = true; }
   SUBCASE("--until") { program.evidence.ran_to_exit = false; }
   SUBCASE("an untraced process") { program.evidence.has_unseen_calls = true; }
