@@ -55,7 +55,9 @@ struct Rule {
   unsigned scope = 0;
   FindingDrafts (*apply)(const Evidence&) = nullptr;  // Null if no record can show it.
 
-  bool operator==(const Rule&) const = default;
+  bool operator==(const Rule& other) const {
+    return std::string_view(id) == other.id && scope == other.scope && apply == other.apply;
+  }
 };
 
 // The entries of one subject. Each file of rules ends with its own.

@@ -271,8 +271,10 @@ Compliance judge_nodes(const Policy& policy, const CurrentNodes& nodes,
   std::map<std::string_view, std::vector<const NodeFinding*>> findings_by_node;
   for (const auto& finding : findings) findings_by_node[finding.node].push_back(&finding);
   auto records_by_node = by_node(records);
-  for (const auto& [name, current] : nodes) {
-    const auto& node = all.nodes.emplace_back(name);
+  for (const auto& entry : nodes) {
+    const auto& node = entry.first;
+    const auto& current = entry.second;
+    all.nodes.push_back(node);
     const auto& latest = current.state.latest;
     auto& own = records_by_node[node];
     std::erase_if(own, [](auto* record) { return !record->times_node() && record->probe.empty(); });

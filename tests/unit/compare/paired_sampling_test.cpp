@@ -39,7 +39,8 @@ PairedResult compare_sides(double b_factor, double noise, std::uint64_t seed, do
 
 }  // namespace
 
-TEST_CASE("looking early does not inflate false alarms, even with no threshold to help") {
+TEST_CASE("looking early does not inflate false alarms, even with no threshold to help" *
+          doctest::test_suite("long")) {
   int alarms = 0;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     const auto result = compare_sides(1, 0.1, seed, 0);

@@ -178,7 +178,7 @@ struct Score {
 
 }  // namespace
 
-TEST_CASE("check neither passes a sick node nor drains a sound one") {
+TEST_CASE("check neither passes a sick node nor drains a sound one" * doctest::test_suite("long")) {
   std::map<Truth, Score> scores;
   for (std::uint64_t seed = 0; seed < 5000; ++seed) {
     CAPTURE(seed);
