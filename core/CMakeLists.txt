@@ -24,7 +24,9 @@ function(gpulife_library name pattern)
   target_compile_definitions(${name} PUBLIC GPULIFE_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PUBLIC gpulife_fmt utf8proc nlohmann_json::nlohmann_json
                         simdjson::simdjson Threads::Threads ${CMAKE_DL_LIBS})
-  target_link_libraries(gpulife_core INTERFACE ${name} $<TARGET_OBJECTS:${name}>)
+  # CMake lists a precompiled header among the objects.
+  target_link_libraries(gpulife_core INTERFACE ${name}
+                        "$<FILTER:$<TARGET_OBJECTS:${name}>,EXCLUDE,[.][gp]ch$>")
 endfunction()
 
 gpulife_library(gpulife_writing "^record/(privacy/|tables/|json/record_writer)|^vendors/(.*/)?names")

@@ -15,7 +15,7 @@ namespace {
 void add_work(const Sample& run, GpuWork& work) {
   for (const auto& [name, metric] : run.metrics) {
     const auto counter = name.substr(0, name.find('.'));
-    if (counter == "launches" || counter == metric_key::graph_launches)
+    if (counter == metric_key::launches || counter == metric_key::graph_launches)
       work.launches += metric.value;
     if (counter == metric_key::bytes_to_device) work.bytes_to_device += metric.value;
     if (counter == metric_key::bytes_from_device) work.bytes_from_device += metric.value;

@@ -48,10 +48,10 @@ void add_devices(const Process& process, Series& series, Sample& sample) {
     const auto count = [&](const char* name, std::int64_t value, const char* unit) {
       sample.metrics[fmt::format("{}.{}", name, position)] = {static_cast<double>(value), unit};
     };
-    count("contexts", use.contexts, "count");
+    count(metric_key::contexts, use.contexts, "count");
     auto launches = use.launches;
     for (const auto& thread : launching_threads(process)) launches += thread.by_device.at(position);
-    count("launches", launches, "count");
+    count(metric_key::launches, launches, "count");
     count(metric_key::graph_launches, use.graph_launches, "count");
     count(metric_key::bytes_to_device, use.bytes_to_device, "B");
     count(metric_key::bytes_from_device, use.bytes_from_device, "B");

@@ -8,6 +8,19 @@
 // The tuned numbers of the probes. Times are in seconds.
 namespace gpulife::probe_tuning {
 
+// --- The work of one worker. Repeats are few, since fresh processes repeat it again.
+inline constexpr int timed_copies = 5;
+inline constexpr int lives_per_size = 3;
+inline constexpr std::uint32_t round_trips = 5;
+inline constexpr std::uint32_t atomic_launches = 3;
+// The kernel's work stays the same as an allocation grows, so that only its size is to blame.
+inline constexpr std::uint64_t most_touched_bytes = 1U << 20U;
+// A histogram, in which many threads meet at each word.
+inline constexpr std::uint32_t atomic_adds = 65536;
+inline constexpr std::uint32_t atomic_bins = 256;
+// A quick driver need not use up the budget to show a leak.
+inline constexpr int most_cycles = 100;
+
 // --- How the time is spent.
 // This leaves room, within 15 s, for a sample that runs long.
 inline constexpr double usual_budget = 14;

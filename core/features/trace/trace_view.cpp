@@ -152,7 +152,8 @@ Table device_table(const Record& record) {
       const auto& device = series.devices[position];
       Row row{
           .cells = {{series.condition.program}, {fmt::format("{} {}", device.index, device.name)}}};
-      for (const char* name : {"contexts", "launches", metric_key::graph_launches})
+      for (const char* name :
+           {metric_key::contexts, metric_key::launches, metric_key::graph_launches})
         row.cells.push_back({whole_number(device_metric(series, name, position))});
       for (const char* name : {metric_key::bytes_to_device, metric_key::bytes_from_device,
                                metric_key::bytes_on_device}) {

@@ -14,7 +14,7 @@ namespace {
 bool add_traced_cpus(const Evidence& evidence, FindingDraft& found) {
   bool also_gpu = false;
   for (const auto& use : device_uses(evidence)) {
-    if (use.metric("launches") + use.metric(metric_key::graph_launches) == 0) continue;
+    if (use.metric(metric_key::launches) + use.metric(metric_key::graph_launches) == 0) continue;
     also_gpu |= !use.device().is_cpu();
     if (use.device().is_cpu()) add_device(found, use, "launched kernels on");
   }

@@ -3,13 +3,12 @@
 #include <filesystem>
 #include <fstream>
 
+#include "features/probe/probe_tuning.hpp"
 #include "features/probe/worker/probe_device.hpp"
 #include "measure/worker/probes.hpp"
 
 namespace gpulife::probes {
 namespace {
-
-constexpr int most_cycles = 100;
 
 double entries_in(const char* directory) {
   std::error_code ignored;
@@ -54,7 +53,8 @@ void repeat_lifecycle(Host& host) {
   ProbeResults results(host);
   const double end = monotonic_seconds() + static_cast<double>(host.job().probe.milliseconds) / 1e3;
   double last_cycle = 0;
-  for (int cycle = 0; cycle < most_cycles && (cycle == 0 || monotonic_seconds() + last_cycle < end);
+  for (int cycle = 0;
+       cycle < probe_tuning::most_cycles && (cycle == 0 || monotonic_seconds() + last_cycle < end);
        ++cycle) {
     const double took = seconds_for([&] { run_cycle(host, monitor, results); });
     last_cycle = cycle == 0 ? 0 : took;  // The first also starts the driver.

@@ -1,17 +1,11 @@
 #include <algorithm>
 
+#include "features/probe/probe_tuning.hpp"
 #include "features/probe/worker/probe_device.hpp"
 #include "measure/worker/probes.hpp"
 
 namespace gpulife::probes {
 namespace {
-
-constexpr std::uint64_t most_touched_bytes = 1U << 20U;
-constexpr int lives_per_size = 3;
-constexpr std::uint32_t round_trips = 5;
-constexpr std::uint32_t atomic_adds = 65536;
-constexpr std::uint32_t atomic_bins = 256;
-constexpr std::uint32_t atomic_launches = 3;
 
 // One allocation's life, used as a program would use memory of its kind: device memory through
 // copies from ordinary memory, pinned memory as the host's end of such copies, the rest in place.
@@ -47,19 +41,22 @@ class Use {
       write(pattern);
       churn();
     });
-    for (std::uint32_t trip = 0; trip < round_trips; ++trip) {
+    for (std::uint32_t trip = 0; trip < probe_tuning::round_trips; ++trip) {
       results_.time({observed::launch, bytes}, [&] { churn(); });
       results_.time({observed::read_back, bytes}, [&] { read_back(); });
     }
-    for (std::uint32_t i = 0; i < atomic_launches; ++i) {
-      results_.time({observed::atomics, bytes},
-                    [&] { device_.run("count", for_kernels_, atomic_adds, atomic_bins); });
+    for (std::uint32_t i = 0; i < probe_tuning::atomic_launches; ++i) {
+      results_.time({observed::atomics, bytes}, [&] {
+        device_.run("count", for_kernels_, probe_tuning::atomic_adds, probe_tuning::atomic_bins);
+      });
     }
     read_back();
-    const auto churned = Churn::after(1 + round_trips, 1);
+    const auto churned = Churn::after(1 + probe_tuning::round_trips, 1);
     device_.verify(ordinary_, ("kernels on " + kind_ + " memory").c_str(), [&](std::size_t i) {
-      return churned(pattern[i]) +
-             (i < atomic_bins ? atomic_launches * atomic_adds / atomic_bins : 0);
+      return churned(pattern[i]) + (i < probe_tuning::atomic_bins
+                                        ? probe_tuning::atomic_launches *
+                                              probe_tuning::atomic_adds / probe_tuning::atomic_bins
+                                        : 0);
     });
   }
 
@@ -100,7 +97,7 @@ void time_memory_kind(Host& host) {
   auto& results = device.results();
   const auto limit = device.limit();
   const auto smallest = job.buffer_bytes / 32;
-  const auto touched = std::min(most_touched_bytes, smallest / 1024 * 1024);
+  const auto touched = std::min(probe_tuning::most_touched_bytes, smallest / 1024 * 1024);
   std::vector<std::uint64_t> sizes;
   for (const auto bytes : {smallest, job.buffer_bytes / 4, job.buffer_bytes}) {
     if (bytes + 2 * touched <= limit.bytes) {
@@ -117,7 +114,7 @@ void time_memory_kind(Host& host) {
     results.report_and_exit();
   }
   Use use(device, results, job.probe.memory, touched);
-  for (int life = 0; life < lives_per_size; ++life) {
+  for (int life = 0; life < probe_tuning::lives_per_size; ++life) {
     for (const auto bytes : sizes) use.time_life(bytes);
   }
   results.metric("touched", static_cast<double>(touched), "B");

@@ -5,9 +5,11 @@
 #include <map>
 #include <span>
 
+#include "features/probe/probe_tuning.hpp"
 #include "features/probe/worker/probe_device.hpp"
 #include "measure/protocol.hpp"
 #include "measure/worker/probes.hpp"
+#include "record/keys.hpp"
 
 namespace gpulife::probes {
 namespace {
@@ -63,15 +65,13 @@ std::map<int, double> nodes_of_pages(std::span<std::uint32_t> memory) {
   return shares;
 }
 
-constexpr int timed_copies = 5;
-
 // The first copy each way is not timed: it makes the driver allocate what it had put off.
 void time_copies(ProbeDevice& device, void* on_device, Words host, const std::string& kind) {
   auto& results = device.results();
   const auto time_direction = [&](const char* direction, const auto& copy) {
     const Quantity quantity{kind + direction, host.size_bytes()};
     copy();
-    for (int i = 0; i < timed_copies; ++i) results.time(quantity, copy);
+    for (int i = 0; i < probe_tuning::timed_copies; ++i) results.time(quantity, copy);
   };
   const Pattern pattern;
   pattern.fill(host);

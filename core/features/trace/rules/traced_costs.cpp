@@ -8,6 +8,7 @@
 #include "findings/vendor.hpp"
 #include "support/units.hpp"
 
+// Rules on driver calls that cost a traced program much time, or that it repeats.
 namespace gpulife {
 namespace {
 
@@ -108,8 +109,8 @@ FindingDrafts contexts_repeated(const Evidence& evidence) {
       .fix = {.sentence = "Make one context at the start, and keep it.",
               .cost = "Its GPU memory stays in use."}};
   for (const auto& use : device_uses(evidence)) {
-    if (use.metric("contexts") >= trace_tuning::least_repeated_contexts)
-      add_device(found, use, fmt::format("made {} contexts on", use.metric("contexts")));
+    if (use.metric(metric_key::contexts) >= trace_tuning::least_repeated_contexts)
+      add_device(found, use, fmt::format("made {} contexts on", use.metric(metric_key::contexts)));
   }
   return if_evident(found);
 }

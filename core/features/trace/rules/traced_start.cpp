@@ -7,6 +7,7 @@
 #include "findings/traced.hpp"
 #include "support/units.hpp"
 
+// Rules on the account of a traced start.
 namespace gpulife {
 namespace {
 

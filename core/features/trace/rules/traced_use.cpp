@@ -6,6 +6,7 @@
 #include "findings/traced.hpp"
 #include "findings/vendor.hpp"
 
+// Rules on whether, and how well, a traced program used its GPUs.
 namespace gpulife {
 namespace {
 
@@ -115,19 +116,16 @@ FindingDrafts gpu_unused(const Evidence& evidence) {
           "there.",
       .fix = {"Look at the program's own choice of device; another driver will not help."}};
   for (const auto& use : device_uses(evidence)) {
-    if (use.metric("contexts") > 0) add_device(found, use, "made a context on");
+    if (use.metric(metric_key::contexts) > 0) add_device(found, use, "made a context on");
   }
   return unless_it_failed(record, found);
 }
 
 // With peer access, another GPU's kernels may use its memory.
 bool may_have_worked(const TracedDevice& use) {
-  constexpr std::array kinds{"launches",
-                             metric_key::graph_launches,
-                             metric_key::bytes_to_device,
-                             metric_key::bytes_from_device,
-                             metric_key::bytes_on_device,
-                             metric_key::copied_to_or_from};
+  constexpr std::array kinds{metric_key::launches,        metric_key::graph_launches,
+                             metric_key::bytes_to_device, metric_key::bytes_from_device,
+                             metric_key::bytes_on_device, metric_key::copied_to_or_from};
   const auto opens_peers = [&](const ProfileEntry& call) {
     return contains(api_of(use.process.backend).peer_access_calls, call.name);
   };
@@ -148,7 +146,8 @@ FindingDrafts context_unused(const Evidence& evidence) {
           "The program makes contexts on devices that it never uses, which costs time "
           "and their memory."};
   for (const auto& use : device_uses(evidence)) {
-    if (use.metric("contexts") == 0 || use.device().is_cpu() || may_have_worked(use)) continue;
+    if (use.metric(metric_key::contexts) == 0 || use.device().is_cpu() || may_have_worked(use))
+      continue;
     add_device(found, use, "launched and copied nothing on");
     found.fix = with_vendor_fix(
         {"Choose the device before any other call, or show each process only its own GPU."},
