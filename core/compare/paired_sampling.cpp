@@ -28,7 +28,8 @@ bool answer_is_clear(const Judgements& judgements) {
 
 bool names_part(const Judgements& judgements) {
   return std::ranges::any_of(judgements, [](const Judgement& each) {
-    return is_start_part(each.measure) && each.changed();
+    return is_start_part(each.measure) && !std::get<StartMeasure>(each.measure).name.empty() &&
+           each.changed();
   });
 }
 

@@ -1,4 +1,5 @@
 import signal
+from collections import Counter
 
 import pytest
 from sandbox import SANITIZED, Node
@@ -55,8 +56,20 @@ NOT_SANITIZED = (
 )
 
 
+# The cases of one test mostly take the same way through our code, except in these files.
+SANITIZED_CASES = 2
+ALL_CASES_SANITIZED = ("test_streams.py", "test_tables.py", "test_released.py")
+
+
 def pytest_collection_modifyitems(config, items):
-    left_out = [item for item in items if any(name in item.nodeid for name in NOT_SANITIZED)]
+    cases = Counter()
+
+    def is_left_out(item):
+        cases[item.function] += item.path.name not in ALL_CASES_SANITIZED
+        is_slow = any(name in item.nodeid for name in NOT_SANITIZED)
+        return is_slow or cases[item.function] > SANITIZED_CASES
+
     if SANITIZED:
+        left_out = list(filter(is_left_out, items))
         config.hook.pytest_deselected(items=left_out)
         items[:] = [item for item in items if item not in left_out]

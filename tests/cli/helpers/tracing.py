@@ -22,6 +22,11 @@ for _ in range(7):
 cl.enqueue_copy(queue, data, buffer)
 print(data.sum())
 """
+MORE_KERNELS = """
+for name in "abc":
+    program = cl.Program(context, f"kernel void {name}() {{}}").build()
+    getattr(program, name)(queue, (1,), None).wait()
+"""
 
 
 def recent_cuda(node, scenario=""):

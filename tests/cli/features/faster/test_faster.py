@@ -8,15 +8,10 @@ import sys
 import pytest
 from remedies import results, saved, source
 from sandbox import need, wait_for
-from tracing import LARGE_SOURCE, PROGRAMS, PYOPENCL, recent_cuda, script
+from tracing import LARGE_SOURCE, MORE_KERNELS, PROGRAMS, PYOPENCL, recent_cuda, script
 
 DOZE = (sys.executable, "-S", "-c", "import os, time; time.sleep(float(os.getenv('DOZE', 0)))")
 LAUNCHER = (PROGRAMS / "launcher-now", 1, "fake")
-MORE_KERNELS = """
-for name in "abc":
-    program = cl.Program(context, f"kernel void {name}() {{}}").build()
-    getattr(program, name)(queue, (1,), None).wait()
-"""
 USES_ONE_PLATFORM = """
 from ctypes import *
 cl = CDLL("libOpenCL.so.1")

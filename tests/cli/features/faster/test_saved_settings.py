@@ -10,7 +10,7 @@ import pytest
 from cluster import launch, slurm
 from remedies import source
 from sandbox import need
-from tracing import PYOPENCL
+from tracing import MORE_KERNELS, PYOPENCL
 
 # A stand-in with the one file by which JAX is known. It keeps its cache as JAX's manual says: all
 # processes read it, and only the first one writes.
@@ -53,7 +53,7 @@ def tune_pocl(node):
     need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
     node.pocl()
     node.env["POCL_KERNEL_CACHE"] = "0"
-    (node.directory / "job.py").write_text(PYOPENCL)
+    (node.directory / "job.py").write_text(PYOPENCL + MORE_KERNELS)
     node.run("doctor", "--save-env", "fast.sh", "--", sys.executable, "job.py")
     assert "POCL_CACHE_DIR" in (node.directory / "fast.sh").read_text()
 
