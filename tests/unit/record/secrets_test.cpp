@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "record/json/record_json.hpp"
+#include "support/text.hpp"
 
 namespace gpulife {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "features/diff/change_view.hpp"
 #include "made_up_runs.hpp"
 
 using namespace gpulife;
