@@ -81,6 +81,7 @@ def test_a_silent_pipe_counts_as_ended_and_what_it_sends_later_is_refused(node):
     assert status == 2 and "sent more after a pause of 5 s" in words
 
 
+@pytest.mark.sanitize("none")
 def test_an_endless_input_is_refused_only_if_the_program_reads_on(node):
     with subprocess.Popen(("cat", "/dev/zero"), stdout=subprocess.PIPE) as source:
         assert run_with(node, source.stdout, *AB, "--", "head", "-c", 9999)[0] in (0, 1)

@@ -58,6 +58,7 @@ def test_until_spares_a_wrappers_job_even_as_an_orphan(node):
     os.kill(job, signal.SIGKILL)
 
 
+@pytest.mark.sanitize("none")
 def test_a_job_of_prepare_serves_all_runs_and_ends_with_gpulife(node):
     flags = ("--b", "X=1", "--runs", 2, "--until", "output:ready")
     program = "kill -0 $(cat pids) && echo ready && exec sleep 600"

@@ -67,6 +67,7 @@ COMMANDS = {
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.sanitize("none")
 def test_no_command_prints_or_saves_what_the_user_or_a_program_supplied(node, name):
     mark_node(node)
     command, *rest = COMMANDS[name]
@@ -102,6 +103,7 @@ def test_the_doctor_of_a_program_saves_a_remedy_and_no_private_name(node):
     assert_clean(result.out, result.err, record, script)
 
 
+@pytest.mark.sanitize("none")
 def test_a_watch_saves_no_private_name(node):
     mark_node(node)
     result = node.run("probe", "jitter", "--duration", "0.2s", "--redact", "-o", "watch.json")

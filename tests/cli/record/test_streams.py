@@ -7,6 +7,8 @@ import random
 import pytest
 from records import save, series
 
+pytestmark = pytest.mark.sanitize("all")
+
 NAMES = ["n01", "n02", "n03"]
 
 

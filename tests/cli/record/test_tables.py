@@ -1,6 +1,8 @@
 import pytest
 from records import save, series
 
+pytestmark = pytest.mark.sanitize("all")
+
 # Each is the same table: "my desktop" has 60 ms, nothing, 1.5 s; "node 7" has 3.8 s, 166 us, 2 ms.
 SAME_TABLE = {
     "tabs": "Machine\tSetup\tKernel\tCleanup\n"

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from sandbox import BUILD, SOURCE
 
+pytestmark = pytest.mark.sanitize("none")
+
 COMPLETE = """source "$1"; shift
 COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
 _gpulife "$1"

@@ -107,6 +107,7 @@ def test_a_command_still_takes_its_flags_and_formats(node, command):
     assert set(released["formats"]) <= set(re.findall("[a-z]+", offered))
 
 
+@pytest.mark.sanitize("none")
 def test_a_plugin_built_against_the_first_header_works(node):
     node.env["GPULIFE_PLUGIN_PATH"] = str(DRIVERS / "released")
     (row,) = node.run("--backend", "released", "--runs", "1", "--format", "csv").rows

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from sandbox import BUILD
 
+pytestmark = pytest.mark.sanitize("all")
+
 
 @pytest.mark.parametrize(
     "arguments, advice",

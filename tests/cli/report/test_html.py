@@ -6,7 +6,7 @@ import re
 import pytest
 import records
 from browser import Browser
-from sandbox import DATA, SANITIZED
+from sandbox import DATA
 
 REAL = DATA / "records"
 ODD_NAME = (
@@ -109,6 +109,7 @@ def large_fleet(node, name, nodes, slow_every):
     return name
 
 
+@pytest.mark.sanitize("none")
 def test_pages_stand_alone_and_are_legible_in_a_browser(node):
     node.cuda("on kernel sleep 0.002\non kernel sleep 0.02 during=1-2")
     commands = {
@@ -117,14 +118,12 @@ def test_pages_stand_alone_and_are_legible_in_a_browser(node):
         "doctor": ["show", REAL / "pocl-doctor-cache-disabled.json"],
         "trace": ["show", REAL / "pocl-trace-clpeak.json"],
         "jitter": ["probe", "jitter", "--duration", "3s"],
-        "odd fleet": ["show", large_fleet(node, "fleet.json", 300 if SANITIZED else 10_000, 100)],
+        "odd fleet": ["show", large_fleet(node, "fleet.json", 10_000, 100)],
     } | odd_records(node)
     for name, command in commands.items():
         page = page_of(node, *command, status="any")
         assert "<script" not in page and "<img" not in page and len(page) < 200_000
         (node.directory / f"{name}.html").write_text(page)
-    if SANITIZED:
-        return  # The pages are those that the other build's test looks at.
     with Browser(node.directory / "profile") as browser:
         for name in commands:
             browser.open(node.directory / f"{name}.html")

@@ -73,6 +73,7 @@ def test_of_a_machines_records_the_newest_counts(node):
     assert value(metrics(out), "step_seconds", step="queue") == 3
 
 
+@pytest.mark.sanitize("none")
 def test_a_large_fleet_is_one_valid_page_of_metrics(node):
     node.cuda()
     record = node.record("check", "--backend", "cuda")

@@ -3,8 +3,11 @@
 import json
 import subprocess
 
+import pytest
 from fleets import hung, save_fleet
 from sandbox import PROMTOOL, SOURCE, need
+
+pytestmark = pytest.mark.sanitize("none")
 
 RULES = SOURCE / "packaging/prometheus/alerts.yml"
 STEPS = 60

@@ -141,6 +141,7 @@ def test_a_stuck_output_loses_nothing_and_does_not_outlast_the_deadline(node, pi
     assert "wrong-result" in (node.directory / "r.json").read_text()
 
 
+@pytest.mark.sanitize("none")
 def test_the_callers_limit_home_and_path_do_not_make_the_node_sick(node):
     node.pocl()
     node.env |= {"HOME": "/proc/none", "PATH": "/none"}
@@ -157,6 +158,7 @@ def test_the_callers_limit_home_and_path_do_not_make_the_node_sick(node):
     assert done.stdout.startswith("WARNING: ulimit -n is 99, ")
 
 
+@pytest.mark.sanitize("none")
 def test_a_library_in_the_callers_path_is_named_and_the_gpus_are_proven_without_it(node):
     driver = node.cuda("devices 2")
     old = node.directory / "old"
@@ -345,6 +347,7 @@ def test_it_needs_no_environment(node):
     assert done.stdout.startswith(b"OK: CUDA, 1 GPU in ")
 
 
+@pytest.mark.sanitize("none")
 def test_a_driver_that_runs_a_linker_needs_no_path(node):
     node.pocl()
     del node.env["PATH"]

@@ -1,3 +1,4 @@
+import pytest
 from records import verdicts
 
 SLOW_B = "on cuDevicePrimaryCtxRetain sleep 0.1 if=SLOW=yes,really"
@@ -19,6 +20,7 @@ def test_a_faster_b_is_good_news(node):
     assert (result["answer"], result["threshold"]) == ("improvement", 0.03)
 
 
+@pytest.mark.sanitize("none")
 def test_equal_sides_are_the_same(node):
     node.cuda()
     assert node.record("ab", "--min-delta", "50ms")["answer"] == "same"
@@ -32,6 +34,7 @@ def test_two_icds_with_different_names_are_compared(node):
     assert {"what": "driver", "old": "1", "new": "2"} in result["differences"]
 
 
+@pytest.mark.sanitize("none")
 def test_a_side_that_fails_or_finds_no_device_is_the_answer(node):
     node.cuda("on cuMemAlloc crash if=BAD")
     node.opencl("obeys NOTHING")

@@ -11,6 +11,8 @@ import pytest
 from sandbox import DRIVERS, Driver, need_plugin
 from schema import SCHEMA, closed
 
+pytestmark = pytest.mark.sanitize("none")
+
 # The planted delays are far above this, and the noise of a busy machine is below it.
 QUICK = ("--runs", 5, "--min-delta", "100ms")
 SLOW_CONTEXT = "on cuDevicePrimaryCtxRetain spin 0.2"
@@ -79,6 +81,7 @@ def test_a_slower_first_build_is_found_though_the_other_side_has_built_the_progr
     assert "In a first build: " in result.words and "random" in result.words
 
 
+@pytest.mark.sanitize("first")
 def test_a_driver_that_cannot_run_is_a_row_and_no_regression(node):
     node.cuda(version="580.1")
     old, new = compat(node, "575.1", "on cuInit error 803"), compat(node, "590.1")
@@ -161,6 +164,7 @@ def test_strict_fails_what_is_not_settled(node):
 
 
 @pytest.mark.parametrize("toolkit_loader", [False, True])
+@pytest.mark.sanitize("first")
 def test_each_icd_is_found_in_its_own_tree_and_measured_alone(node, toolkit_loader):
     installed = node.opencl("driver 1")
     other = node.opencl("platform Other\ndriver 9", "other")
@@ -185,6 +189,7 @@ def test_each_icd_is_found_in_its_own_tree_and_measured_alone(node, toolkit_load
     assert other.journal == []
 
 
+@pytest.mark.sanitize("first")
 def test_a_wrong_path_is_wrong_usage(node):
     node.cuda()
     node.opencl()

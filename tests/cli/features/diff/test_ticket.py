@@ -51,6 +51,7 @@ def test_a_ticket_has_one_short_table_and_each_fact_once(node):
         ("opencl", "--gpus 2 --context per-device --build-options=-DA\\ -DB"),
     ],
 )
+@pytest.mark.sanitize("none")
 def test_the_tickets_commands_reproduce_it(node, backend, flags):
     call = "cuMemAlloc" if backend == "cuda" else "clCreateBuffer"
     node.driver(backend, f"devices 2\non {call} sleep 0.1 if=CUDA_SLOW")
@@ -100,6 +101,7 @@ def test_a_tables_rows_have_no_command(node):
     assert "| Cleanup |" in ticket and "compute1 to ufosrv1" in ticket and not commands_in(ticket)
 
 
+@pytest.mark.sanitize("none")
 def test_the_function_that_a_new_driver_spins_in_is_named(node):
     for version, seconds in (("310.1", 0), ("313.9", 0.15)):
         node.cuda(f"on cuMemAlloc spin {seconds}\non cuStreamCreate sleep 0.03", version)

@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from sandbox import DRIVERS, SANITIZED
 
+pytestmark = pytest.mark.sanitize("none")
+
 RETAIN = "on cuDevicePrimaryCtxRetain"
 
 
@@ -29,6 +31,7 @@ def cured(node, backend="cuda", before=(), flags=()):
 
 
 @pytest.mark.parametrize(("code", "finding"), [(803, "driver-mismatch"), (34, "stub-library")])
+@pytest.mark.sanitize("first")
 def test_a_known_rule_and_the_experiment_give_one_finding(node, code, finding):
     node.cuda()
     old = node.cuda(f"on cuInit error {code}", version="470.1", folder="old").directory
@@ -54,6 +57,7 @@ def test_two_causes_that_each_break_the_start(node):
     assert cured(node)["commands"] == ["unset SITE_A", "unset SITE_B"]
 
 
+@pytest.mark.sanitize("first")
 def test_two_causes_that_act_only_together(node):
     node.cuda()
     old = node.cuda(f"{RETAIN} error 999 if=SITE_A", folder="old").directory

@@ -9,6 +9,8 @@ import pytest
 from sandbox import uuid
 from schema import SCHEMA, closed
 
+pytestmark = pytest.mark.sanitize("none")
+
 # Only for tests of a lack of time: on a busy machine, little else fits in it.
 BRIEF = ("doctor", "--budget", "1s")
 
@@ -35,6 +37,7 @@ def test_a_slow_step_is_explained(node, action, explanation):
     assert "user " in result.out and "waiting " in result.out
 
 
+@pytest.mark.sanitize("first")
 def test_requests_are_timed_by_device_file_and_only_in_samples_of_their_own(node):
     node.cuda("on cuMemAlloc ioctl 0.1 file=nvidia-uvm request=0x25")
     record = node.record("doctor")
@@ -49,6 +52,7 @@ def test_requests_are_timed_by_device_file_and_only_in_samples_of_their_own(node
     assert entry["where"].endswith("/nvidia-uvm") and entry["calls"] > 100
 
 
+@pytest.mark.sanitize("first")
 def test_a_healthy_node_gets_no_finding_and_no_pointless_trial(node):
     node.cuda()
     node.opencl()
@@ -84,6 +88,7 @@ def test_show_prints_the_diagnosis_again_and_keeps_trials_out_of_tables(node):
     assert node.run("show", "r.json", "r.json").out.count("[warning] cache-disabled") == 2
 
 
+@pytest.mark.sanitize("first")
 def test_findings_as_csv(node):
     node.cuda("on cuInit error 802")
     node.system_file("/sys/bus/pci/devices/0000:05:00.0/vendor", "0x10de")
@@ -118,6 +123,7 @@ def test_on_pocl_a_disabled_cache_is_confirmed(node):
     assert (top["id"], top["confirmed"]) == ("cache-disabled", True)
 
 
+@pytest.mark.sanitize("first")
 def test_a_wrong_result_in_a_trial_is_critical(node):
     node.cuda("on cuMemAlloc sleep 0.01\non result wrong unless=CUDA_X")
     node.env["CUDA_X"] = "1"

@@ -3,10 +3,14 @@
 import shutil
 import subprocess
 
+import pytest
 from sandbox import DRIVERS, need_plugin
 from staged_nodes import AMD, findings_of, mps_daemon, nvidia
 
+pytestmark = pytest.mark.sanitize("none")
 
+
+@pytest.mark.sanitize("first")
 def test_a_number_beyond_the_gpus_is_named_even_where_the_cpu_works(node):
     need_plugin("monitor-nvml")
     node.cuda()
@@ -18,6 +22,7 @@ def test_a_number_beyond_the_gpus_is_named_even_where_the_cpu_works(node):
     assert first["commands"] == ["export CUDA_VISIBLE_DEVICES=0"]
 
 
+@pytest.mark.sanitize("first")
 def test_the_fix_for_a_missing_icd_file_makes_opencl_work(node):
     node.cuda("vendor NVIDIA Corporation")
     nvidia(node)

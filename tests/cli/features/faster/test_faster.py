@@ -39,6 +39,7 @@ def test_ab_finds_a_slower_program_and_names_the_part(node):
     assert saved(node, "ab.json")["series"][1]["stopped"] == "clear"
 
 
+@pytest.mark.sanitize("none")
 def test_ab_compares_two_commands_until_ready_and_does_not_time_the_preparation(node):
     sides = ("--a-command", "sleep 0.4; echo up; sleep 60", "--b-command", "echo up; sleep 60")
     flags = ("--until", "output:^up", "--prepare", "sleep 0.1; echo >> prepared", "--runs", 3)
@@ -90,6 +91,7 @@ def test_a_program_that_fails_or_never_gets_ready_gets_no_advice(node, words, sa
     assert not (node.directory / "fast.sh").exists()
 
 
+@pytest.mark.sanitize("none")
 def test_a_hang_in_a_forked_worker_leads_the_report(node):
     recent_cuda(node, "on cuMemAlloc sleep 60")
     job = script(FORKS_A_WORKER)
@@ -102,6 +104,7 @@ def test_a_hang_in_a_forked_worker_leads_the_report(node):
     assert "--timeout" in lead and "inside cuMemAlloc" in lead and "A forked child" in lead
 
 
+@pytest.mark.sanitize("none")
 def test_a_crashed_child_leads_the_report_though_the_program_ends_well(node):
     job = "import subprocess; subprocess.run(['sh', '-c', 'kill -SEGV $$'])"
     result = node.run("doctor", "--", sys.executable, "-Sc", job)
@@ -143,6 +146,7 @@ def test_the_trace_sees_whether_streams_can_overlap(node, work, several):
     assert ("several_streams" in metrics) == several
 
 
+@pytest.mark.sanitize("none")
 def test_of_a_group_of_variables_only_the_guilty_one_goes_and_never_one_that_does_work(node):
     recent_cuda(node, "on cuInit sleep 0.1 if=CUDA_C")
     node.env |= {"CUDA_A": "1", "CUDA_B": "1", "CUDA_C": "1", "CUDA_DEVICE_MAX_CONNECTIONS": "1"}
@@ -177,6 +181,7 @@ def test_ctrl_c_keeps_what_was_proven(node):
     assert list((node.directory / "tmp").iterdir()) == []
 
 
+@pytest.mark.sanitize("none")
 def test_on_pocl_a_planted_cause_is_cured_by_the_saved_file(node):
     need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
     node.pocl()
@@ -192,6 +197,7 @@ def test_on_pocl_a_planted_cause_is_cured_by_the_saved_file(node):
     assert cache.stat().st_mode & 0o777 == 0o700 and list(cache.rglob("program.bc"))
 
 
+@pytest.mark.sanitize("none")
 def test_a_slow_driver_that_the_program_does_not_use_is_left_out(node, any_loader):
     node.pocl()
     node.opencl("platform Slow\non clGetPlatformIDs sleep 0.6")
@@ -207,6 +213,7 @@ def test_a_slow_driver_that_the_program_does_not_use_is_left_out(node, any_loade
     assert "Portable" in listed and "Slow" not in listed
 
 
+@pytest.mark.sanitize("none")
 def test_bytecode_is_kept_beside_sources_that_can_be_written(node):
     node.env["PYTHONDONTWRITEBYTECODE"] = "1"
     (node.directory / "large.py").write_text(LARGE_SOURCE[: LARGE_SOURCE.index("def f4000")])

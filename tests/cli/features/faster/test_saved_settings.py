@@ -12,6 +12,8 @@ from remedies import source
 from sandbox import need
 from tracing import MORE_KERNELS, PYOPENCL
 
+pytestmark = pytest.mark.sanitize("none")
+
 # A stand-in with the one file by which JAX is known. It keeps its cache as JAX's manual says: all
 # processes read it, and only the first one writes.
 JAX_COMPILER = """

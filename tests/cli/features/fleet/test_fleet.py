@@ -145,6 +145,7 @@ def test_expected_nodes_match_with_or_without_their_domain(node):
     assert "rising ranges" in node.run("show", "d", "--expect", "n[3-1]", status=2).err
 
 
+@pytest.mark.sanitize("none")
 def test_a_large_fleet_gives_every_row_or_the_summary_in_each_format(node):
     save_fleet(node, "d", 70, {68: NO_PERSISTENCE, 69: hung()})
 

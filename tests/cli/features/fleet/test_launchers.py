@@ -33,6 +33,7 @@ def clush(node, *arguments, status=0):
     return launch(node, "clush", "-S", "-R", "exec", "-w", "n[1-3]", *command, status=status)
 
 
+@pytest.mark.sanitize("none")
 def test_clush_gives_a_record_for_each_node(node):
     node.cuda()
     clush(node, *RUN, "-o", "results/")
@@ -40,6 +41,7 @@ def test_clush_gives_a_record_for_each_node(node):
     assert sorted(record["node"]["name"] for record in records) == ["n1", "n2", "n3"]
 
 
+@pytest.mark.sanitize("none")
 def test_records_are_read_from_the_output_of_clush(node):
     node.cuda()
     out = clush(node, *RUN, "--format", "json").out
@@ -47,6 +49,7 @@ def test_records_are_read_from_the_output_of_clush(node):
     assert sorted(row["machine"] for row in rows) == ["n1", "n2", "n3"]
 
 
+@pytest.mark.sanitize("none")
 def test_clush_shows_which_node_fails_its_check(node):
     node.cuda("on result wrong if=SLURMD_NODENAME=n2")
     lines = sorted(clush(node, "check", "--backend", "cuda", status=1).out.splitlines())
@@ -100,6 +103,7 @@ def test_no_node_can_overwrite_anothers_record(node, variables, output, expected
     assert saved(node) == [expected]
 
 
+@pytest.mark.sanitize("none")
 def test_nodes_of_a_parallel_shell_keep_their_records_apart(node):
     node.cuda()
     node.env["SSH_CONNECTION"] = "x"

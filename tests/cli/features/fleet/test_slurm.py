@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
 from cluster import NODES, gpulife, launch, nodes_in_state, slurm
 from sandbox import BUILD, SOURCE, median, wait_for
+
+pytestmark = pytest.mark.sanitize("none")
 
 EXAMPLE = SOURCE / "packaging/slurm/gpulife-health"
 SCENARIO = """

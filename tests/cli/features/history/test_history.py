@@ -1,6 +1,7 @@
 import datetime
 import re
 
+import pytest
 from records import save, series
 
 
@@ -33,6 +34,7 @@ def test_a_nodes_creep_is_the_answer_and_its_rows_show_it(node):
         assert later["changes"] == [] and later["rows"][-1]["baseline"] == "2026-03-17"
 
 
+@pytest.mark.sanitize("none")
 def test_a_fleets_history_is_one_screen_and_a_page_draws_it(node):
     for number in range(1, 10):
         save_weeks(node, f"h{number}", 11, creep if number == 7 else lambda week: 1)

@@ -137,6 +137,7 @@ def test_real_records_pass_their_first_policy(node, name):
     assert "could not be" not in node.run("show", DATA / "records" / name, *flags).words
 
 
+@pytest.mark.sanitize("none")
 def test_check_holds_the_node_to_the_policy_unless_a_flag_overrides_it(node):
     node.cuda("devices 2\npersistence 1")
     node.run("--runs", 1, "-o", "run.json")

@@ -4,7 +4,10 @@ import re
 
 import pytest
 
+pytestmark = pytest.mark.sanitize("none")
+
 POLICY = ("--policy", "site.toml")
+CPU_DEVICE = "type cpu\nvendor PoCL\nvendor-id 0x10006\nobeys NOTHING"
 
 
 def measure(node, name, *flags, folder="s/", status=0):
@@ -23,7 +26,7 @@ def fleet(node):
 
 def lose_gpus(node):
     node.cuda("devices 0")
-    node.pocl()
+    node.opencl(CPU_DEVICE)
 
 
 def assert_n2_is_sick(node, folder, reason):
@@ -59,7 +62,7 @@ def test_a_node_that_lost_all_gpus_is_sick_though_a_cpu_device_answers(fleet):
 
 
 def test_a_job_with_fewer_gpus_neither_breaches_the_count_nor_hides_a_breach(fleet):
-    fleet.pocl()
+    fleet.opencl(CPU_DEVICE)
     for given in ("0", ""):
         fleet.env["CUDA_VISIBLE_DEVICES"] = given
         measure(fleet, "n2")
@@ -81,6 +84,7 @@ def test_a_wrong_result_stands_until_that_gpu_has_been_used_again(fleet):
     fleet.run("show", "s", *POLICY)
 
 
+@pytest.mark.sanitize("first")
 def test_a_record_dated_in_the_future_hides_nothing(fleet):
     (file,) = fleet.directory.glob("s/n2*")
     file.write_text(re.sub(r'"started":"\d{4}-', '"started":"2999-', file.read_text()))

@@ -97,6 +97,7 @@ def start_watch(node, **options):
     return node.start("probe", "jitter", *arguments, **options), node.directory / "watch.json"
 
 
+@pytest.mark.sanitize("none")
 def test_a_killed_watch_keeps_every_finished_interval(node):
     process, path = start_watch(node)
     with process:

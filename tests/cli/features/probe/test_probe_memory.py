@@ -7,6 +7,7 @@ from sandbox import DATA
 MIB = 1 << 20
 
 
+@pytest.mark.sanitize("none")
 def test_managed_memory_that_pays_for_untouched_megabytes_is_found(node):
     node.cuda(story("tk1"))
     record, words = probe(node, "memory", "--managed", "--runs", 2)
@@ -32,6 +33,7 @@ def allocations(driver):
     return [(line.split()[0], int(line.split()[1])) for line in driver.lines("allocations")]
 
 
+@pytest.mark.sanitize("none")
 def test_managed_memory_is_never_allocated_unless_asked_for(node):
     driver = node.cuda("log-allocations 1")
     _, words = probe(node, "memory", "--runs", 1)
@@ -40,6 +42,7 @@ def test_managed_memory_is_never_allocated_unless_asked_for(node):
     assert "--managed" in words
 
 
+@pytest.mark.sanitize("none")
 def test_a_device_without_managed_memory_says_so(node, backend):
     node.driver(backend, "managed 0")
     _, words = probe(node, "memory", "--managed", "--runs", 1)
@@ -70,6 +73,7 @@ def test_a_wrong_result_is_found_by_every_probe(node, backend, name):
     assert severities(record) == {"wrong-result": "critical"}
 
 
+@pytest.mark.sanitize("none")
 def test_pocl_gives_every_operation_for_every_kind_svm_included(node):
     node.pocl()
     record, _ = probe(node, "memory", "--managed", "--runs", 1, "--buffer-size", "32MiB")
@@ -111,6 +115,7 @@ def test_too_few_cycles_give_no_verdict(node):
     assert record["findings"] == [] and "too few to tell" in words
 
 
+@pytest.mark.sanitize("none")
 def test_the_deep_doctor_runs_every_probe_and_ranks_their_findings(node):
     node.cuda("on kernel sleep 0.01\non cuDevicePrimaryCtxRelease leak descriptor")
     report = node.run("doctor", "--deep", "--budget", "16s", "-o", "deep.json")

@@ -4,6 +4,7 @@ from probing import findings, observed, probe, severities, story, two_numa_nodes
 SMALL = ("--buffer-size", "256KiB")
 
 
+@pytest.mark.sanitize("none")
 def test_the_far_node_is_found_with_its_penalty_and_the_numactl_line(node):
     node.cuda(story("two-sockets"))
     two_numa_nodes(node)
@@ -20,6 +21,7 @@ def test_the_far_node_is_found_with_its_penalty_and_the_numactl_line(node):
     assert record["series"][2]["samples"][0]["metrics"]["pinned_pages_on_node.1"]["value"] == 1
 
 
+@pytest.mark.sanitize("none")
 def test_two_sockets_alone_are_no_fault(node):
     node.cuda(story("two-sockets", faulty=False))
     two_numa_nodes(node)

@@ -82,6 +82,7 @@ def test_the_cost_of_an_added_gpu_is_printed(node):
     assert 100 < float(added[4]) < 200 and added[5] == "ms"
 
 
+@pytest.mark.sanitize("none")
 def test_a_mixed_node_gives_a_series_per_gpu_platform(node, any_loader):
     node.cuda()
     node.opencl("platform First", "a")

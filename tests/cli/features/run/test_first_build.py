@@ -76,6 +76,7 @@ def test_a_fault_of_the_first_build_alone_is_told_as_that(node, fault, told):
     assert NOT_COMPARED not in answer
 
 
+@pytest.mark.sanitize("none")
 def test_compile_work_that_moves_to_the_first_launch_is_a_regression(node):
     save(node, "old.json", "on compile sleep 0.03")
     save(node, "new.json", f"on cuLaunchKernel sleep 0.2 {COLD}")
@@ -84,12 +85,14 @@ def test_compile_work_that_moves_to_the_first_launch_is_a_regression(node):
     assert NOT_COMPARED not in answer
 
 
+@pytest.mark.sanitize("none")
 def test_ab_finds_a_slower_first_build(node):
     node.cuda("on cuInit sleep 0.03\non compile sleep 0.01\non compile sleep 0.15 if=SLOW")
     answer = node.run("ab", "--b", "SLOW=1", "--runs", 8, "--strict", status=1).words
     assert answer.startswith("B is slower: First build takes")
 
 
+@pytest.mark.sanitize("none")
 def test_the_doctors_records_say_what_grew_in_a_first_build(node):
     for name, seconds in (("old.json", 0.03), ("new.json", 0.25)):
         node.cuda(f"on compile spin {seconds} {COLD}")

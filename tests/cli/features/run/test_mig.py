@@ -94,6 +94,7 @@ def test_devices_that_cannot_be_listed_are_no_all_clear(node, scenario, given):
     assert used(driver) == {100}
 
 
+@pytest.mark.sanitize("none")
 def test_the_doctor_says_that_mig_hides_a_whole_gpu(node):
     driver = mig_node(node)
     found = findings(node.record("doctor", *CUDA, "--budget", 2))

@@ -3,7 +3,10 @@
 import pytest
 from sandbox import median
 
+pytestmark = pytest.mark.sanitize("none")
 
+
+@pytest.mark.sanitize("first")
 def test_without_a_gpu_pocl_is_measured_and_marked_as_a_cpu(node, any_loader):
     node.pocl()
     result = node.run("--runs", 1)

@@ -36,6 +36,7 @@ def test_bad_ptx_shows_the_drivers_log(node):
     assert "CUDA_ERROR_INVALID_PTX (218); no .version directive" in words
 
 
+@pytest.mark.sanitize("none")
 def test_cuda_source_goes_through_nvrtc_with_the_options(node):
     need(Path("/usr/local/cuda/lib64/libnvrtc.so").exists(), "NVRTC")
     driver = node.cuda("newest-ptx 99")
@@ -73,6 +74,7 @@ def test_cuda_source_finds_its_own_headers_and_the_toolkits(node):
     check_headers(node, write_project(node, "a.cu", text), "--no-cache")
 
 
+@pytest.mark.sanitize("none")
 def test_opencl_source_finds_its_own_headers(node):
     node.pocl()
     text = "kernel void f(global int* p) { *p = NEAR + FAR; }"

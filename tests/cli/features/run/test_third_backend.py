@@ -45,6 +45,7 @@ def test_the_advice_is_no_other_vendors(node):
 
 
 @pytest.mark.parametrize(("slots", "fits"), [("1", True), ("call_slots - 1", False)])
+@pytest.mark.sanitize("none")
 def test_the_tracers_call_slots_are_asserted_in_total(slots, fits):
     source = f"""#include "program/tracer/traced_call.hpp"
         using namespace gpulife::trace;

@@ -40,6 +40,7 @@ def test_the_steps_and_the_check_account_for_the_total(node, backend):
         assert 0.8 * sample["total_seconds"] < covered <= sample["total_seconds"]
 
 
+@pytest.mark.sanitize("none")
 def test_sleeping_is_waiting_and_spinning_is_user_time(node):
     node.cuda("on cuStreamCreate sleep 0.3\non cuMemAlloc spin 0.3")
     sample = node.record("--runs", 1)["series"][0]["samples"][1]

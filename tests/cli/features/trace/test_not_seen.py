@@ -3,6 +3,7 @@
 import csv
 import json
 
+import pytest
 from tracing import PROGRAMS, recent_cuda, trace
 
 SEEN = (PROGRAMS / "launcher-lazy", 3, "fake")
@@ -29,6 +30,7 @@ def test_trace_show_and_diff(node):
     assert "each side was not seen" in node.run("diff", "t.json", "t.json").words
 
 
+@pytest.mark.sanitize("none")
 def test_ab_invents_no_loss_of_work_and_no_failure(node):
     recent_cuda(node)
     sides = ("ab", "--runs", 3, "--a-command", line(SEEN), "--b-command", line(HIDDEN))

@@ -226,6 +226,7 @@ def test_the_users_own_preload_keeps_working(node):
     assert calls(result.sample) == {"cuInit": 1}
 
 
+@pytest.mark.sanitize("none")
 def test_repeated_runs_let_diff_compare_an_application_across_drivers(node):
     for name, delay in (("old", 0.05), ("new", 0.4)):
         recent_cuda(node, f"on cuModuleLoadDataEx sleep {delay}")
@@ -233,6 +234,7 @@ def test_repeated_runs_let_diff_compare_an_application_across_drivers(node):
     assert node.run("diff", "old", "new", status=1).out.startswith("Regression: Compilation")
 
 
+@pytest.mark.sanitize("none")
 def test_the_timeline_is_bounded_and_keeps_the_end_of_the_program(node):
     recent_cuda(node)
     result = trace(

@@ -89,6 +89,7 @@ def test_a_native_programs_constructors_and_functions_are_named(node):
 
 
 @pytest.mark.parametrize("python", PYTHONS)
+@pytest.mark.sanitize("none")
 def test_python_is_read_in_a_child_and_its_threads(node, python):
     recent_cuda(node)
     node.env["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -135,6 +136,7 @@ def test_the_line_that_started_the_driver_is_exact(node, python):
     assert "late_variables" not in start
 
 
+@pytest.mark.sanitize("none")
 def test_bytecode_that_was_written_is_no_finding(node):
     (node.directory / "large.py").write_text(LARGE_SOURCE)
     result = trace(node, sys.executable, "-c", "import large")

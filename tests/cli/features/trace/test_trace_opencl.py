@@ -4,8 +4,11 @@ import importlib.util
 import shutil
 import sys
 
+import pytest
 from sandbox import BUILD, need
 from tracing import PYOPENCL, calls, metrics, trace
+
+pytestmark = pytest.mark.sanitize("none")
 
 
 def test_pyopencl_gives_its_result_and_is_counted_under_either_loader(node, any_loader):
@@ -85,6 +88,7 @@ for _ in range(3):
 """
 
 
+@pytest.mark.sanitize("first")
 def test_command_buffers_late_compilation_and_calls_without_a_status(node):
     node.pocl()
     result = trace(node, sys.executable, "-c", COMMAND_BUFFER)

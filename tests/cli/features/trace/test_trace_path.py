@@ -7,6 +7,8 @@ import sys
 import pytest
 from tracing import LARGE_SOURCE, recent_cuda, trace
 
+pytestmark = pytest.mark.sanitize("none")
+
 WORKER = "import subprocess\nsubprocess.run(['sleep', '0.5'])\n"
 POOL = """
 import concurrent.futures, multiprocessing, subprocess, time
@@ -38,6 +40,7 @@ def on_path(sample, process, name=""):
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
+@pytest.mark.sanitize("first")
 def test_the_path_leads_through_a_launcher(node, launcher):
     (node.directory / "worker.py").write_text(WORKER)
     text = LAUNCHERS[launcher].replace("{python}", sys.executable)
@@ -89,6 +92,7 @@ def test_a_worker_that_calls_no_driver_has_its_findings(node):
     assert "worker.py compiled for" in result.findings["bytecode-not-kept"]["evidence"][0]
 
 
+@pytest.mark.sanitize("first")
 def test_like_ranks_are_one_row_and_their_queue_is_told(node):
     recent_cuda(node, "on cuInit sleep 0.4")
     (node.directory / "rank.py").write_text("from cuda_script import *\ncontext(), launch()\n")

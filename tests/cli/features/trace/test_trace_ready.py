@@ -73,6 +73,7 @@ def test_until_exit_counts_past_the_first_kernel(node):
     assert sample["ready_seconds"] == pytest.approx(sample["total_seconds"])
 
 
+@pytest.mark.sanitize("none")
 def test_runs_show_their_spread_and_a_slow_first_one(node):
     command = ("sh", "-c", "test -e cached || sleep 2; touch cached; sleep 0.3")
     words = trace(node, *command, flags=("--runs", 3)).words

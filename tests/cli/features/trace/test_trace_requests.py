@@ -37,6 +37,7 @@ def seconds_in(sample, kind, name):
     return sum(part["seconds"] for part in parts if part["kind"] == kind and name in part["name"])
 
 
+@pytest.mark.sanitize("none")
 def test_a_librarys_build_names_it_and_the_line_and_is_not_the_users_to_ship(node):
     recent_cuda(node, "on nvrtcCompileProgram sleep 0.55")
     shutil.copy(PROGRAMS / "kernel-library.so", node.libraries / "libcudnn_graph.so.9")
@@ -68,6 +69,7 @@ def test_builds_repeated_within_a_run_are_not_blamed_on_a_cache(node):
     assert "repeated nvrtcCompileProgram for scale, at job.py:6." in flowing(result.err)
 
 
+@pytest.mark.sanitize("none")
 def test_compiling_at_the_first_launch_is_compiling_and_a_long_kernel_is_a_wait(node):
     need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
     node.pocl()
@@ -142,6 +144,7 @@ def test_a_large_import_is_split_at_the_lines_that_chose_it(node):
     assert seconds_in(result.sample, "import", "frame.") == 0
 
 
+@pytest.mark.sanitize("none")
 def test_the_doctor_compares_the_builds_of_its_runs(node):
     recent_cuda(node, "on nvrtcCompileProgram sleep 0.15")
     command = job(node, NVRTC + "compile(f'-DJOB={os.getpid()}')")

@@ -50,6 +50,7 @@ def test_a_server_is_ready_at_its_first_good_answer(node, port, early):
     assert "GET http" not in result.err and result.err.count('"GET /health') < 2 * 35
 
 
+@pytest.mark.sanitize("none")
 def test_a_redirect_is_not_followed_and_the_report_says_so(node, port):
     node.env["DELAY"] = "600"
     flags = ("--until", f"http://127.0.0.1:{port}/", "--timeout", "1.5s")
