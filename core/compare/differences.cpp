@@ -4,6 +4,7 @@
 
 #include "compare/drivers.hpp"
 #include "compare/summaries/run_facts.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -79,9 +80,8 @@ std::vector<FactKey> facts_of_one_side(const std::vector<Match>& matches) {
         keys.push_back(key);
     }
   }
-  std::ranges::stable_sort(keys, std::greater<>(), [&](const FactKey& key) {
-    return likelihood_of(key, *matches[0].old_runs[0]);
-  });
+  sort_descending_by(
+      keys, [&](const FactKey& key) { return likelihood_of(key, *matches[0].old_runs[0]); });
   return keys;
 }
 
@@ -99,7 +99,7 @@ Likelihood likelihood_of(const FactKey& key, const SeriesSummary& run,
 
 void put_likely_first(std::vector<Difference>& differences, const SeriesSummary& run,
                       const std::optional<Measure>& changed) {
-  std::ranges::stable_sort(differences, std::greater<>(), [&](const Difference& each) {
+  sort_descending_by(differences, [&](const Difference& each) {
     return std::tuple(each.key == driver_fact, is_driver_version(each.key, run),
                       each.key.scope != FactScope::calls, likelihood_of(each.key, run, changed));
   });

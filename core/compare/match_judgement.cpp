@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compare/summaries/run_facts.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -115,7 +116,7 @@ Judgements judge_start_parts(const Match& match, const Judgement& whole, Criteri
     if (part && std::max(part->old_seconds, part->new_seconds) >= criteria.min_delta)
       parts.push_back(*part);
   }
-  std::ranges::sort(parts, {}, &Judgement::measure);
+  sort_by(parts, &Judgement::measure);
   parts = judge(std::move(parts), criteria, series_compared);
   // They explain a change, and must not leave open what the whole has settled.
   if (whole.verdict != Verdict::inconclusive)

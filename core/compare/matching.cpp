@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "record/text/series_text.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -235,8 +236,7 @@ Matching match_series(const Side& old_side, const Side& new_side) {
   auto matching = Matcher(old_side, new_side).result();
   std::unordered_map<const SeriesSummary*, std::size_t> places;
   for (const auto* run : old_side.runs) places.emplace(run, places.size());
-  std::ranges::stable_sort(matching.matches, {},
-                           [&](const Match& match) { return places[match.old_runs[0]]; });
+  sort_by(matching.matches, [&](const Match& match) { return places[match.old_runs[0]]; });
   return matching;
 }
 

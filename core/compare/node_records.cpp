@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "record/facts/vendor_names.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -57,7 +58,7 @@ const RecordSummary* untested_fault(const RecordSummaries& records_newest_first)
 // record first or last.
 const RecordSummary* standing_fault_in(RecordSummaries sorted) {
   if (const auto* fault = untested_fault(sorted)) return fault;
-  std::ranges::stable_sort(sorted, std::greater<>(), &RecordSummary::in_future);
+  sort_descending_by(sorted, &RecordSummary::in_future);
   if (sorted[0]->in_future && preference(sorted[0]) > 0 && sorted[0]->failed()) return sorted[0];
   return sorted[0]->in_future ? untested_fault(sorted) : nullptr;
 }
@@ -68,7 +69,7 @@ template <class Item, class Age, class Replaces>
 std::vector<Item> not_replaced(std::vector<Item> items, const Age& age,
                                const Replaces& replaces_it) {
   if (items.size() < 2) return items;
-  std::ranges::stable_sort(items, {}, age);
+  sort_by(items, age);
   std::vector<Item> kept;
   for (const auto& item : items) {
     std::erase_if(kept, [&](const Item& earlier) { return replaces_it(item, earlier); });
@@ -100,7 +101,7 @@ std::map<std::string, RecordSummaries> by_node(const RecordSummaries& records) {
 }
 
 RecordSummaries newest_first(RecordSummaries records) {
-  std::ranges::stable_sort(records, {}, &RecordSummary::recency);
+  sort_by(records, &RecordSummary::recency);
   std::ranges::reverse(records);
   return records;
 }
@@ -116,7 +117,7 @@ RecordSummaries latest_records(const RecordSummaries& of_node) {
            replaces_record(*later, *earlier);
   });
   if (latest.size() < 2) return latest;
-  std::ranges::stable_sort(latest, std::greater<>(), [](const RecordSummary* record) {
+  sort_descending_by(latest, [](const RecordSummary* record) {
     return std::pair(preference(record), std::string_view(record->probe));
   });
   return latest;

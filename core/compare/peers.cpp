@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compare/summaries/run_facts.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -98,7 +99,7 @@ std::vector<FactChange> commonest_first(const std::vector<std::vector<Difference
       if (names.empty() || names.back() != nodes[i]) names.push_back(nodes[i]);
     }
   }
-  std::ranges::stable_sort(changes, std::greater<>(), [](const FactChange& change) {
+  sort_descending_by(changes, [](const FactChange& change) {
     return std::pair(cause_info_of(change.difference.key).likelihood != Likelihood::unlikely,
                      change.nodes.size());
   });
@@ -126,7 +127,7 @@ std::vector<SlowDevice> devices_behind(const SeriesSummary& run, double lost_sec
     devices.push_back(device);
   }
   if (explained < least_share_of_slow_devices * lost_seconds) devices.clear();
-  std::ranges::stable_sort(devices, std::greater<>(), &SlowDevice::excess);
+  sort_descending_by(devices, &SlowDevice::excess);
   return devices;
 }
 

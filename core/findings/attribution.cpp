@@ -7,6 +7,7 @@
 
 #include "findings/node_tuning.hpp"
 #include "findings/vendor.hpp"
+#include "support/sorting.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -70,7 +71,7 @@ std::vector<TimeSink> sinks_in(const Series& profiled, Step step, double step_se
     if (sink.seconds >= least) sinks.push_back(sink);
     scattered += sink.seconds >= least ? 0 : sink.seconds;
   }
-  std::ranges::sort(sinks, std::greater<>(), &TimeSink::seconds);
+  sort_descending_by(sinks, &TimeSink::seconds);
   if (background && sinks.size() > 2) sinks.resize(2);
   if (scattered >= node_tuning::scattered_share_of_step * step_seconds && !background)
     sinks.push_back({"many smaller things", scattered});

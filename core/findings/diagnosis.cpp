@@ -6,6 +6,7 @@
 
 #include "findings/clean_start/merging.hpp"
 #include "findings/vendor.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -112,7 +113,7 @@ std::vector<Finding> diagnose(const Evidence& evidence, const Rules& rules) {
       fix.sentence += " This is a container, so that is for the host's administrator.";
     if (each.is_symptom()) put_suspects_before(each, all);
   }
-  std::ranges::stable_sort(all, std::greater<>(), [](const RankedDraft& each) {
+  sort_descending_by(all, [](const RankedDraft& each) {
     const std::string_view level = each.found.severity;
     return std::tuple(level == severity::critical, level == severity::warning, each.seconds,
                       !each.is_symptom());

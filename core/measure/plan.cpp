@@ -12,6 +12,7 @@
 #include "record/streams/text_encoding.hpp"
 #include "record/text/series_text.hpp"
 #include "support/error.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -331,8 +332,7 @@ Plan plan_table(const Survey& survey, const TableRequest& request) {
     series.condition = workload.condition;
     plan.trials.push_back({.series = std::move(series)});
   }
-  std::ranges::stable_sort(plan.trials, {},
-                           [](const Trial& trial) { return trial.series.backend; });
+  sort_by(plan.trials, [](const Trial& trial) { return trial.series.backend; });
   return plan;
 }
 

@@ -8,6 +8,7 @@
 #include "program/build_options.hpp"
 #include "program/driver_spans.hpp"
 #include "support/clock.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -66,7 +67,7 @@ std::vector<KernelBuild> builds_of(const trace::Memory& memory, const trace::Pro
   std::vector<KernelBuild> builds;
   builds.reserve(like.size());
   for (auto& [key, build] : like) builds.push_back(std::move(build));
-  std::ranges::stable_sort(builds, std::greater<>(), &KernelBuild::seconds);
+  sort_descending_by(builds, &KernelBuild::seconds);
   if (builds.size() > most_listed_builds) builds.resize(most_listed_builds);
   return builds;
 }
@@ -81,7 +82,7 @@ void add_requested_work(StartupEvidence& evidence, const trace::Memory& memory,
   for (const auto& [module, import] : notes.imports) {
     if (import.seconds >= least_import_seconds) imports.push_back(import);
   }
-  std::ranges::stable_sort(imports, std::greater<>(), &LargeImport::seconds);
+  sort_descending_by(imports, &LargeImport::seconds);
   if (imports.size() > most_listed_imports) imports.resize(most_listed_imports);
 }
 

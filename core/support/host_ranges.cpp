@@ -6,6 +6,8 @@
 #include <set>
 #include <tuple>
 
+#include "support/sorting.hpp"
+
 namespace gpulife {
 namespace {
 
@@ -115,7 +117,7 @@ std::string host_ranges(Strings names, std::size_t most_letters) {
   names.erase(std::unique(names.begin(), names.end()), names.end());
   std::vector<Host> hosts;
   for (const auto& name : names) hosts.push_back(host_from(name));
-  std::ranges::sort(hosts, {}, &Host::order);
+  sort_by(hosts, &Host::order);
 
   std::string text;
   std::size_t at = 0;

@@ -13,6 +13,7 @@
 #include "features/diff/first_build_text.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -55,7 +56,7 @@ std::vector<Change> ranked_measures(const Comparison& comparison, Wanted wanted,
       if (wanted(judgement)) found.push_back(series.change(judgement));
     }
   }
-  std::ranges::stable_sort(found, std::greater<>(), [&](const Change& each) {
+  sort_descending_by(found, [&](const Change& each) {
     return std::pair(each.judgement.measure != Measure(Column::total),
                      std::abs(std::invoke(seconds, each.judgement)));
   });

@@ -11,6 +11,7 @@
 #include "findings/vendor.hpp"
 #include "linux/elf_file.hpp"
 #include "support/error.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -178,7 +179,7 @@ std::map<std::string, Path> libraries_beside(const Path& library) {
   const auto name = library.filename().string();
   const auto version = name.substr(without_version(name).size());
   auto entries = list_directory(library.parent_path());
-  std::ranges::stable_sort(entries, {}, [&](const Path& entry) {
+  sort_by(entries, [&](const Path& entry) {
     return std::pair(entry != library, !entry.string().ends_with(".so" + version));
   });
   std::map<std::string, Path> libraries;

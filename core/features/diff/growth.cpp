@@ -7,6 +7,7 @@
 #include "features/diff/diff_tuning.hpp"
 #include "findings/evidence.hpp"
 #include "findings/node_tuning.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -109,7 +110,7 @@ StepGrowth growth_of_step(const Match& match, const ProfiledSteps& steps,
     if (sink.growth() >= diff_tuning::least_share_of_growth * judgement.delta())
       growth.sinks.push_back(sink);
   }
-  std::ranges::sort(growth.sinks, std::greater<>(), &SinkGrowth::growth);
+  sort_descending_by(growth.sinks, &SinkGrowth::growth);
   if (growth.sinks.size() > diff_tuning::most_sinks_of_step)
     growth.sinks.resize(diff_tuning::most_sinks_of_step);
   return growth;
@@ -167,8 +168,7 @@ std::vector<StepGrowth> growth_in(const SeriesComparison& series) {
   // `ab` profiles only for a proven change.
   if (!match.new_runs.empty() && !match.new_runs[0]->whole->side.empty())
     std::erase_if(steps, [](const StepGrowth& each) { return !each.new_is_profiled; });
-  std::ranges::sort(steps, std::greater<>(),
-                    [](const StepGrowth& each) { return each.judgement->delta(); });
+  sort_descending_by(steps, [](const StepGrowth& each) { return each.judgement->delta(); });
   return steps;
 }
 

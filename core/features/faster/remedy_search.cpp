@@ -11,6 +11,7 @@
 #include "record/note_kind.hpp"
 #include "record/text/failure_text.hpp"
 #include "support/bisection.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -212,7 +213,7 @@ void RemedySearch::try_next() {
     if (counts.back()) adopt_winners(experiment, i, is_exact.back());
   }
   waiting_.insert(waiting_.begin(), again.begin(), again.end());
-  std::ranges::stable_sort(waiting_, {}, [](auto& remedy) { return !remedy.only_if.empty(); });
+  sort_by(waiting_, [](auto& remedy) { return !remedy.only_if.empty(); });
   check_winners();
 }
 

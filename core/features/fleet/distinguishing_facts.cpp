@@ -5,6 +5,7 @@
 
 #include "compare/differences.hpp"
 #include "features/fleet/fleet_tuning.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -79,9 +80,8 @@ std::vector<DistinguishingFact> distinguishing_facts(const SeriesSummaries& odd,
   for (const auto& tally : tally_keys(odd, peers)) {
     if (may_explain(tally.key)) add_distinguishing(tally, odd, peers, found);
   }
-  std::ranges::stable_sort(found, std::greater<>(), [&](const DistinguishingFact& each) {
-    return likelihood_of(each.key, *odd[0]);
-  });
+  sort_descending_by(
+      found, [&](const DistinguishingFact& each) { return likelihood_of(each.key, *odd[0]); });
   return found;
 }
 

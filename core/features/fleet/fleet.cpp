@@ -5,6 +5,7 @@
 #include <set>
 
 #include "support/parallel.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -26,7 +27,7 @@ std::vector<Group> groups_in(const Fleet& fleet) {
   std::map<std::string, std::size_t> largest;
   for (const auto& group : groups)
     largest[group.kind->device] = std::max(largest[group.kind->device], group.members.size());
-  std::ranges::sort(groups, [&](const Group& one, const Group& other) {
+  sort_with(groups, [&](const Group& one, const Group& other) {
     return std::tie(largest[other.kind->device], one.kind->device, *one.kind) <
            std::tie(largest[one.kind->device], other.kind->device, *other.kind);
   });

@@ -5,6 +5,7 @@
 
 #include "features/diff/public.hpp"
 #include "features/fleet/fleet_view.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -25,7 +26,7 @@ Measure plotted_measure(const Group& group) {
 std::vector<Curve> ranked_curves(std::vector<Point> points, const Strings& odd) {
   constexpr std::size_t most_named = 12;
   const std::set<std::string> is_odd(odd.begin(), odd.end());
-  std::ranges::stable_sort(points, {}, &Point::y);
+  sort_by(points, &Point::y);
   std::vector<Curve> curves{{.label = "nodes", .joined = false},
                             {.label = "slow", .joined = false, .alarming = true}};
   double rank = 0;

@@ -5,6 +5,7 @@
 #include "compare/drivers.hpp"
 #include "features/fleet/fleet_tuning.hpp"
 #include "support/dates.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -44,8 +45,7 @@ NodesByDriver uses_among_peers(const SeriesSummaries& runs) {
 std::vector<DriverUse> by_use(const NodesByDriver& nodes_by_driver) {
   std::vector<DriverUse> uses;
   for (const auto& [name, use] : nodes_by_driver) uses.push_back(use);
-  std::ranges::stable_sort(uses, std::greater<>(),
-                           [](const DriverUse& use) { return use.nodes.size(); });
+  sort_descending_by(uses, [](const DriverUse& use) { return use.nodes.size(); });
   return uses;
 }
 
@@ -70,7 +70,7 @@ void add_strays(const std::string& model, const NodesByDriver& nodes, FleetConte
 void find_stale(RecordSummaries latest, FleetContents& contents) {
   if (latest.empty()) return;
   drop_future_records(latest);
-  std::ranges::stable_sort(latest, {}, &RecordSummary::start_time);
+  sort_by(latest, &RecordSummary::start_time);
   const double rank = quantile_of_fleet_date * static_cast<double>(latest.size());
   contents.usual_time = latest[static_cast<std::size_t>(rank)]->start_time;
   for (const auto* record : latest) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compare/summaries/run_facts.hpp"
+#include "support/sorting.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -152,9 +153,8 @@ Strings difference_sentences(const OddNodes& odd, const std::string& adjective) 
   std::vector<DistinguishingFacts> ordered;
   ordered.reserve(by_nodes.size());
   for (const auto& [nodes, differences] : by_nodes) ordered.push_back(differences);
-  std::ranges::stable_sort(ordered, std::greater<>(), [](const DistinguishingFacts& differences) {
-    return differences[0]->nodes.size();
-  });
+  sort_descending_by(
+      ordered, [](const DistinguishingFacts& differences) { return differences[0]->nodes.size(); });
   Strings sentences;
   for (const auto& differences : ordered)
     sentences.push_back(difference_sentence(differences, odd, adjective));

@@ -10,6 +10,7 @@
 #include "features/fleet/fleet_tuning.hpp"
 #include "report/cells.hpp"
 #include "support/host_ranges.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -21,7 +22,7 @@ Table outlier_table(const Fleet& fleet, const OddNodes& odd, std::vector<Outlier
   for (const auto& group : fleet.groups) {
     for (const auto& outlier : group.*which) outliers.push_back(&outlier);
   }
-  std::ranges::stable_sort(outliers, std::greater<>(), &Outlier::difference);
+  sort_descending_by(outliers, &Outlier::difference);
   auto table = table_of("", {heading, "Most in"}, {"Time", "Typical", "Ratio"}, {"Series"});
   std::set<std::string> waiting(odd.nodes.begin(), odd.nodes.end());
   for (const auto* outlier : outliers) {
@@ -44,8 +45,7 @@ Strings failure_lines(const Fleet& fleet) {
   for (const auto& name : fleet.failed.nodes)
     by_failure[failure_text(*fleet.nodes.at(name).failed)].push_back(name);
   std::vector<std::pair<std::string, Strings>> ordered(by_failure.begin(), by_failure.end());
-  std::ranges::stable_sort(ordered, std::greater<>(),
-                           [](const auto& entry) { return entry.second.size(); });
+  sort_descending_by(ordered, [](const auto& entry) { return entry.second.size(); });
   Strings lines;
   for (const auto& [failure, nodes] : ordered) lines.push_back(node_list(nodes) + ": " + failure);
   return lines;

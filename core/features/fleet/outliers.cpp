@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stats/student_t.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -103,7 +104,7 @@ void judge_group(Group& group) {
     if (!slow.contains(name)) group.fast.push_back(outlier);
   }
   for (auto* outliers : {&group.slow, &group.fast})
-    std::ranges::stable_sort(*outliers, std::greater<>(), &Outlier::difference);
+    sort_descending_by(*outliers, &Outlier::difference);
 }
 
 }  // namespace gpulife

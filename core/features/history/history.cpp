@@ -12,6 +12,7 @@
 #include "support/clock.hpp"
 #include "support/dates.hpp"
 #include "support/error.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -81,7 +82,7 @@ void put_in_order(History& history, const Places& places, std::size_t baseline, 
   auto& periods = history.periods;
   for (auto& period : periods) period.place = places.at(period.name);
   // Each node may have had the labels in an order of its own.
-  if (by_place) std::ranges::sort(periods, {}, &Period::place);
+  if (by_place) sort_by(periods, &Period::place);
   auto first = std::ranges::find(periods, baseline, &Period::place);
   if (baseline == 0 || first == periods.end())
     first = std::ranges::find_if(periods, [&](const auto& each) { return each.place >= baseline; });
@@ -114,7 +115,7 @@ std::string special_kind(const RecordSummary& record) {
 
 std::vector<History> histories_of(RecordSummaries records, const PeriodChoice& choice) {
   drop_future_records(records);
-  std::ranges::stable_sort(records, {}, &RecordSummary::start_time);
+  sort_by(records, &RecordSummary::start_time);
   std::map<std::string_view, std::map<std::tuple<std::string, SeriesKey, int>, std::size_t>> known;
   std::vector<History> histories;
   Strings names;
@@ -136,7 +137,7 @@ std::vector<History> histories_of(RecordSummaries records, const PeriodChoice& c
     }
   }
   if (choice.by == PeriodKind::driver) {
-    std::ranges::sort(names, [&](const std::string& one, const std::string& other) {
+    sort_with(names, [&](const std::string& one, const std::string& other) {
       return is_earlier_driver(drivers[one], drivers[other]);
     });
   }

@@ -5,6 +5,7 @@
 #include "compare/drivers.hpp"
 #include "features/history/history_tuning.hpp"
 #include "stats/onset.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -97,7 +98,7 @@ void find_beginning(TrendChange& change, const std::vector<TimelinePoint>& timel
         change.facts.push_back({timeline[at].name, std::move(fact)});
     }
   }
-  std::ranges::stable_sort(change.facts, std::greater<>(), [&](const DatedFact& fact) {
+  sort_descending_by(change.facts, [&](const DatedFact& fact) {
     return likelihood_of(fact.change.difference.key, change.members[0]->last_run(),
                          change.judgement.measure);
   });

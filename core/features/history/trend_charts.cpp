@@ -3,6 +3,7 @@
 #include "features/diff/public.hpp"
 #include "features/history/history_view.hpp"
 #include "report/cells.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -69,7 +70,7 @@ Plot trend_plot(const GroupTrend& group) {
         change.judgement.verdict == Verdict::slower)
       slower.push_back(&change);
   }
-  std::ranges::sort(slower, std::greater<>(), [](auto* each) { return each->judgement.delta(); });
+  sort_descending_by(slower, [](auto* each) { return each->judgement.delta(); });
   slower.resize(std::min(slower.size(), most_nodes));
   for (const auto* change : slower)
     plot.curves.push_back(node_curve(*change->members[0], group.periods));

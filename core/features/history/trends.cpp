@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "support/parallel.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -22,7 +23,7 @@ std::vector<GroupTrend> peer_groups(const std::vector<History>& histories) {
   std::vector<GroupTrend> groups;
   groups.reserve(by_kind.size());
   for (auto& [kind, group] : by_kind) {
-    std::ranges::sort(group.members, {}, [](auto* history) { return history->last_run().node(); });
+    sort_by(group.members, [](auto* history) { return history->last_run().node(); });
     groups.push_back(std::move(group));
   }
   return groups;
@@ -72,7 +73,7 @@ std::vector<const TrendChange*> Trends::changes() const {
   for (const auto& group : groups) {
     for (const auto& change : group.changes) all.push_back(&change);
   }
-  std::ranges::stable_sort(all, std::greater<>(), [](const TrendChange* change) {
+  sort_descending_by(all, [](const TrendChange* change) {
     return std::tuple(change->judgement.verdict, change->lasts,
                       std::abs(change->judgement.delta()));
   });

@@ -6,6 +6,7 @@
 
 #include "record/text/series_text.hpp"
 #include "support/host_ranges.hpp"
+#include "support/sorting.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -218,7 +219,7 @@ NodeCompliance judge_node(const Policy& policy, const std::string& node,
   const auto result = rule == nullptr ? RuleResult() : gpus_result(*rule, records, state);
   if (!result.found.empty())
     judged.breaches.push_back({node, rule, result.found, result.is_certain});
-  std::ranges::stable_sort(judged.breaches, {}, [](const Breach& each) { return each.rule->line; });
+  sort_by(judged.breaches, [](const Breach& each) { return each.rule->line; });
   return judged;
 }
 

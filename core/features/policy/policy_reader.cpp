@@ -14,6 +14,7 @@
 #include "record/text/series_text.hpp"
 #include "support/error.hpp"
 #include "support/host_ranges.hpp"
+#include "support/sorting.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -35,7 +36,7 @@ std::vector<PolicyEntry> entries_of(const toml::table& table, const std::string&
   std::vector<PolicyEntry> entries;
   for (const auto& [key, value] : table)
     entries.push_back({prefix + std::string(key.str()), &value, line_of(key.source())});
-  std::ranges::stable_sort(entries, {}, &PolicyEntry::line);
+  sort_by(entries, &PolicyEntry::line);
   return entries;
 }
 

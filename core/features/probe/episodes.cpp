@@ -8,6 +8,7 @@
 #include "compare/summaries/observations.hpp"
 #include "features/probe/probe_tuning.hpp"
 #include "support/clock.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -57,7 +58,7 @@ class Calm {
 
 // The median by time. A mean could be a level that no launch had.
 LaunchPeriod typical_among(SomePeriods periods) {
-  std::ranges::sort(periods, {}, &LaunchPeriod::host_seconds);
+  sort_by(periods, &LaunchPeriod::host_seconds);
   double left = 0;
   for (const auto* period : periods) left += period->seconds / 2;
   for (const auto* period : periods) {

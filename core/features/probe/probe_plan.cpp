@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "features/probe/probe_results.hpp"
 #include "features/probe/probe_tuning.hpp"
 #include "linux/resources.hpp"
 #include "record/facts/partitions.hpp"
 #include "record/note_kind.hpp"
 #include "record/text/series_text.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -52,7 +51,7 @@ std::vector<Subject> subjects_among(const std::vector<Target>& targets) {
     }
     for (const auto& device : target.devices) addresses.push_back(device.pci);
   }
-  std::ranges::stable_sort(subjects, std::greater<>(), &Subject::first_api);
+  sort_descending_by(subjects, &Subject::first_api);
   return subjects;
 }
 

@@ -7,6 +7,7 @@
 #include "features/probe/probe_tuning.hpp"
 #include "findings/evidence.hpp"
 #include "record/text/series_text.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -58,7 +59,7 @@ std::vector<Timing> timings_named(const Series& series, std::string_view name) {
   for (const auto& quantity : timed_quantities(series)) {
     if (quantity.name == name) timings.push_back({&series, quantity});
   }
-  std::ranges::sort(timings, {}, [](const Timing& each) {
+  sort_by(timings, [](const Timing& each) {
     return std::pair(each.quantity.bytes, each.quantity.gap_seconds);
   });
   return timings;
@@ -124,7 +125,7 @@ Placements placements_of(const DeviceSeries& transfers) {
   }
   Placements placements{.hidden = copy_penalty(unbound, among_neighbours)};
   if (bound.size() < 2) return placements;
-  std::ranges::sort(bound, {}, copying_seconds);
+  sort_by(bound, copying_seconds);
   placements.best_node = bound.front();
   placements.unbound = copy_penalty(unbound != nullptr ? unbound : among_neighbours, bound.front());
   placements.worst_node = copy_penalty(bound.back(), bound.front());
@@ -172,7 +173,7 @@ std::vector<MemoryChoice> memory_ranking(const DeviceSeries& kinds) {
                            Timing{series, {observed::read_back, bytes}}.median();
     if (seconds > 0) ranking.push_back({series, seconds});
   }
-  std::ranges::stable_sort(ranking, {}, &MemoryChoice::round_trip);
+  sort_by(ranking, &MemoryChoice::round_trip);
   return ranking;
 }
 

@@ -11,6 +11,7 @@
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
 #include "report/step_bars.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -59,8 +60,7 @@ Plot count_plot(const Sweep& sweep, const std::string& name) {
     }
     if (visible) plot.curves.push_back(std::move(curve));
   }
-  std::ranges::stable_sort(plot.curves, std::greater<>(),
-                           [](const Curve& curve) { return curve.points.back().y; });
+  sort_descending_by(plot.curves, [](const Curve& curve) { return curve.points.back().y; });
   return plot;
 }
 

@@ -12,6 +12,7 @@
 #include "report/cells.hpp"
 #include "report/findings_view.hpp"
 #include "support/parallel.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -90,7 +91,7 @@ Table lifecycle_table(const Records& records) {
     add_record_rows(records[i], machines[i], table.rows);
   std::map<std::string, std::size_t> first_seen;
   for (const auto& row : table.rows) first_seen.emplace(row.group, first_seen.size());
-  std::ranges::stable_sort(table.rows, {}, [&](const Row& row) { return first_seen[row.group]; });
+  sort_by(table.rows, [&](const Row& row) { return first_seen[row.group]; });
   return table;
 }
 

@@ -7,6 +7,7 @@
 #include "compare/summaries/trace_summary.hpp"
 #include "findings/library_builds.hpp"
 #include "findings/trace_tuning.hpp"
+#include "support/sorting.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -103,7 +104,7 @@ std::vector<BuildRequests> build_requests(const Series& process) {
     same->repeats += build.repeats;
     same->repeated_seconds += build.repeated_seconds;
   }
-  std::ranges::stable_sort(all, std::greater<>(), &BuildRequests::seconds);
+  sort_descending_by(all, &BuildRequests::seconds);
   return all;
 }
 

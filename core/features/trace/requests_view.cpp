@@ -6,6 +6,7 @@
 #include "features/trace/startup_view.hpp"
 #include "findings/trace_tuning.hpp"
 #include "report/cells.hpp"
+#include "support/sorting.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -21,7 +22,7 @@ struct RequestRow {
 };
 
 Table with_longest(Table table, std::vector<RequestRow> rows, bool whole) {
-  std::ranges::stable_sort(rows, std::greater<>(), &RequestRow::seconds);
+  sort_descending_by(rows, &RequestRow::seconds);
   Strings listed;
   for (auto& each : rows) {
     if (contains(listed, each.key) || (!whole && listed.size() == usual_request_rows)) continue;

@@ -9,6 +9,7 @@
 #include "features/trace/job_view.hpp"
 #include "findings/trace_tuning.hpp"
 #include "record/facts/vendor_names.hpp"
+#include "support/sorting.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -54,7 +55,7 @@ StartupParts merged_parts(const StartupParts& parts, bool by_name) {
       same->seconds += part.seconds;
     }
   }
-  std::ranges::stable_sort(merged, std::greater<>(), &StartupPart::seconds);
+  sort_descending_by(merged, &StartupPart::seconds);
   return merged;
 }
 
@@ -204,8 +205,7 @@ void add_account_bar(BarChart& chart, const std::string& label, const StartupPar
 const Sample* typical_start(const Series& process) {
   auto runs = runs_to_show(process);
   std::erase_if(runs, [](const Sample* run) { return run->start.account().empty(); });
-  std::ranges::stable_sort(runs, {},
-                           [](const Sample* run) { return seconds_in(run->start.account()); });
+  sort_by(runs, [](const Sample* run) { return seconds_in(run->start.account()); });
   return runs.empty() ? nullptr : runs[(runs.size() - 1) / 2];
 }
 

@@ -16,6 +16,7 @@
 #include "report/cells.hpp"
 #include "report/findings_view.hpp"
 #include "report/json_rows.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -249,8 +250,7 @@ Table call_table(const Record& record, bool totals) {
         calls.emplace_back(&series, &entry);
     }
   }
-  std::ranges::stable_sort(calls, std::greater<>(),
-                           [](const auto& call) { return call.second->seconds; });
+  sort_descending_by(calls, [](const auto& call) { return call.second->seconds; });
   if (!totals && calls.size() > slowest_shown) calls.resize(slowest_shown);
   auto table = table_of("", {totals ? "All calls" : "Slowest calls"},
                         {"Time", totals ? "Calls" : "Began at"}, {"Step", "Process"});

@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "findings/clean_start/verdict.hpp"
 #include "findings/vendor.hpp"
 #include "support/shell.hpp"
+#include "support/sorting.hpp"
 
 // The lines for `sh` that carry out a cure.
 namespace gpulife {
@@ -105,8 +104,7 @@ Fix fix_of(const CleanStart& search) {
     for (const auto& command : own.commands) add_once(fix.commands, command);
   }
   // A line that starts a new shell must be the last.
-  std::ranges::stable_sort(fix.commands, {},
-                           [](const std::string& line) { return line.starts_with("env "); });
+  sort_by(fix.commands, [](const std::string& line) { return line.starts_with("env "); });
   fix.sentence = cure.settings.size() > 1 ? "Each does harm by itself, so remove them all."
                                           : join(sentences, " ");
   if (search.cures.size() > 1) fix.sentence = "Removing either is enough. This removes the first.";

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "findings/vendor.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -78,7 +79,7 @@ NodeRemedies suggest_remedies(NodeSubject subject) {
 
 ProgramRemedies suggest_remedies(const ProgramEvidence& evidence) {
   auto rows = remedy_table();
-  std::ranges::stable_sort(rows, {}, &RemedyKind::order);
+  sort_by(rows, &RemedyKind::order);
   ProgramRemedies all;
   for (const auto& row : rows) {
     for (const auto& process : evidence.trace.series) {
@@ -86,7 +87,7 @@ ProgramRemedies suggest_remedies(const ProgramEvidence& evidence) {
         add_suggestions(row, {evidence, process, process.samples.back()}, all);
     }
   }
-  std::ranges::stable_sort(all, {}, [](const auto& remedy) { return !remedy.only_if.empty(); });
+  sort_by(all, [](const auto& remedy) { return !remedy.only_if.empty(); });
   return all;
 }
 

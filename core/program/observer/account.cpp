@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "support/clock.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -51,7 +52,7 @@ void fold_small_parts(std::vector<StartupPart>& parts) {
     parts.push_back(
         {kind, kind == startup_kind::unexplained ? "" : smaller_parts, seconds, package});
   }
-  std::ranges::stable_sort(parts, std::greater<>(), &StartupPart::seconds);
+  sort_descending_by(parts, &StartupPart::seconds);
 }
 
 // From now on, for as long as the samples say the same. `slice` is the first that has not ended.
@@ -79,7 +80,7 @@ std::vector<AccountPeriod> periods_of(const ObservedProcess& process,
   std::vector<const TimedSpan*> waiting;
   waiting.reserve(spans.size());
   for (const auto& span : spans) waiting.push_back(&span);
-  std::ranges::sort(waiting, std::greater<>(), &TimedSpan::begin_ns);
+  sort_descending_by(waiting, &TimedSpan::begin_ns);
   // Of spans with the same claim, the one that began last lies inside the others.
   std::set<std::tuple<Claim, std::int64_t, const TimedSpan*>> open;
   std::vector<AccountPeriod> periods;
@@ -125,7 +126,7 @@ std::vector<StartupPart> account_of(const std::vector<AccountPeriod>& periods,
     parts.back().peer = peer;
     parts.back().in_other_call = in_other_call;
   }
-  std::ranges::stable_sort(parts, std::greater<>(), &StartupPart::seconds);
+  sort_descending_by(parts, &StartupPart::seconds);
   fold_small_parts(parts);
   return parts;
 }

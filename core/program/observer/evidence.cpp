@@ -15,6 +15,7 @@
 #include "record/facts/python_frameworks.hpp"
 #include "record/facts/vendor_names.hpp"
 #include "support/clock.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -190,7 +191,7 @@ std::vector<RepeatedImport> repeated_imports(const Observations& observations,
   for (const auto& [package, entry] : by_package) {
     if (entry.processes > 0) repeated.push_back(entry);
   }
-  std::ranges::stable_sort(repeated, std::greater<>(), &RepeatedImport::seconds);
+  sort_descending_by(repeated, &RepeatedImport::seconds);
   if (repeated.size() > most_listed) repeated.resize(most_listed);
   return repeated;
 }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "program/path/path_tuning.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -130,7 +131,7 @@ TracedJob::TracedJob(const Observations& observations, int program_pid, std::int
     by_pid[seen.pid] = processes.size();
     processes.push_back(std::move(process));
   }
-  std::ranges::stable_sort(signs, {}, &ProgressSign::at_ns);
+  sort_by(signs, &ProgressSign::at_ns);
 }
 
 std::optional<std::size_t> TracedJob::find(int pid) const {

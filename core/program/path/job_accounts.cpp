@@ -6,6 +6,7 @@
 #include "program/path/path_account.hpp"
 #include "program/requested_work.hpp"
 #include "program/startup_accounts.hpp"
+#include "support/sorting.hpp"
 
 // The part of a run's accounts that concerns all of its processes together.
 namespace gpulife {
@@ -57,7 +58,7 @@ void StartupAccounts::add_evidence_on_path(const std::vector<PathStep>& steps,
       }
     }
   }
-  std::ranges::stable_sort(evidence.large_imports, std::greater<>(), &LargeImport::seconds);
+  sort_descending_by(evidence.large_imports, &LargeImport::seconds);
 }
 
 void StartupAccounts::add_job(ProcessStart& start, int pid, const Life& life) const {

@@ -6,6 +6,7 @@
 #include "program/path/path_tuning.hpp"
 #include "record/step.hpp"
 #include "support/clock.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -104,7 +105,7 @@ std::vector<StartupPart> parts_on_path(const TracedJob& job, const std::vector<P
     for (auto& part : account_of(periods, steps.back().begin_ns, steps.front().end_ns))
       parts.emplace_back(std::move(part)).process = title;
   }
-  std::ranges::stable_sort(parts, std::greater<>(), &StartupPart::seconds);
+  sort_descending_by(parts, &StartupPart::seconds);
   return parts;
 }
 
@@ -143,7 +144,7 @@ std::vector<ProcessLane> lanes_of(const TracedJob& job, const std::vector<PathSt
     weights[index].second = process.end_ns - process.begin_ns;
     chosen.push_back(index);
   }
-  std::ranges::stable_sort(chosen, std::greater<>(), [&](std::size_t index) {
+  sort_descending_by(chosen, [&](std::size_t index) {
     return std::pair{index == 0, weights[index]};
   });
   chosen.resize(std::min(chosen.size(), path_tuning::most_lanes));
@@ -180,8 +181,7 @@ std::vector<OverlappingCall> overlapping_calls(const std::vector<DriverSpan>& sp
     for (const auto& [pid, call] : by_process) calls.push_back(call);
     if (const auto overlap = overlap_among(calls)) overlaps.push_back(*overlap);
   }
-  std::ranges::stable_sort(overlaps, std::greater<>(),
-                           [](const auto& overlap) { return overlap.spread.most_seconds; });
+  sort_descending_by(overlaps, [](const auto& overlap) { return overlap.spread.most_seconds; });
   return overlaps;
 }
 

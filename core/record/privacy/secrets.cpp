@@ -9,6 +9,7 @@
 #include "record/privacy/text_visitor.hpp"
 #include "record/privacy/words.hpp"
 #include "support/shell.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -107,7 +108,7 @@ class SecretFinder {
   // A program may print its arguments.
   void remove_from(std::string& text) {
     auto longest_first = secrets_;
-    std::ranges::stable_sort(longest_first, std::greater<>(), &std::string::size);
+    sort_descending_by(longest_first, &std::string::size);
     for (const auto& secret : longest_first) {
       if (secret.size() >= shortest_secret_searched)
         text = replace_all(text, secret, withheld(secret));

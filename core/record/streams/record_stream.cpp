@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "record/json/reading_tuning.hpp"
+#include "support/sorting.hpp"
 #include "support/text.hpp"
 
 namespace gpulife {
@@ -92,7 +93,7 @@ std::vector<RecordStream::Found> RecordStream::finish() {
     record.found.damage = cut_short;
     rest.push_back(std::move(record.found));
   }
-  std::ranges::stable_sort(rest, {}, &Found::line);
+  sort_by(rest, &Found::line);
   return rest;
 }
 

@@ -9,6 +9,7 @@
 #include "features/fleet/fleet_tuning.hpp"
 #include "record/record_time.hpp"
 #include "report/cells.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -145,14 +146,13 @@ std::vector<Ranking> rankings_of(const MachineRows& rows) {
     Ranking ranking{std::get<Column>(measure)};
     auto& times = ranking.times;
     for (const auto& entry : slowest) times.push_back(entry.second);
-    std::ranges::stable_sort(times, std::greater<>(), &MachineTime::seconds);
+    sort_descending_by(times, &MachineTime::seconds);
     if (times.empty() || !outlier_margin.is_exceeded(times.back().seconds, times.front().seconds))
       continue;
     ranking.lead = lead_in(ranking);
     rankings.push_back(ranking);
   }
-  std::ranges::stable_sort(rankings, std::greater<>(),
-                           [](const Ranking& each) { return each.times[0].seconds; });
+  sort_descending_by(rankings, [](const Ranking& each) { return each.times[0].seconds; });
   return rankings;
 }
 

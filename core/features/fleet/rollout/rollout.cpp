@@ -8,6 +8,7 @@
 #include "compare/drivers.hpp"
 #include "features/fleet/fleet_tuning.hpp"
 #include "support/parallel.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -197,7 +198,7 @@ void judge_models(std::map<std::string, ModelChange>& models, Rollout& rollout) 
     if (!tried.empty()) model.answer = answer_among(tried, model.groups);
     rollout.models.push_back(std::move(model));
   }
-  std::ranges::stable_sort(rollout.models, std::greater<>(), &ModelChange::answer);
+  sort_descending_by(rollout.models, &ModelChange::answer);
 }
 
 }  // namespace
@@ -227,7 +228,7 @@ std::vector<const Change*> Rollout::changes() const {
   for (const auto& each : nodes) {
     if (each.largest) all.push_back(each.largest.get());
   }
-  std::ranges::stable_sort(all, std::greater<>(), [](const Change* change) {
+  sort_descending_by(all, [](const Change* change) {
     return std::pair(answer_of(change->judgement.verdict), std::abs(change->judgement.delta()));
   });
   return all;

@@ -9,6 +9,7 @@
 #include "features/fleet/rollout/rollout_export.hpp"
 #include "features/fleet/rollout/rollout_text.hpp"
 #include "support/host_ranges.hpp"
+#include "support/sorting.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -49,7 +50,7 @@ Table node_change_table(const Rollout& rollout) {
   for (auto& set : sets_of_like(changes, changed_alike)) {
     Strings nodes;
     for (const auto* change : set) nodes.push_back(change->node());
-    std::ranges::sort(set, {}, [](const Change* change) { return change->judgement.ratio; });
+    sort_by(set, [](const Change* change) { return change->judgement.ratio; });
     const auto& middle = *set[set.size() / 2];
     auto cells = change_cells(middle.judgement);
     cells[0].text = trim(cells[0].text);

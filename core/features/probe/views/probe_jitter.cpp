@@ -4,6 +4,7 @@
 
 #include "features/probe/episodes.hpp"
 #include "features/probe/views/probe_sections.hpp"
+#include "support/sorting.hpp"
 
 namespace gpulife {
 namespace {
@@ -52,11 +53,11 @@ void add_launch_rows(const Record& record, const Series& series, Table& table) {
 
 void add_episode_rows(const Series& series, const Jitter& jitter, Table& table) {
   auto shown = jitter.episodes;
-  std::ranges::stable_sort(shown, std::greater<>(), [](const Episode& each) {
+  sort_descending_by(shown, [](const Episode& each) {
     return std::pair(each.sustained, each.sustained ? each.seconds : each.worst_seconds);
   });
   shown.resize(std::min(shown.size(), most_episodes_shown));
-  std::ranges::sort(shown, {}, &Episode::begin);
+  sort_by(shown, &Episode::begin);
   const auto heading = "Slow episodes: " + probed_title(series);
   for (const auto& episode : shown) {
     const std::string nothing = jitter.has_readings ? "no suspect" : "not known";

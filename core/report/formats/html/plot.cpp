@@ -6,6 +6,7 @@
 #include "report/formats/html/point_names.hpp"
 #include "report/formats/html/style.hpp"
 #include "stats/statistics.hpp"
+#include "support/sorting.hpp"
 #include "support/text.hpp"
 
 namespace gpulife::html {
@@ -78,7 +79,7 @@ class PlotDrawing {
   }
 
   Figure finish() {
-    std::ranges::stable_sort(named_, std::greater<>(), [&](const NamedSpot& spot) {
+    sort_descending_by(named_, [&](const NamedSpot& spot) {
       return std::pair(spot.alarming, std::abs(spot.at.y - usual_y_));
     });
     const auto placed = place_names(named_, marks_, frame_);
@@ -135,7 +136,7 @@ std::string html_of(const Plot& plot) {
   }
   std::erase_if(drawable.curves, [](const Curve& curve) { return curve.points.empty(); });
   if (drawable.curves.empty()) return {};
-  std::ranges::stable_sort(drawable.curves, {}, &Curve::alarming);  // Last, so on top.
+  sort_by(drawable.curves, &Curve::alarming);  // Last, so on top.
 
   PlotDrawing drawing(drawable);
   std::size_t calm = 0;

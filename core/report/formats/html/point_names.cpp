@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "support/sorting.hpp"
+
 namespace gpulife::html {
 namespace {
 
@@ -54,7 +56,7 @@ std::vector<PlacedName> places_for(const NamedSpot& spot, double distance) {
       places.push_back({text, box, spot.at, anchor, spot.alarming});
     }
   }
-  std::ranges::stable_sort(places, {}, [](const PlacedName& place) {
+  sort_by(places, [](const PlacedName& place) {
     return std::hypot(place.anchor.x - place.mark.x, 2 * (place.anchor.y - place.mark.y));
   });
   return places;
