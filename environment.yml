@@ -15,6 +15,7 @@ dependencies:
   - libutf8proc
   - cxxopts
   - tomlplusplus
+  - doctest
   - clhpp
   - ocl-icd
   - cuda-cudart-dev_linux-64

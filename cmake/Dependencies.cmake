@@ -1,6 +1,6 @@
 find_package(fmt 8 REQUIRED)
 add_library(gpulife_fmt INTERFACE)
-target_link_libraries(gpulife_fmt INTERFACE fmt::fmt$<$<BOOL:${GPULIFE_PORTABLE}>:-header-only>)
+target_link_libraries(gpulife_fmt INTERFACE fmt::fmt)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)  # Keeps fmt::format in fmt/core.h.
   target_compile_definitions(gpulife_fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()

@@ -17,14 +17,15 @@ foreach(rule LINK_EXECUTABLE CREATE_SHARED_MODULE)
        "\"${CMAKE_COMMAND}\" -DELF=<TARGET> -P \"${CMAKE_CURRENT_LIST_DIR}/RemoveRunPath.cmake\"")
 endforeach()
 
-# conda-forge has simdjson and utf8proc only as shared libraries, and simdjson needs a shared
-# libstdc++. All three are copied to a folder that only gpulife itself searches. It loads no driver,
-# so no driver meets these copies.
+# conda-forge has fmt, simdjson and utf8proc only as shared libraries, which need a shared libstdc++.
+# All four are copied to a folder that only gpulife itself searches. It loads no driver, so no driver
+# meets these copies.
 set(bundle ${GPULIFE_MODULE_DIR}/libraries)
 get_target_property(simdjson_file simdjson::simdjson LOCATION)
 cmake_path(GET simdjson_file PARENT_PATH simdjson_folder)
 # The name that the loader asks for may be a link beside the chain, and not in it.
-file(GLOB bundled ${simdjson_folder}/libsimdjson.so.* ${GPULIFE_UTF8PROC_LIBRARY}.*)
+file(GLOB bundled ${simdjson_folder}/libfmt.so.* ${simdjson_folder}/libsimdjson.so.*
+     ${GPULIFE_UTF8PROC_LIBRARY}.*)
 file(COPY ${bundled} ${simdjson_folder}/libstdc++.so.6
      DESTINATION ${PROJECT_BINARY_DIR}/${bundle} FOLLOW_SYMLINK_CHAIN)
 execute_process(COMMAND ${CMAKE_STRIP} ${PROJECT_BINARY_DIR}/${bundle}/libstdc++.so.6)

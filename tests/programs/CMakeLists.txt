@@ -1,5 +1,5 @@
 # Programs to trace, linked in each of the ways that matter to the tracer.
-add_compile_options(-fno-sanitize=all)
+add_compile_options(-fno-sanitize=all -fplt)  # conda's compiler has -fno-plt by default.
 add_link_options(-fno-sanitize=all)
 set(CMAKE_SKIP_BUILD_RPATH ON)
 

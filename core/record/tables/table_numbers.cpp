@@ -92,8 +92,9 @@ std::optional<double> TimeReader::seconds_in(const std::string& cell,
   if (means_nothing(cell)) return std::nullopt;
   const auto time = split_time(cell);
   const auto number = parse_number(plain_number(time.digits));
-  auto unit = time.unit.empty() ? column_unit : seconds_per_unit(time.unit);
-  if (lower(time.unit) == "m") unit.reset();  // More likely a cut "ms" than minutes.
+  const bool is_cut = lower(time.unit) == "m";  // More likely a cut "ms" than minutes.
+  std::optional<double> unit;
+  if (!is_cut) unit = time.unit.empty() ? column_unit : seconds_per_unit(time.unit);
   if (!number || (!unit && !time.unit.empty()) || *number * unit.value_or(1) > 1e12) {
     throw InputError(fmt::format(
         "'{}' is not a finite time. Write it like 3.8 s or 166 us, or leave the cell empty.",

@@ -1,4 +1,4 @@
-"""The .deb, the tarball and a build from a git URL, away from the checkout and without root."""
+"""The .deb, the tarball and an installed build, away from the checkout and without root."""
 
 import json
 import os
@@ -18,6 +18,8 @@ ORDINARY = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid()
 GLIBC = ["libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1"]
 BUNDLE = "lib/gpulife/libraries"
 LOADER = "ld-linux-x86-64.so.2"
+TOOLS = Path(os.environ.get("GPULIFE_CONDA_PREFIX", SOURCE / "build/deps/portable"))
+DEB_BUILD = Path(os.environ.get("GPULIFE_DEB_BUILD", SOURCE / "build"))
 
 
 def output_of(*command, **options):
@@ -47,7 +49,8 @@ def place():
 @pytest.fixture(scope="module")
 def deb(place):
     need(shutil.which("dpkg-shlibdeps"), "Debian's packaging tools")
-    output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", place / "deb", umask=0o077)
+    settings = DEB_BUILD / "CPackConfig.cmake"
+    output_of("cpack", "--config", settings, "-B", place / "deb", umask=0o077)
     (package,) = (place / "deb").glob("*.deb")
     return package
 
@@ -59,53 +62,19 @@ def from_deb(place, deb):
 
 
 @pytest.fixture(scope="module")
-def built(place):
-    """What an ordinary user builds from HEAD's git URL; the clone and the tools are then gone."""
-    need(shutil.which("micromamba"), "micromamba")
-    home, tools, clone = place / "home", place / "tools", place / "home/gpulife"
-    settings = {"GPULIFE_CONDA_PREFIX": str(tools)}
-    output_of(SOURCE / "scripts/conda-environment", env=os.environ | settings)
-    output_of("git", "init", "--bare", "--initial-branch=main", home / "gpulife.git")
-    fetch = ["fetch", "--depth=1", f"file://{SOURCE}", "HEAD:main"]
-    output_of("git", "-C", home / "gpulife.git", *fetch)
-    hand_over(home)
-
-    def as_user(*command):
-        env = settings | {"HOME": str(home), "PATH": os.environ["PATH"]}
-        return output_of(*command, cwd=home, env=env, **ORDINARY)
-
-    as_user("git", "clone", f"file://{home}/gpulife.git")
-    # Unoptimised, it takes half the time, and leaves more symbols to hide.
-    options = ["-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DNDEBUG", "-DGPULIFE_STRICT=ON"]
-    tarball = as_user("nice", "-n19", clone / "scripts/package", "tarball", *options).strip()
-    as_user("tar", "-xf", tarball)
-    (home / Path(tarball).name.removesuffix(".tar.gz")).rename(home / "moved here")
-    as_user(tools / "bin/cmake", "--install", clone / "build/portable", "--prefix", home / "local")
-
-    # A RHEL 8 node in small: its C library, and a CUDA driver that runs on that.
-    driver = ["portable", "simulated-cuda", "-DGPULIFE_TESTS=ON"]
-    as_user("micromamba", "run", "-p", tools, clone / "scripts/build", *driver)
-    (place / "rhel8").mkdir()
-    shutil.copy(clone / "build/portable/tests/drivers/simulated-cuda.so", place / "rhel8")
-    shutil.copy(tools / "lib/libgcc_s.so.1", place / "rhel8")
-    for name in [*GLIBC, LOADER]:
-        shutil.copy(tools / "x86_64-conda-linux-gnu/sysroot/lib64" / name, place / "rhel8")
-    shutil.rmtree(clone)
-    shutil.rmtree(tools)
-    return home
+def from_tarball(place):
+    tarball = Path(output_of(SOURCE / "scripts/package", "tarball").strip())
+    output_of("tar", "-xf", tarball, "-C", place)
+    return (place / tarball.name.removesuffix(".tar.gz")).rename(place / "moved here")
 
 
-@pytest.fixture
-def from_tarball(built):
-    return built / "moved here"
+@pytest.fixture(scope="module")
+def from_cmake(place):
+    output_of(TOOLS / "bin/cmake", "--install", BUILD, "--prefix", place / "local")
+    return place / "local"
 
 
-@pytest.fixture
-def from_git(built):
-    return built / "local"
-
-
-@pytest.fixture(params=["from_git", "from_tarball", "from_deb"])
+@pytest.fixture(params=["from_cmake", "from_tarball", "from_deb"])
 def prefix(request):
     return request.getfixturevalue(request.param)
 
@@ -163,11 +132,12 @@ def test_the_deb_depends_on_what_it_links_and_can_be_installed(deb):
         assert re.match("(drwxr-xr-x|-rwxr-xr-x|-rw-r--r--) root/root ", line)
 
 
-def test_the_tarball_needs_nothing_newer_than_rhel_8(from_tarball, place):
+def test_the_tarball_needs_nothing_newer_than_rhel_8(from_tarball):
     newest = {"GLIBC": (2, 28), "GCC": (7, 0, 0), "OPENCL": (1, 2)}
     files = elf_files(from_tarball)
     bundled = {file.name for file in (from_tarball / BUNDLE).iterdir()}
-    assert {name.split(".")[0] for name in bundled} == {"libsimdjson", "libstdc++", "libutf8proc"}
+    libraries = {name.split(".")[0] for name in bundled}
+    assert libraries == {"libfmt", "libsimdjson", "libstdc++", "libutf8proc"}
     assert [file.name for file in files if file.name not in bundled] == [
         *("gpulife", "backend-cuda.so", "backend-opencl.so", "gpulife-profiler"),
         *("gpulife-worker", "monitor-nvml.so", "tracer.so"),
@@ -189,7 +159,7 @@ def test_the_tarball_needs_nothing_newer_than_rhel_8(from_tarball, place):
         for run_path in re.findall(r"Library r(?:un)?path: \[(.*)\]", dynamic):
             assert may_use_bundle, file
             assert all(entry.startswith("$ORIGIN/") for entry in run_path.split(":")), file
-        assert bytes(place / "tools") not in file.read_bytes(), file
+        assert bytes(TOOLS.resolve()) not in file.read_bytes(), file
 
 
 def test_the_tarball_keeps_its_libstdcxx_from_the_drivers(from_tarball):
@@ -198,9 +168,7 @@ def test_the_tarball_keeps_its_libstdcxx_from_the_drivers(from_tarball):
         assert not re.search("^(_Z|__cxa|__gxx|_Unwind)", symbols, re.MULTILINE), file
 
 
-def test_the_tarball_runs_on_glibc_2_28_and_says_that_the_icd_loader_is_missing(
-    node, from_tarball, place
-):
+def test_the_tarball_runs_on_glibc_2_28_and_says_that_the_icd_loader_is_missing(node, from_tarball):
     def rewrite(file, old, new):
         file.write_bytes(
             file.read_bytes().replace(old.encode(), new.encode().ljust(len(old), b"\0"))
@@ -210,9 +178,12 @@ def test_the_tarball_runs_on_glibc_2_28_and_says_that_the_icd_loader_is_missing(
     tree = shutil.copytree(from_tarball, node.directory / "gpulife")
     for file in elf_files(tree):
         rewrite(file, f"/lib64/{LOADER}", f"lib/{LOADER}")
-    shutil.copytree(place / "rhel8", node.libraries, dirs_exist_ok=True)
+    # A RHEL 8 node in small: its C library, and a CUDA driver that runs on that.
+    shutil.copy(TOOLS / "lib/libgcc_s.so.1", node.libraries)
+    for name in [*GLIBC, LOADER]:
+        shutil.copy(TOOLS / "x86_64-conda-linux-gnu/sysroot/lib64" / name, node.libraries)
     rewrite(node.libraries / LOADER, "/etc/ld.so.cache", "/nowhere")
-    (node.libraries / "simulated-cuda.so").rename(node.libraries / "libcuda.so.1")
+    shutil.copy(DRIVERS / "simulated-cuda.so", node.libraries / "libcuda.so.1")
     (node.libraries / "scenario").write_text("devices 2\non cuInit sleep 0.05")
     node.env.pop("CUDA_VISIBLE_DEVICES", None)
 

@@ -94,5 +94,7 @@ def test_an_installed_tree_can_be_moved(node):
     node.program = node.directory / "link"
     node.program.symlink_to("moved here/bin/gpulife")
     assert node.run("--runs", 1, "--format", "csv").rows[0]["status"] == "ok"
-    shutil.rmtree(node.directory / "moved here/lib")
+    for part in (node.directory / "moved here/lib/gpulife").iterdir():
+        if part.is_file():
+            part.unlink()
     assert "Copy the whole installed tree" in node.run(status=3).err
