@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compare/baseline_stopping.hpp"
+
 namespace gpulife {
 namespace {
 
@@ -137,15 +139,13 @@ Round next_first_build_pairs(Trials& trials, const Criteria& criteria, const Pai
     if (pairs >= schedule.looks.back()) return stop_reason::runs;
     return affordable ? StopReason() : stop_reason::budget;
   };
-  // A baseline goes on while any trial that names it does.
-  std::vector baseline_reasons(trials.size(), stop_reason::unpaired);
-  for (auto& trial : trials) {
-    const auto baseline = trial.series.paired_with;
-    if (!baseline || !awaits_first_build(trial)) continue;
-    auto& stopped = trial.first_build[0].series.stopped;
-    if (may_end_first_build(trial)) stopped = reason_to_stop(trials.at(*baseline), trial);
-    if (!baseline_reasons[*baseline].empty()) baseline_reasons[*baseline] = stopped;
-  }
+  const auto baseline_reasons = reasons_to_stop_baselines(
+      trials, [&](Trial& trial, const Trial& baseline) -> std::optional<StopReason> {
+        if (!awaits_first_build(trial)) return std::nullopt;
+        auto& stopped = trial.first_build[0].series.stopped;
+        if (may_end_first_build(trial)) stopped = reason_to_stop(baseline, trial);
+        return stopped;
+      });
   Round round;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     auto& trial = trials[i];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compare/baseline_stopping.hpp"
 #include "compare/first_build_sampling.hpp"
 #include "measure/budget.hpp"
 
@@ -90,20 +91,16 @@ Round PairedSampling::next_round(Trials& trials, double /*now*/) {
   const auto is_open = [](const Trial& trial) {
     return !trial.finished() && counted_samples(trial.series) > 0;
   };
-  // A baseline goes on while any trial that names it does.
-  std::vector baseline_reasons(trials.size(), stop_reason::unpaired);
-  for (auto& trial : trials) {
-    auto& series = trial.series;
-    if (!series.paired_with) continue;
-    const auto& baseline = trials.at(*series.paired_with);
-    if (is_open(trial) && gave_up(baseline.series)) series.stopped = stop_reason::unpaired;
-    if (is_open(trial) && is_open(baseline)) {
-      series.stopped = reason_to_stop(baseline.series, series);
-      if (!trial.finished() && !affordable) series.stopped = stop_reason::budget;
-    }
-    auto& reason = baseline_reasons[*series.paired_with];
-    if (!reason.empty() && !gave_up(series)) reason = series.stopped;
-  }
+  const auto baseline_reasons =
+      reasons_to_stop_baselines(trials, [&](Trial& trial, const Trial& baseline) {
+        auto& series = trial.series;
+        if (is_open(trial) && gave_up(baseline.series)) series.stopped = stop_reason::unpaired;
+        if (is_open(trial) && is_open(baseline)) {
+          series.stopped = reason_to_stop(baseline.series, series);
+          if (!trial.finished() && !affordable) series.stopped = stop_reason::budget;
+        }
+        return gave_up(series) ? std::nullopt : std::optional(series.stopped);
+      });
   for (std::size_t i = 0; i < trials.size(); ++i) {
     if (is_open(trials[i]) && !trials[i].series.paired_with)
       trials[i].series.stopped = baseline_reasons[i];
