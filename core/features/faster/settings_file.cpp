@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "features/faster/remedies_view.hpp"
+#include "features/faster/remedies_text.hpp"
 #include "features/faster/remedy_script.hpp"
 #include "support/error.hpp"
 #include "support/unicode.hpp"
