@@ -7,6 +7,7 @@
 #include <string>
 
 #include "common/plugin_kit.hpp"
+#include "plugin/dlopen_error.hpp"
 
 namespace gpulife::kit {
 
@@ -38,7 +39,7 @@ class Library {
       handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
       if (handle_ != nullptr) return;
       const std::string error = dlerror();
-      const bool missing = error.starts_with(name) && error.find("No such") != std::string::npos;
+      const bool missing = file_not_found(error) == name;
       if (reason.empty() || !missing) reason = missing ? name + std::string(" not found") : error;
       absent = absent && missing;
     }

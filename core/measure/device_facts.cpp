@@ -93,6 +93,8 @@ void add_device_facts(Record& record, Executor& executor, double timeout) {
     if (is_broken(result.sample)) {
       const auto& problem = record.node.facts[name + "_problem"] = failure_text(result.sample);
       record.notes.push_back(device_facts_missing(name, problem));
+      if (const auto& failure = result.sample.failure; failure && failure->code)
+        record.node.facts[name + "_error_code"] = std::to_string(*failure->code);
     } else if (!result.sample.ok()) {
       continue;
     }

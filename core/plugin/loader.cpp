@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "plugin/dlopen_error.hpp"
+
 namespace gpulife {
 namespace {
 
@@ -14,11 +16,9 @@ Table load_table(const std::string& path, const char* entry_name, std::size_t le
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (module == nullptr) {
     const std::string reason = dlerror();
-    const bool missing =
-        !reason.starts_with(path) && reason.find("No such file") != std::string::npos;
-    if (!missing) throw PluginError(reason, false);
-    throw PluginError(reason.substr(0, reason.find(':')) +
-                          " not found; install it, or name its directory in LD_LIBRARY_PATH",
+    const auto missing = file_not_found(reason);
+    if (missing.empty() || missing == path) throw PluginError(reason, false);
+    throw PluginError(missing + " not found; install it, or name its directory in LD_LIBRARY_PATH",
                       true);
   }
   const auto entry = reinterpret_cast<const Table* (*)()>(dlsym(module, entry_name));

@@ -39,7 +39,8 @@ Cases installation_cases() {
        }},
       {"driver-mismatch", "warning", "NVML failed",
        [](bool faulty) {
-         return with_facts(working(), {{"nvml_problem", faulty ? "failed (18)" : "failed (999)"}});
+         return with_facts(working(), {{"nvml_problem", "failed (18)"},
+                                       {"nvml_error_code", faulty ? "18" : "999"}});
        }},
       {"fabric-manager", "critical", "PCI bus: 4",
        [](bool faulty) {

@@ -183,8 +183,9 @@ TEST_CASE("a compatibility libcuda that works is not blamed for NVML's mismatch"
   const StagedNode node;
   auto record = working();
   record.backends[0].facts["library"] = "/usr/local/cuda/compat/libcuda.so.590.48.01";
-  const auto text =
-      node.advice(record, {{"nvml_problem", "failed (18)"}, {"nvml_release", "580.95.05"}});
+  const auto text = node.advice(
+      record,
+      {{"nvml_problem", "failed (18)"}, {"nvml_error_code", "18"}, {"nvml_release", "580.95.05"}});
   CHECK(!contains(text, "compat"));
   CHECK(contains(text, "Reboot"));
 }
