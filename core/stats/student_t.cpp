@@ -1,5 +1,6 @@
 #include "stats/student_t.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -27,6 +28,17 @@ double incomplete_beta(double x, double a, double b) {
   return beta_weight(x, a, b) * sum / a;
 }
 
+// Mostly within a thousandth of critical_t. The normal deviate is formula 26.2.23 of Abramowitz and
+// Stegun, and Peizer and Pratt's approximation turns it into t.
+double rough_critical_t(double p, double degrees) {
+  const double s = std::sqrt(-2 * std::log(p / 2));
+  const double z = s - (2.515517 + s * (0.802853 + s * 0.010328)) /
+                           (1 + s * (1.432788 + s * (0.189269 + s * 0.001308)));
+  const double n = std::max(1.0, degrees);
+  const double scaled = z / (n - 2.0 / 3 + 0.1 / n);
+  return std::sqrt(n * std::expm1(scaled * scaled * (n - 5.0 / 6)));
+}
+
 }  // namespace
 
 double two_sided_p(double t, double degrees) {
@@ -37,12 +49,15 @@ double critical_t(double p, double degrees) {
   // A fleet asks for the same value again and again.
   thread_local std::array<double, 3> last{};
   if (last[0] == p && last[1] == degrees) return last[2];
-  // Newton's method on log p against log t. That curve is concave, so it converges from any start.
-  double t = std::sqrt(-2 * std::log(p));
-  for (double step = 1; std::abs(step) > 1e-5;) {
+  // Halley's method on log p against log t. The error after a step is about the cube of that step.
+  double t = rough_critical_t(p, degrees);
+  for (double step = 1; std::abs(step) > 1e-3;) {
+    const double x = degrees / (degrees + t * t);
     const double tail = two_sided_p(t, degrees);
-    const double slope = 2 * beta_weight(degrees / (degrees + t * t), degrees / 2, 0.5) / tail;
-    step = std::log(tail / p) / slope;
+    const double slope = 2 * beta_weight(x, degrees / 2, 0.5) / tail;
+    const double bend = slope + 1 - (degrees + 1) * (1 - x);
+    const double linear_step = std::log(tail / p) / slope;
+    step = linear_step / (1 + linear_step * bend / 2);
     t *= std::exp(step);
   }
   last = {p, degrees, t};
