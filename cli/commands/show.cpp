@@ -58,9 +58,14 @@ FleetInput read_and_stream(const Arguments& arguments, SummaryStore& store, Outp
   const auto overflow = [&](Records records) {
     if (output.format().streams)
       return output.print_result(lifecycle_report(records, output.layout()));
-    for (auto& record : records) held.push_back(condensed(std::move(record)));
+    for (auto& record : records) held.push_back(std::move(record));
   };
-  return read_chosen(arguments.operands, store, arguments, {overflow});
+  FleetReading reading{overflow};
+  const auto part = output.format().part;
+  const bool steps = part == Part::metrics || output.layout().steps;
+  if (part != Part::json)
+    reading.shorten = [steps](Record record) { return condensed(std::move(record), steps); };
+  return read_chosen(arguments.operands, store, arguments, reading);
 }
 
 void refuse_history_flags(const Arguments& arguments) {

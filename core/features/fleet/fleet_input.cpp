@@ -41,6 +41,7 @@ FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetR
   constexpr std::size_t most_nodes_in_full = 12;
   FleetInput input;
   const bool redacts = reading.redactor != nullptr;
+  const auto shortens_at_once = [&] { return reading.shorten && input.is_large && !redacts; };
 
   const auto reduce = [&](Record record, const std::string& table) -> BatchReader::Keep {
     if (reading.since > 0 && start_time(record) < reading.since)
@@ -53,14 +54,20 @@ FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetR
       SpareStorage::of_this_thread().take_from(record);
       record = {};
     }
+    // Memory is freed much faster by the thread that has just filled it.
+    if (shortens_at_once()) record = reading.shorten(std::move(record));
     return [&, table, summary, kept = std::move(record)]() mutable {
       keep(std::move(kept), summary, table, reading.redactor, store, input);
     };
   };
   const auto end_batch = [&] {
+    const bool is_still_to_shorten = reading.shorten && !shortens_at_once();
     input.is_large = input.timed_nodes.size() > most_nodes_in_full;
     if (!input.is_large) return;
     auto passing = std::exchange(input.records, {});
+    if (is_still_to_shorten) {
+      for (auto& record : passing) record = reading.shorten(std::move(record));
+    }
     if (reading.overflow) reading.overflow(std::move(passing));
   };
   // A damaged file's name and text may name a node of which no record tells.

@@ -27,6 +27,8 @@ struct FleetInput {
 // What a command wants done with the records while read_fleet reads them. Each may be empty.
 struct FleetReading {
   std::function<void(Records)> overflow;  // Gets all of a large fleet's records, some at a time.
+  // If set, it cuts each of those down first, on any thread.
+  std::function<Record(Record)> shorten;
   // Before all that, on any thread: it may remove series, and is false if the record is not wanted.
   std::function<bool(Record&)> choose;
   double since = 0;  // In Unix time. Earlier records are left out, and so are those without a date.

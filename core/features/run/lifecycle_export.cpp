@@ -9,6 +9,7 @@
 #include "features/run/lifecycle_view.hpp"
 #include "record/facts/driver_version.hpp"
 #include "record/facts/visible_gpus.hpp"
+#include "record/json/spare_storage.hpp"
 #include "record/tables/row_label.hpp"
 #include "record/text/failure_text.hpp"
 #include "record/text/series_text.hpp"
@@ -205,17 +206,20 @@ std::vector<MetricFamily> lifecycle_metrics(RecordSpan records,
   return metrics.take();
 }
 
-Record condensed(Record record) {
-  if (auto missing = series_of_missing_gpus(record)) record.series.push_back(std::move(*missing));
+Record condensed(Record record, bool steps) {
   std::erase_if(record.node.facts, [](const auto& each) {
     return std::ranges::none_of(vendor_list(), [&](const VendorNames& vendor) {
       return vendor.kernel_module.fact == each.first;
     });
   });
+  // A check's working GPUs are counted from the samples.
+  if (record.kind == record_kind::check) return record;
+  auto& spare = SpareStorage::of_this_thread();
+  if (!series_of_missing_gpus(record)) {
+    for (auto& backend : record.backends) spare.take_from(backend);
+    record.backends.clear();
+  }
   record.node = {record.node.name, std::move(record.node.facts)};
-  if (record.kind == record_kind::check)
-    return record;  // Its working GPUs are counted from the samples.
-  record.backends.clear();
   for (auto& series : record.series) {
     Sample medians{.table = {.median_of = static_cast<int>(samples_behind(series))}};
     for (const Column column : all_columns) {
@@ -223,15 +227,15 @@ Record condensed(Record record) {
         medians.table.column_seconds[column] = *seconds;
     }
     for (const Step step : all_steps) {
-      if (const auto seconds = median_of(series, step)) medians.seconds[step] = *seconds;
+      if (const auto seconds = steps ? median_of(series, step) : std::nullopt)
+        medians.seconds[step] = *seconds;
     }
     std::vector<Sample> kept;
     if (counted_samples(series) > 0) kept.push_back(std::move(medians));
     if (const auto* failed = first_failure(series)) kept.push_back(*failed);
+    spare.take_from(series);
     series.samples = std::move(kept);
-    series.facts.clear();
     for (auto& cold : series.first_build.samples) cold.worker = {};
-    for (auto& device : series.devices) device.facts.clear();
   }
   return record;
 }

@@ -77,7 +77,8 @@ std::vector<MetricFamily> lifecycle_metrics(RecordSpan records,
                                             std::span<const NodeFinding> findings = {});
 
 // The record with only what its rows and metrics need, so that a whole fleet fits in memory.
-Record condensed(Record record);
+// `steps` keeps the steps' medians, which metrics always show.
+Record condensed(Record record, bool steps);
 
 // Whether the series belongs in the lifecycle table.
 inline bool is_lifecycle(const Series& series) { return series.shows_node() && !is_probe(series); }

@@ -14,6 +14,8 @@ inline constexpr std::size_t files_in_later_batch = 128;
 inline constexpr std::size_t input_block_bytes = std::size_t{1} << 20U;
 // A file may hold many records, and those of a batch are all in memory at once.
 inline constexpr std::size_t most_batch_bytes = 8 * input_block_bytes;
+// A thread may be done with more records than it reads. It keeps the memory of only a few dozen.
+inline constexpr std::size_t most_spare_entries = 10'000;
 
 // Far deeper than any record nests.
 inline constexpr int deepest_nesting = 64;

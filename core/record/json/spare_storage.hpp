@@ -1,8 +1,10 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "record/json/reading_tuning.hpp"
 #include "record/record.hpp"
 
 namespace gpulife {
@@ -18,19 +20,26 @@ class SpareStorage {
 
   void take_from(Record& record) {
     take_from(record.node.facts);
-    for (auto& backend : record.backends) {
-      for (auto& platform : backend.platforms) {
-        take_from(platform.facts);
-        for (auto& device : platform.devices) take_from(device.facts);
-      }
+    for (auto& backend : record.backends) take_from(backend);
+    for (auto& series : record.series) take_from(series);
+  }
+
+  // It loses the facts of its platforms and devices.
+  void take_from(Backend& backend) {
+    for (auto& platform : backend.platforms) {
+      take_from(platform.facts);
+      for (auto& device : platform.devices) take_from(device.facts);
     }
-    for (auto& series : record.series) {
-      take_from(series.facts);
-      for (auto& device : series.devices) take_from(device.facts);
-      for (auto& sample : series.samples) {
-        auto& times = sample.worker.device_seconds;
-        if (!times.empty()) device_times_.emplace_back(std::move(times)).clear();
-      }
+  }
+
+  // It loses its facts, those of its devices, and each device's times.
+  void take_from(Series& series) {
+    take_from(series.facts);
+    for (auto& device : series.devices) take_from(device.facts);
+    for (auto& sample : series.samples) {
+      auto times = std::exchange(sample.worker.device_seconds, {});
+      if (!times.empty() && device_times_.size() < most_spare_entries)
+        device_times_.emplace_back(std::move(times)).clear();
     }
   }
 
@@ -53,6 +62,7 @@ class SpareStorage {
 
  private:
   void take_from(Facts& facts) {
+    if (facts_.size() >= most_spare_entries) facts.clear();
     while (!facts.empty()) facts_.push_back(facts.extract(facts.begin()));
   }
 

@@ -67,9 +67,11 @@ TEST_CASE("a condensed record gives the same rows and metrics") {
         {.seconds = {{Step::load, seconds}, {Step::context, 1 - seconds * seconds}}});
   series.samples.push_back({.status = status::crash});
   const Records whole{{.node = {"n01"}, .series = {series}}};
-  const Records small{condensed(whole[0])};
+  const Records small{condensed(whole[0], true)};
   CHECK(small[0].series[0].samples.size() == 2);
   for (const auto render : {render_csv, render_prometheus})
     CHECK(render(lifecycle_report(small, {.steps = true}), {}) ==
           render(lifecycle_report(whole, {.steps = true}), {}));
+  CHECK(render_csv(lifecycle_report(Records{condensed(whole[0], false)}, {}), {}) ==
+        render_csv(lifecycle_report(whole, {}), {}));
 }
