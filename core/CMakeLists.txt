@@ -33,11 +33,13 @@ function(gpulife_library name pattern)
                         "$<FILTER:$<TARGET_OBJECTS:${name}>,EXCLUDE,[.][gp]ch$>")
 endfunction()
 
-gpulife_library(gpulife_writing "^record/(privacy/|tables/|json/record_writer)|^vendors/(.*/)?names")
+# nlohmann-json takes seconds to compile, so its users are kept to the first and the last of these.
+gpulife_library(gpulife_writing
+                "^record/(privacy/|tables/|json/(record_writer|json_syntax))|^vendors/(.*/)?names")
 gpulife_library(gpulife_base "^(support|stats|record)/")
 gpulife_library(gpulife_comparing "^compare/|^features/(fleet|history)/" EXCEPT "_(view|text|charts|export)")
-gpulife_library(gpulife_layers "^(linux|plugin|measure|program|findings|vendors|report)/")
-gpulife_library(gpulife_features "^features/")
+gpulife_library(gpulife_layers "^(linux|plugin|measure|program|findings|vendors|report)/" EXCEPT json_rows)
+gpulife_library(gpulife_features "^features/|json_rows")
 target_sources(gpulife_features PRIVATE includes-checked)
 target_include_directories(gpulife_features SYSTEM PRIVATE ${GPULIFE_TOML_INCLUDE})
 

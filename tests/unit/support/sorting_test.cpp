@@ -12,8 +12,8 @@ TEST_CASE("sorting by a key agrees with std::stable_sort, in both directions") {
   using Item = std::pair<unsigned, std::string>;
   std::mt19937 random(1);
   for (unsigned count = 0; count < 70; ++count) {
-    std::vector<Item> items;
-    for (unsigned i = 0; i < count; ++i) items.emplace_back(random() % 9, std::to_string(i));
+    std::vector<Item> items(count);
+    for (unsigned i = 0; i < count; ++i) items[i] = {random() % 9, std::to_string(i)};
     std::vector<Item> expected = items;
 
     sort_by(items, &Item::first);
