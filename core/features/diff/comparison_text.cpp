@@ -34,6 +34,7 @@ std::string with_new_side(const Comparison& comparison) {
 struct AnswerText {
   std::string text;
   std::vector<Change> told;  // The changes whose times it gives.
+  bool begins_with_new_side = false;
 };
 
 std::string largest_change_text(const Change& change, const Comparison& comparison) {
@@ -288,7 +289,9 @@ AnswerText answer_text(const Comparison& comparison) {
       comparison.criteria.paired
           ? fmt::format("{} is {}", side_names(comparison)[1], name_of(change->judgement.verdict))
           : capitalised(std::string(name_of(answer)));
-  return {fmt::format("{}: {}.", subject, largest_change_text(*change, comparison)), {*change}};
+  return {fmt::format("{}: {}.", subject, largest_change_text(*change, comparison)),
+          {*change},
+          comparison.criteria.paired};
 }
 
 }  // namespace
@@ -344,7 +347,8 @@ std::string unseen_calls_text(const Comparison& comparison) {
 
 Headline comparison_answer(const Comparison& comparison) {
   const auto answer = comparison.answer();
-  const auto [text, told] = answer_text(comparison);
+  const auto first = answer_text(comparison);
+  const auto& told = first.told;
   Strings more;
   if (answer == Answer::improvement && !comparison.is_settled()) {
     auto doubt = largest_doubt(comparison);
@@ -364,7 +368,12 @@ Headline comparison_answer(const Comparison& comparison) {
   if (warnings != comparison.differences.end())
     more.push_back(fmt::format("The findings differ: {} before, {} now.", old_text(*warnings),
                                new_text(*warnings)));
-  return {.answer = text, .caveats = more, .is_bad = answer == Answer::regression};
+  return {.answer = first.text, .caveats = more, .is_bad = answer == Answer::regression};
+}
+
+std::string answer_under_name(const Comparison& comparison, const std::string& new_side) {
+  const auto text = comparison_answer(comparison).paragraph().text;
+  return answer_text(comparison).begins_with_new_side ? text : new_side + ": " + text;
 }
 
 Paragraph comparison_headline(const Comparison& comparison) {

@@ -18,6 +18,8 @@ Paragraph comparison_headline(const Comparison& comparison);
 
 // The same without the parts of a driver that were not compared.
 Headline comparison_answer(const Comparison& comparison);
+// The same for a list of several comparisons, in which each begins with the name of its new side.
+std::string answer_under_name(const Comparison& comparison, const std::string& new_side);
 
 // What failed on the new side, or has gone from it; empty if nothing did.
 std::string new_failure_text(const SeriesComparison& series);

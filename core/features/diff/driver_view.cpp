@@ -113,10 +113,8 @@ Document driver_tables(const DriverComparison& drivers) {
 List answers_by_driver(const DriverComparison& drivers) {
   List list;
   if (drivers.compared().size() < 2) return list;
-  for (const auto* driver : drivers.compared()) {
-    const auto text = comparison_answer(*driver->comparison).paragraph().text;
-    list.items.push_back({text.starts_with(driver->name) ? text : driver->name + ": " + text});
-  }
+  for (const auto* driver : drivers.compared())
+    list.items.push_back({answer_under_name(*driver->comparison, driver->name)});
   return list;
 }
 
