@@ -60,6 +60,19 @@ TEST_CASE("empty blocks leave no trace, and a verbatim line is neither wrapped n
   CHECK(!contains(render_markdown(report, {}) + render_html(report, {}), "Title"));
 }
 
+TEST_CASE("a condensed record still tells of missing GPUs in its metrics, and gains no row") {
+  const Sample survey{.status = status::absent, .failure = Failure{.step = "discovery"}};
+  const Series on_cpu{.backend = "opencl",
+                      .devices = {{.type = "cpu"}},
+                      .samples = {{.seconds = {{Step::load, 0.1}}}}};
+  const Records whole{
+      {.node = {"n01"}, .backends = {{.name = "cuda", .survey = survey}}, .series = {on_cpu}}};
+  const Records small{condensed(whole[0], true)};
+  CHECK(contains(render_prometheus(lifecycle_report(small, {}), {}), "backend=\"cuda\""));
+  for (const auto render : {render_csv, render_prometheus})
+    CHECK(render(lifecycle_report(small, {}), {}) == render(lifecycle_report(whole, {}), {}));
+}
+
 TEST_CASE("a condensed record gives the same rows and metrics") {
   Series series{.backend = "api", .gpus = 1};
   for (const double seconds : {0.1, 0.5, 0.2})
