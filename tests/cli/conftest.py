@@ -24,6 +24,16 @@ def any_loader(request, node):
         node.use_toolkit_loader()
 
 
+@pytest.fixture
+def shared_pocl_cache(node, tmp_path_factory, worker_id):
+    """A kernel then costs its second of compiling once, and not in each test."""
+    base = tmp_path_factory.getbasetemp()
+    cache = (base if worker_id == "master" else base.parent) / "pocl-cache"
+    cache.mkdir(exist_ok=True)
+    (node.directory / "home/.cache").mkdir()
+    (node.directory / "home/.cache/pocl").symlink_to(cache)
+
+
 def pytest_addoption(parser):
     parser.addoption(
         "--share",

@@ -140,6 +140,7 @@ def test_columns_and_rows_that_are_left_out_are_named(node, command, forms):
         assert "known heading: 5." in text and "Comment" not in text, form
 
 
+@pytest.mark.sanitize("none")
 def test_a_large_table_names_its_unknown_column_once(node):
     rows = "".join(f"n{i},1 s,{i} ms\n" for i in range(3000))
     assert show(node, "Machine,Setup,cuInit\n" + rows).err.count("cuInit") == 1

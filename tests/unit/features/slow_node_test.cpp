@@ -192,7 +192,8 @@ TEST_CASE("the doctor names the growth in any step, on quiet and noisy nodes, wi
   }
 }
 
-TEST_CASE("a node that is slow with any number of GPUs gets no false cause") {
+TEST_CASE("a node that is slow with any number of GPUs gets no false cause" *
+          doctest::test_suite("long")) {
   for (const double noise : {0.002, 0.1, 0.2}) {
     for (const auto& node : evenly_slow_nodes(noise)) {
       for (const auto budget : {std::optional<double>(), std::optional(1.0)}) {

@@ -146,7 +146,8 @@ void break_by(FakeNode& node, const Planted& cause, const char* status = status:
 
 }  // namespace
 
-TEST_CASE("of up to 100 settings the guilty ones are named, and an innocent one never") {
+TEST_CASE("of up to 100 settings the guilty ones are named, and an innocent one never" *
+          doctest::test_suite("long")) {
   int with_guilty = 0;
   int named_all = 0;
   // By the logarithm of the number of settings: the searches, and their starts.

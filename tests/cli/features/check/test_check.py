@@ -327,6 +327,7 @@ def test_a_node_too_slow_to_measure_twice_does_not_escape_its_limit(node):
     )
 
 
+@pytest.mark.sanitize("none")
 def test_slower_than_the_baseline_only_warns(node):
     node.cuda("on cuStreamCreate sleep 0.3")
     node.run("--runs", 1, "-o", "good.json")

@@ -14,6 +14,7 @@ def test_a_slower_environment_is_found_early_and_the_record_repeats_the_report(n
     assert verdicts(node.record("diff", "ab.json:b", "ab.json:a"))["context"] == "faster"
 
 
+@pytest.mark.sanitize("none")
 def test_a_faster_b_is_good_news(node):
     node.cuda(SLOW_B)
     result = node.record("ab", "--a", "SLOW=yes,really", "--b", "", "--min-delta", "50ms")
@@ -26,6 +27,7 @@ def test_equal_sides_are_the_same(node):
     assert node.record("ab", "--min-delta", "50ms")["answer"] == "same"
 
 
+@pytest.mark.sanitize("none")
 def test_two_icds_with_different_names_are_compared(node):
     node.opencl("platform One\ndriver 1", "one")
     node.opencl("platform Two\ndriver 2\non clCreateContext sleep 0.1", "two")
@@ -52,6 +54,7 @@ def test_wrong_usage(node):
     assert "Leave --cache out" in refused.err
 
 
+@pytest.mark.sanitize("none")
 def test_a_visibility_variable_is_compared_as_given_and_within_the_jobs_gpus(node):
     node.cuda("devices 4\non cuInit sleep 0.04 per=visible")
     node.env["CUDA_VISIBLE_DEVICES"] = "0,1,2"
@@ -66,6 +69,7 @@ def test_a_secret_given_to_a_side_is_not_recorded(node):
     assert "s3cret" not in result.out + (node.directory / "ab.json").read_text()
 
 
+@pytest.mark.sanitize("none")
 def test_one_passing_error_is_reported_and_decides_nothing(node):
     node.cuda("on cuLaunchKernel error 999 if=FLAKY time=3")
     result = node.record("ab", "--b", "FLAKY=1", "--runs", 8, "--min-delta", "1s", "--strict")

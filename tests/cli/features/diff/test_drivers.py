@@ -81,7 +81,6 @@ def test_a_slower_first_build_is_found_though_the_other_side_has_built_the_progr
     assert "In a first build: " in result.words and "random" in result.words
 
 
-@pytest.mark.sanitize("first")
 def test_a_driver_that_cannot_run_is_a_row_and_no_regression(node):
     node.cuda(version="580.1")
     old, new = compat(node, "575.1", "on cuInit error 803"), compat(node, "590.1")

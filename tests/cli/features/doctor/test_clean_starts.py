@@ -57,7 +57,6 @@ def test_two_causes_that_each_break_the_start(node):
     assert cured(node)["commands"] == ["unset SITE_A", "unset SITE_B"]
 
 
-@pytest.mark.sanitize("first")
 def test_two_causes_that_act_only_together(node):
     node.cuda()
     old = node.cuda(f"{RETAIN} error 999 if=SITE_A", folder="old").directory
@@ -149,7 +148,8 @@ def test_a_redacted_record_keeps_no_private_entry(node):
 
 def test_a_damaged_kernel_cache_is_named_and_left_alone(node):
     node.pocl()
-    node.run("--backend", "opencl", "--runs", 1)
+    without_first_build = ("--backend", "opencl", "--runs", "1", "--budget", "0.01s")
+    node.run(*without_first_build)
     kernels = list((node.directory / "home/.cache/pocl").rglob("*.so"))
     assert kernels
     stranger = DRIVERS / "simulated-nvml.so"
@@ -159,7 +159,7 @@ def test_a_damaged_kernel_cache_is_named_and_left_alone(node):
     record = node.record("doctor", "--backend", "opencl", "--budget", "4m", status=1)
     found = record["findings"][0]
     assert found["summary"].startswith(f"The compile cache in {node.directory}/home/.cache/pocl")
-    assert in_shell(node, found["commands"], "--backend", "opencl", "--runs", "1").returncode == 0
+    assert in_shell(node, found["commands"], *without_first_build).returncode == 0
     assert all(kernel.read_bytes() == stranger.read_bytes() for kernel in kernels)
 
 

@@ -22,10 +22,10 @@ def trials_in(record):
 @pytest.mark.parametrize(
     "action, explanation",
     [
-        ("spin 0.3", "random.. in libc.so.6, called from libcuda.so.999.1"),
+        ("spin 0.2", "random.. in libc.so.6, called from libcuda.so.999.1"),
         ("sleep 0.3", "% sleeping"),
         (
-            "thread 0.3",
+            "thread 0.2",
             "% waiting on a lock or for another thread.*other threads: random.. in libc",
         ),
     ],
@@ -52,7 +52,6 @@ def test_requests_are_timed_by_device_file_and_only_in_samples_of_their_own(node
     assert entry["where"].endswith("/nvidia-uvm") and entry["calls"] > 100
 
 
-@pytest.mark.sanitize("first")
 def test_a_healthy_node_gets_no_finding_and_no_pointless_trial(node):
     node.cuda()
     node.opencl()
@@ -119,11 +118,10 @@ def test_redaction_leaves_no_name_home_or_uuid_in_the_report_or_the_file(node):
 def test_on_pocl_a_disabled_cache_is_confirmed(node):
     node.pocl()
     node.env["POCL_KERNEL_CACHE"] = "0"
-    top = node.record("doctor")["findings"][0]
+    top = node.record("doctor", "--budget", "1s")["findings"][0]
     assert (top["id"], top["confirmed"]) == ("cache-disabled", True)
 
 
-@pytest.mark.sanitize("first")
 def test_a_wrong_result_in_a_trial_is_critical(node):
     node.cuda("on cuMemAlloc sleep 0.01\non result wrong unless=CUDA_X")
     node.env["CUDA_X"] = "1"

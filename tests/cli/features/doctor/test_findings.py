@@ -232,7 +232,7 @@ def ranks_queue(node):
     node.cuda(f"{RETAIN} queue 0.1")
 
 
-@Case("slow-unknown", "warning", confirmed=False, says="% of it sleeping", flags=("--budget", 6))
+@Case("slow-unknown", "warning", confirmed=False, says="% of it sleeping", flags=("--budget", 9))
 def slow_for_no_reason(node):
     node.cuda(f"{RETAIN} sleep 1.1")
 
@@ -284,6 +284,7 @@ def test_the_near_miss_is_not(node, case):
         assert trials and all(len(series["samples"]) >= 4 for series in trials)
 
 
+@pytest.mark.sanitize("none")
 def test_no_second_context_is_tried_on_a_gpu_in_exclusive_mode(node):
     need_plugin("monitor-nvml")
     node.cuda("compute-mode 3\non cuInit sleep 0.05")

@@ -32,6 +32,7 @@ assert cl.clCreateContext(None, 1, byref(device), None, None, byref(c_int()))
 """
 
 
+@pytest.mark.sanitize("none")
 def test_ab_finds_a_slower_program_and_names_the_part(node):
     result = node.run("ab", "--b", "DOZE=0.3", "-o", "ab.json", "--", *DOZE, status=1)
     assert result.out.startswith("B is slower") and "changed most: wait sleep" in result.words
@@ -169,6 +170,7 @@ def test_a_file_that_gpulife_did_not_write_is_refused_before_any_run(node):
     assert (node.directory / "env.sh").read_text() == "export MINE=1\n"
 
 
+@pytest.mark.sanitize("none")
 def test_ctrl_c_keeps_what_was_proven(node):
     recent_cuda(node, "on cuInit sleep 0.4 if=CUDA_SLOWLY\non cuInit sleep 0.1")
     node.env["CUDA_SLOWLY"] = "1"

@@ -84,7 +84,6 @@ def test_a_wrong_result_stands_until_that_gpu_has_been_used_again(fleet):
     fleet.run("show", "s", *POLICY)
 
 
-@pytest.mark.sanitize("first")
 def test_a_record_dated_in_the_future_hides_nothing(fleet):
     (file,) = fleet.directory.glob("s/n2*")
     file.write_text(re.sub(r'"started":"\d{4}-', '"started":"2999-', file.read_text()))

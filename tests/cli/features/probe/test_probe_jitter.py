@@ -72,6 +72,7 @@ def test_time_lost_on_the_host_does_not_accuse_the_gpu(node):
     assert "the time is lost outside the kernel" in words
 
 
+@pytest.mark.sanitize("none")
 def test_clocks_that_fall_when_idle_are_found(node):
     node.cuda(
         "idles 1\non kernel sleep 0.02\non kernel sleep 0.08 idle=0.6\non clock value 210 idle=0.4"

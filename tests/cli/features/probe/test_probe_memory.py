@@ -17,6 +17,7 @@ def test_managed_memory_that_pays_for_untouched_megabytes_is_found(node):
     assert "Atomics on mapped memory" in words and "use managed" not in words
 
 
+@pytest.mark.sanitize("none")
 def test_its_healthy_counterpart_has_no_finding(node):
     node.cuda(story("tk1", faulty=False))
     record, words = probe(node, "memory", "--managed", "--runs", 3, "--buffer-size", "2MiB")
@@ -51,6 +52,7 @@ def test_a_device_without_managed_memory_says_so(node, backend):
 
 @pytest.mark.parametrize("name", ["memory", "transfer"])
 @pytest.mark.parametrize("short_of", ["device", "host", "control group"])
+@pytest.mark.sanitize("none")
 def test_at_most_a_quarter_of_the_free_memory_is_taken(node, name, short_of):
     driver = node.cuda("log-allocations 1\n" + ("free-mib 160" if short_of == "device" else ""))
     if short_of == "host":

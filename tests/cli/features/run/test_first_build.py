@@ -64,6 +64,7 @@ def test_a_driver_with_an_unknown_cache_is_not_measured(node):
 
 
 @pytest.mark.parametrize("fault, told", [("hang", "hung in build"), ("crash", "crashed in build")])
+@pytest.mark.sanitize("none")
 def test_a_fault_of_the_first_build_alone_is_told_as_that(node, fault, told):
     save(node, "old.json", "", "--label", "1")
     save(

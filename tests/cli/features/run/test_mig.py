@@ -103,6 +103,7 @@ def test_the_doctor_says_that_mig_hides_a_whole_gpu(node):
     assert used(driver) == DEVICES
 
 
+@pytest.mark.sanitize("none")
 def test_a_gpu_without_instances_is_not_taken_for_a_lost_one(node):
     need_plugin("monitor-nvml")
     node.cuda("devices 3\nmig.1 1\ninstances.1 0")

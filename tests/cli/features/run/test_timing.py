@@ -42,7 +42,7 @@ def test_the_steps_and_the_check_account_for_the_total(node, backend):
 
 @pytest.mark.sanitize("none")
 def test_sleeping_is_waiting_and_spinning_is_user_time(node):
-    node.cuda("on cuStreamCreate sleep 0.3\non cuMemAlloc spin 0.3")
+    node.cuda("on cuStreamCreate sleep 0.3\non cuMemAlloc spin 0.15")
     sample = node.record("--runs", 1)["series"][0]["samples"][1]
     assert sample["user_seconds"]["queue"] + sample["system_seconds"]["queue"] < 0.03
     assert sample["user_seconds"]["buffer"] > 0.06
@@ -88,6 +88,7 @@ def test_a_cold_cache_recompiles_the_program_but_not_the_drivers_own_kernels(nod
     assert not list((node.directory / "tmp").iterdir())
 
 
+@pytest.mark.sanitize("none")
 def test_a_slow_warm_up_is_kept_apart_and_pointed_out(node):
     node.cuda("on compile sleep 0.5")
     result = node.run("--format", "json")

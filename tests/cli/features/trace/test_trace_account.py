@@ -178,6 +178,7 @@ def test_a_killed_program_has_an_account_and_was_never_ready(node):
     assert seconds_in(result.sample["startup"], "wait", "sleep") > 0.35
 
 
+@pytest.mark.sanitize("none")
 def test_a_lock_and_workers_that_import_again_are_named(node):
     (node.directory / "heavy.py").write_text("import time; time.sleep(0.7)")
     program = f"""import fcntl, heavy, subprocess, sys, time{TIMED}

@@ -11,7 +11,9 @@ from tracing import PYOPENCL, calls, metrics, trace
 pytestmark = pytest.mark.sanitize("none")
 
 
-def test_pyopencl_gives_its_result_and_is_counted_under_either_loader(node, any_loader):
+def test_pyopencl_gives_its_result_and_is_counted_under_either_loader(
+    node, any_loader, shared_pocl_cache
+):
     need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
     node.pocl()
     result = trace(node, sys.executable, "-c", PYOPENCL)
@@ -22,7 +24,7 @@ def test_pyopencl_gives_its_result_and_is_counted_under_either_loader(node, any_
     assert "not-traced" not in result.findings
 
 
-def test_the_users_layers_keep_working(node):
+def test_the_users_layers_keep_working(node, shared_pocl_cache):
     need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
     node.pocl()
     node.env["OPENCL_LAYERS"] = str(BUILD / "tests/programs/counting-layer.so")
@@ -46,7 +48,7 @@ def test_the_ufo_framework(node):
     need(shutil.which("ufo-launch"), "ufo-launch")
     node.pocl()
     node.env["UFO_DEVICE_TYPE"] = "cpu"
-    pipeline = "dummy-data width=256 height=256 number=4 ! fft ! filter ! ifft ! null"
+    pipeline = "dummy-data width=256 height=256 number=4 ! flip ! flip ! flip ! null"
     # On PoCL it now and then crashes by itself; the report must hold either way.
     result = trace(node, "ufo-launch", *pipeline.split(), status="any")
     assert calls(result.sample)["clBuildProgram"] >= 1 and "gpu-unused" not in result.findings

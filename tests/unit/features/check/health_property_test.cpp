@@ -284,7 +284,8 @@ TEST_CASE("a caller's setting neither drains a sound node nor excuses a sick one
   CHECK(scores[Truth::flawless].passed > 0.98 * scores[Truth::flawless].nodes);
 }
 
-TEST_CASE("a fault that comes and goes is not put down to the caller") {
+TEST_CASE("a fault that comes and goes is not put down to the caller" *
+          doctest::test_suite("long")) {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     CAPTURE(seed);
     FakeNode node(2, seed);

@@ -123,7 +123,8 @@ class TorchNode final : public Executor {
 
 }  // namespace
 
-TEST_CASE("a matrix product's remedies are settled in 40 s, with the right gain") {
+TEST_CASE("a matrix product's remedies are settled in 40 s, with the right gain" *
+          doctest::test_suite("long")) {
   constexpr int tries = 100;
   for (const double budget : {40, 600}) {
     int in_time = 0;
@@ -141,7 +142,7 @@ TEST_CASE("a matrix product's remedies are settled in 40 s, with the right gain"
   }
 }
 
-TEST_CASE("torch.compile without bytecode is settled in 160 s") {
+TEST_CASE("torch.compile without bytecode is settled in 160 s" * doctest::test_suite("long")) {
   constexpr int tries = 50;
   for (const double budget : {160, 600}) {
     int in_time = 0;
@@ -157,7 +158,8 @@ TEST_CASE("torch.compile without bytecode is settled in 160 s") {
   }
 }
 
-TEST_CASE("a tuned program whose trace suggests remedies gets no false gain") {
+TEST_CASE("a tuned program whose trace suggests remedies gets no false gain" *
+          doctest::test_suite("long")) {
   constexpr int tries = 150;
   for (const double scatter : {0.04, 0.3}) {
     int gains = 0;
