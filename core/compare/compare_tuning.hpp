@@ -78,6 +78,8 @@ inline constexpr double first_build_pair_shares = 2;
 inline constexpr std::size_t fewest_to_show_scatter = 8;
 // What is assumed of one sample among peers, as a standard deviation of its logarithm.
 inline constexpr double single_sample_noise = 0.15;
+// A busy machine can stall one sample for so long, however short its work is.
+inline constexpr double single_sample_stall_seconds = 0.03;
 // Changes whose ratios are closer than this probably have one cause, and are told as one.
 inline constexpr double like_change_ratio = 1.3;
 

@@ -65,17 +65,18 @@ void decide(Judgement& judgement, const Criteria& criteria, double corrections) 
   const double own = judgement.old_seconds;
   const double whole = judgement.whole_seconds;
   const double threshold = judgement.own_threshold.value_or(criteria.threshold);
-  const bool is_large = passes_limits(judgement, threshold, criteria.min_delta);
+  const double min_delta = std::max(criteria.min_delta, judgement.own_min_delta);
+  const bool is_large = passes_limits(judgement, threshold, min_delta);
   if (is_large && judgement.adjusted_p_value.value_or(1) < criteria.false_alarm_rate) {
     judgement.verdict = shift.estimate > 0 ? Verdict::slower : Verdict::faster;
     return;
   }
   judgement.noticeable_seconds = std::max({noticeable_share_of_threshold * threshold * own,
-                                           noticeable_share_of_start * whole, criteria.min_delta});
+                                           noticeable_share_of_start * whole, min_delta});
   const bool seems_slower = seconds_at(judgement, shift.estimate) > judgement.noticeable_seconds;
   // A looser threshold for one time does not make a larger part of the start negligible.
   const double of_whole = seems_slower ? 0 : std::min(threshold, criteria.threshold) * whole;
-  const double tolerated = std::max({of_whole, threshold * own, criteria.min_delta});
+  const double tolerated = std::max({of_whole, threshold * own, min_delta});
   if (judgement.bound() <= tolerated) {
     judgement.verdict = Verdict::same;
     judgement.too_small_to_matter =

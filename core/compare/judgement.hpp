@@ -62,6 +62,7 @@ struct Judgement {
   Shift shift;
   std::optional<double> own_threshold;  // See OwnThresholds.
   double whole_seconds = 0;  // The old side's start that this is a part of; 0 stands for Total.
+  double own_min_delta = 0;  // Counts where it is above the criteria's.
   double ratio = 1;
   std::optional<double> ratio_low;
   std::optional<double> ratio_high;

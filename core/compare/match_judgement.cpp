@@ -83,7 +83,13 @@ std::optional<Judgement> set_against(const Match& match, const Measure& measure,
              : shift_between(before, after, noise);
   if (!shift) return std::nullopt;
   Judgement judgement{measure, median_of_runs(before), median_of_runs(after), *shift};
-  if (is_first_build(measure)) judgement.whole_seconds = typical_first_start(match.old_runs);
+  if (is_first_build(measure)) {
+    judgement.whole_seconds = typical_first_start(match.old_runs);
+    const auto is_lone = [](const Levels& runs) {
+      return runs.size() == 1 && runs[0].samples == 1;
+    };
+    if (is_lone(before) || is_lone(after)) judgement.own_min_delta = single_sample_stall_seconds;
+  }
   return judgement;
 }
 

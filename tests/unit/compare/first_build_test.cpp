@@ -138,6 +138,16 @@ TEST_CASE("a first build is blamed only for what the cached columns do not expla
   CHECK(blamed(0.25, 1.5) == Measure(FirstBuild{}));
 }
 
+TEST_CASE("a stall in a side's only first build is no regression, but a slow compiler is") {
+  const auto slower_at = [](double cold) {
+    TwoSides sides{{run_with_first_build(2e-4, 3e-4, 1, 1)},
+                   {run_with_first_build(2e-4, cold, 1, 1)}};
+    return largest_change(sides.compared().series, Verdict::slower).has_value();
+  };
+  CHECK_FALSE(slower_at(0.02));
+  CHECK(slower_at(0.2));
+}
+
 TEST_CASE("one short first build a side is enough for an answer, and none leaves it settled") {
   TwoSides single{{run_with_first_build(2e-4, 0.019, 1, 1)},
                   {run_with_first_build(2e-4, 0.019, 2, 1)}};

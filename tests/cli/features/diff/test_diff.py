@@ -132,9 +132,7 @@ def test_a_series_that_worked_and_now_does_not_is_a_regression(node, after, caus
     node.run("--runs", 1, "-o", "new.json", status=0 if "\n" not in after and "dev" in after else 3)
     result = node.record("diff", "old.json", "new.json", status=1)
     assert "worked and now fails" in result["summary"] and cause in result["summary"]
-    assert (
-        node.record("diff", "new.json", "old.json", "--min-delta", "1s")["answer"] != "regression"
-    )
+    assert node.record("diff", "new.json", "old.json")["answer"] != "regression"
 
 
 @pytest.mark.sanitize("none")
