@@ -10,6 +10,8 @@ side, which understates the gain: each keeps the driver started for the other's 
 Two jobs check how soon the doctor settles every remedy, and have a budget of their own:
 prove_matrix_product, with bytecode kept, also checks the stated gain; prove_torch_compile runs on
 the machine as it is found. SECONDS is the most time for the first one's pairs of outside runs.
+no_false_gain runs the doctor 20 times on the small program, where no remedy can help. It has a
+budget of its own, and fails if a try states a gain or tries no remedy.
 A saved file may let Python write bytecode beside its packages, which then speeds up later jobs.
 """
 
@@ -17,14 +19,17 @@ import argparse
 import contextlib
 import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from account import BUILD, command_of
 
@@ -63,6 +68,10 @@ SHORT_AND_LONG = {"four_streams": (["1"], ["100"])}
 PROOFS = {"prove_matrix_product": ("60s", 40), "prove_torch_compile": ("200s", 160)}
 MOST_ERROR_OF_GAIN = 0.3
 LEAST_PAIRS = 6
+# With these, and the driver held, nothing is left to gain. The doctor cannot know that: it still
+# tries `hold`, and `without-variables` for the last one, whose value is the default.
+TUNED = {"CUDA_DEVICE_MAX_CONNECTIONS": "1", "CUDA_LAUNCH_BLOCKING": "0"}
+TUNED_BUDGET = "5s"
 # Most of a run's noise is in its import. No remedy of the driver acts before that has ended.
 MARKS_END_OF_IMPORT = (
     "import runpy, sys, time, torch; print(time.monotonic()); del sys.argv[0]; "
@@ -183,8 +192,7 @@ def prove(job: str, directory: Path, seconds: float, scratch: str) -> tuple[bool
     began = time.monotonic()
     print(run_doctor(command, directory / job, budget, environment), flush=True)
     took = time.monotonic() - began
-    record = json.loads((directory / f"{job}.json").read_text())
-    trials = [each["facts"] for each in record["series"] if each.get("trial") == "remedy"]
+    trials = [each["facts"] for each in remedy_trials(directory / f"{job}.json")]
     good = took <= target and all(each["result"] not in ("unclear", "no-time") for each in trials)
     results = ", ".join(f"{each['remedy']} {each['result']}" for each in trials)
     text = f"{job}: {took:.0f} s (target {target}): {results}"
@@ -197,6 +205,36 @@ def prove(job: str, directory: Path, seconds: float, scratch: str) -> tuple[bool
         agrees, more = check_gain(command, [(environment, False), (tuned, holds)], stated, seconds)
         good, text = good and agrees, text + more
     return good, f"{'ok  ' if good else 'MISS'} {text}"
+
+
+def remedy_trials(record: Path) -> list[dict[str, Any]]:
+    series = json.loads(record.read_text())["series"]
+    return [each for each in series if each.get("trial") == "remedy"]
+
+
+def no_false_gain(directory: Path, program: str, tries: int, scratch: str) -> tuple[bool, str]:
+    environment = os.environ | TUNED | {"GPULIFE_CACHE_PARENT": scratch}
+    command = shlex.split(program) or program_of("small_program", scratch, environment)
+    results: Counter[str] = Counter()
+    gains = untried = 0
+    began = time.monotonic()
+    with holder_of_driver(environment) as held:
+        if not held:
+            raise RuntimeError("the driver cannot be held, so `hold` could really help")
+        for number in range(1, tries + 1):
+            stem = directory / f"no_false_gain_{number}"
+            run_doctor(command, stem, TUNED_BUDGET, environment)
+            trials = remedy_trials(Path(f"{stem}.json"))
+            results.update("{remedy} {result}".format(**each["facts"]) for each in trials)
+            gains += any(each["facts"]["result"] == "helps" for each in trials)
+            # No verdict rests on fewer than two pairs.
+            untried += all(len(each.get("samples", [])) < 2 for each in trials)
+    good = gains == untried == 0
+    return good, (
+        f"{'ok  ' if good else 'MISS'} no_false_gain: of {tries} tries in "
+        f"{time.monotonic() - began:.0f} s, {gains} stated a gain and {untried} tried no remedy: "
+        + ", ".join(f"{result} {count} times" for result, count in sorted(results.items()))
+    )
 
 
 def measure(
@@ -244,6 +282,8 @@ def main() -> int:
     parser.add_argument("jobs", nargs="*", default=list(TARGETS))
     parser.add_argument("--budget", default="10m", help="the doctor's, for each job")
     parser.add_argument("--seconds", default="90", help="for timing each side; 0 for not at all")
+    parser.add_argument("--program", default="", help="for no_false_gain, in place of nvcc's")
+    parser.add_argument("--tries", type=int, default=20, help="of no_false_gain")
     given = parser.parse_intermixed_args()
     given.directory.mkdir(parents=True, exist_ok=True)
 
@@ -252,7 +292,10 @@ def main() -> int:
         job, budget, seconds = parts + [given.budget, given.seconds][len(parts) - 1 :]
         try:
             with tempfile.TemporaryDirectory() as scratch:
-                good, text = measure(job, given.directory, budget, float(seconds), scratch)
+                if job == "no_false_gain":
+                    good, text = no_false_gain(given.directory, given.program, given.tries, scratch)
+                else:
+                    good, text = measure(job, given.directory, budget, float(seconds), scratch)
         except (RuntimeError, OSError) as error:
             good, text = False, f"FAIL {job}: {error}"
         print(text, flush=True)
