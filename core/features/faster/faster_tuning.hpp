@@ -50,6 +50,17 @@ inline constexpr double promising_share = 0.06;
 inline constexpr double small_gain_share = 0.05;
 inline constexpr double hopeless_share = 0.015;
 
+// --- The first run in place of a plain one.
+// That needs a gain of this share of the run, which is far more than runs scatter.
+inline constexpr double large_gain_share = 0.25;
+// The first run may differ from the plain one by this share of the gain. It moves the median, and
+// so the stated gain, by half as much.
+inline constexpr double first_run_share_of_gain = 0.25;
+
+// --- The report.
+// The whole run shows the gain of the advised remedies if their parts give it within this share.
+inline constexpr double share_not_from_parts = 0.15;
+
 // --- Checking the program's results and work.
 // A clock's time or a count of launches can be the same in a few runs by chance. So a difference
 // gets further runs without the remedy, in one of so many shares of the time that is left.

@@ -159,10 +159,10 @@ class ProgramDoctorRun {
          .has_unseen_calls = !traced.notes.empty(),
          .is_one_rank_of_many = parallel_rank(environment).has_value(),
          .home = state_of_home(environment, executor_.root)});
-    search_.emplace(executor_, record_, environment, budget_,
-                    KnownStart{untouched_, run_seconds_,
-                               least_warm_seconds(record_.series[0].samples[0], was_traced_twice_),
-                               was_traced_twice_ ? std::optional(traced) : std::nullopt});
+    KnownStart start{untouched_, run_seconds_,
+                     least_warm_seconds(record_.series[0].samples[0], was_traced_twice_)};
+    (was_traced_twice_ ? start.warm : start.first) = traced;
+    search_.emplace(executor_, record_, environment, budget_, std::move(start));
   }
 
   void make_record(const Trial& traced, bool works) {

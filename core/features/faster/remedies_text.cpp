@@ -96,20 +96,21 @@ Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
   const auto program = doctored_program(record);
   const auto open = static_cast<std::size_t>(std::ranges::count_if(trials.others, is_left_open));
   const char* more = open > 0 ? " More may be possible: not every remedy was settled." : "";
+  const bool is_start = record.settings.contains(setting_key::until);
   if (trials.rests_on_parts) {
     const double gain = trials.before - trials.after;
-    return {fmt::format("{} can save {} of {} ({}). That is measured on the parts of the run that "
-                        "got shorter, and nothing else was seen to take it back.{}",
-                        program, format_duration(gain), format_duration(trials.before),
+    return {fmt::format("{} can {} in about {} instead of {}: {} less ({}).{}", program,
+                        is_start ? "start" : "run", format_duration(trials.after),
+                        format_duration(trials.before), format_duration(gain),
                         format_percent(gain / trials.before), more),
             Tone::good};
   }
   if (!trials.winners.empty()) {
     const bool is_chained = trials.winners.size() > 1 && trials.winners[0].batch == 0 &&
                             (!trials.together || trials.together->result != remedy_result::helps);
-    return {fmt::format("{} {} in {} instead of {}: {} times as fast.{}{}", program,
-                        record.settings.contains(setting_key::until) ? "starts" : "starts and ends",
-                        format_duration(trials.after), format_duration(trials.before),
+    return {fmt::format("{} can {} in {} instead of {}: {} times as fast.{}{}", program,
+                        is_start ? "start" : "run", format_duration(trials.after),
+                        format_duration(trials.before),
                         format_factor(ratio_of(trials.before, trials.after)),
                         is_chained
                             ? " Each step is proven, but the two times were not taken side by side."

@@ -20,10 +20,9 @@ namespace gpulife {
 namespace {
 
 std::string run_bound_text(const RemedyTrial& trial) {
-  if (trial.run_is_faster || !trial.run_slower_by_at_most) return {};
+  if (trial.shows_in_run || !trial.run_slower_by_at_most) return {};
   const auto bound = *trial.run_slower_by_at_most;
-  return bound <= 0 ? "it is not slower"
-                    : fmt::format("it is at most {} slower", format_duration(bound));
+  return bound <= 0 ? "no slower" : fmt::format("{} slower", format_duration(bound));
 }
 
 // Each batch has a row for each part, and one for the whole run.
@@ -48,15 +47,16 @@ Document gains_by_part(const RemedyTrials& trials) {
     }
     if (trial + 1 != trials.winners.end() && trial[1].batch == trial->batch) continue;
     add(trial->part_saves ? "" : title, "the whole run", trial->before(), trial->after(),
-        trial->run_is_faster ? std::optional(trial->before() - trial->after()) : std::nullopt);
+        trial->shows_in_run ? std::optional(trial->before() - trial->after()) : std::nullopt);
     if (!run_bound_text(*trial).empty())
-      bounds.push_back(fmt::format("with {}, {}", trial->title, run_bound_text(*trial)));
+      bounds.push_back(fmt::format("{} with {}", run_bound_text(*trial), trial->title));
   }
   std::string text = "All times are medians of traced runs.";
   if (!bounds.empty()) {
     text += fmt::format(
-        " A dash means that the whole run varies too much to show the gain. Its times alone give "
-        "only a bound (95% confidence): {}.",
+        " At a dash, the whole run varies too much to show the gain, so the first line counts the "
+        "part's gain. No other part was seen to take it back. At worst (95% confidence), the whole "
+        "run is {}.",
         join(bounds, "; "));
   }
   return {table, Paragraph{text}};
@@ -116,14 +116,19 @@ List conditional_list(const RemedyTrials& trials, const std::string& saved_file)
   return list;
 }
 
-List usage_list(const RemedyTrials& trials, const std::string& saved_file) {
+Strings lines_of_winners(const RemedyTrials& trials) {
   Strings lines;
-  for (const auto& trial : trials.winners) {
+  for (const auto& trial : trials.winners)
     lines.insert(lines.end(), trial.script.begin(), trial.script.end());
-  }
+  return lines;
+}
+
+List usage_list(const std::string& title, const RemedyTrials& trials,
+                const std::string& saved_file) {
+  auto lines = lines_of_winners(trials);
   const auto preamble = script_preamble(lines);
   lines.insert(lines.begin(), preamble.begin(), preamble.end());
-  List list{"To use this"};
+  List list{title};
   if (!lines.empty() && saved_file.empty()) {
     list.items.push_back(
         {"Put these lines before the program. --save-env FILE saves them.", "", lines});
@@ -158,10 +163,17 @@ Document remedies_view(const Record& record, const std::string& saved_file) {
     append(document, startup_view(traced, false));
     return document;
   }
+  const std::string title = "To get this gain";
+  // The lines that check a cache's directory would fill the first screen.
+  const bool is_short = !saved_file.empty() || script_preamble(lines_of_winners(trials)).empty();
+  document.emplace_back(
+      is_short ? usage_list(title, trials, saved_file)
+               : List{title}.add({"Run the doctor with --save-env FILE, or copy the lines "
+                                  "under \"The settings\" below."}));
   const bool has_parts = !trials.winners.empty() && trials.winners[0].batch > 0;
   append(document, has_parts ? gains_by_part(trials) : Document{winners_table(trials)});
   for (const auto& trial : trials.winners) document.emplace_back(winner_details(trial));
-  document.emplace_back(usage_list(trials, saved_file));
+  if (!is_short) document.emplace_back(usage_list("The settings", trials, saved_file));
   document.emplace_back(conditional_list(trials, saved_file));
   append(document, what_is_left(record, trials));
   append(document, findings_view(record));

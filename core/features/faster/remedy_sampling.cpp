@@ -1,6 +1,8 @@
 #include "features/faster/remedy_sampling.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "features/faster/faster_tuning.hpp"
 
@@ -21,13 +23,62 @@ bool cannot_go_on(const Trials& trials, std::size_t position) {
   return trials[0].series.stopped == stop_reason::failure;
 }
 
+// Results that differ need more plain runs, which show what varies by itself.
+bool can_stand_for(const Sample& first, const Trial& plain, const Trial& with) {
+  if (counted_samples(plain.series) != 1 || counted_samples(with.series) != 1) return false;
+  const double seconds = plain.series.samples.back().total_seconds.value_or(0);
+  const double gain = seconds - with.series.samples.back().total_seconds.value_or(seconds);
+  return gain >= faster_tuning::large_gain_share * seconds &&
+         std::abs(first.total_seconds.value_or(0) - seconds) <=
+             faster_tuning::first_run_share_of_gain * gain &&
+         plain.results.difference(with.results).empty();
+}
+
+// A gain must also show with the later plain run in the place of the first, and be about as large.
+void confirm_without_first_run(std::vector<RemedyVerdict>& verdicts,
+                               std::span<const ProgramRemedy> remedies, Series without,
+                               const Series& with) {
+  without.samples[0] = without.samples[1];
+  without.samples[0].round = 1;
+  const auto warm = judge_remedies(remedies, without, with);
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    auto& outcome = verdicts[i].outcome;
+    const auto& other = warm[i].outcome;
+    if (outcome.result != remedy_result::helps) continue;
+    outcome.run_is_faster &= other.run_is_faster;
+    outcome.run_slower_by_at_most =
+        std::max(outcome.run_slower_by_at_most, other.run_slower_by_at_most);
+    const double most =
+        (1 + faster_tuning::first_run_share_of_gain / 2) * other.part_saves.value_or(0);
+    if (other.result != remedy_result::helps || outcome.part_saves > most) verdicts[i] = warm[i];
+  }
+}
+
 }  // namespace
+
+// Asked when the first round is whole. The pairs stay in the order of their runs.
+void RemedySampling::consider_first_run(Trials& trials) {
+  const auto first = std::exchange(first_run_, std::nullopt);
+  auto& plain = trials[0];
+  const auto allows_it = [&](const Trial& with) {
+    return with.series.paired_with != 0U || can_stand_for(first->series.samples[0], plain, with);
+  };
+  if (!first || !std::ranges::all_of(trials, allows_it)) return;
+  plain.series.samples.back().round = 2;
+  plain.series.samples.insert(plain.series.samples.begin(), first->series.samples[0]);
+  plain.sample_costs.insert(plain.sample_costs.begin(), first->sample_costs[0]);
+  first_run_counts_ = true;
+}
 
 std::vector<RemedyVerdict> RemedySampling::verdicts_of(const Trials& trials,
                                                        std::size_t batch) const {
   const auto& with = trials[batch + 1].series;
-  return judge_remedies(batches_[batch].remedies, trials[with.paired_with.value_or(0)].series,
-                        with);
+  const auto below = with.paired_with.value_or(0);
+  const auto& remedies = batches_[batch].remedies;
+  auto verdicts = judge_remedies(remedies, trials[below].series, with);
+  if (first_run_counts_ && below == 0)
+    confirm_without_first_run(verdicts, remedies, trials[0].series, with);
+  return verdicts;
 }
 
 void RemedySampling::close(const Trials& trials, std::size_t batch) {
@@ -76,6 +127,7 @@ Round RemedySampling::next_round(Trials& trials, double now) {
   for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
     if (is_open(batch) && cannot_go_on(trials, batch + 1)) close(trials, batch);
   }
+  if (latest_round(trials[0]) > 0) consider_first_run(trials);
   auto round = needed_trials(trials);
   if (std::ranges::all_of(round,
                           [&](auto* each) { return round_of(each) == round_of(round[0]); })) {
@@ -89,6 +141,8 @@ Round RemedySampling::next_round(Trials& trials, double now) {
   if (round.empty()) return round;
   const int lowest = round_of(std::ranges::min(round, {}, round_of));
   std::erase_if(round, [&](const Trial* trial) { return round_of(trial) > lowest; });
+  // With the plain run last, no drift of the machine can favour both pairs.
+  if (first_run_ && round.size() > 1) std::erase(round, trials.data());
   return round;
 }
 

@@ -24,10 +24,18 @@ struct RemedyBatch {
 // The first trial is a warm baseline. Each later one has a batch, and is paired with an earlier
 // one, so that one run serves two comparisons. This rule samples a trial for as long as a batch
 // that is not settled needs it.
+//
+// The program's very first run, if given, may spare the baseline one run. It may have been cold, so
+// it counts only if a plain run between two far quicker runs with the remedies takes as long.
 class RemedySampling final : public StoppingRule {
  public:
-  RemedySampling(std::vector<RemedyBatch>& batches, double run_seconds, RemedyTime time)
-      : StoppingRule(time.most.ends()), batches_(batches), run_seconds_(run_seconds), time_(time) {}
+  RemedySampling(std::vector<RemedyBatch>& batches, double run_seconds, RemedyTime time,
+                 std::optional<Trial> first_run)
+      : StoppingRule(time.most.ends()),
+        batches_(batches),
+        run_seconds_(run_seconds),
+        time_(time),
+        first_run_(std::move(first_run)) {}
 
   Round next_round(Trials& trials, double now) override;
   std::optional<double> seconds_left(const Trials& trials, double now) override;
@@ -37,6 +45,7 @@ class RemedySampling final : public StoppingRule {
 
  private:
   bool is_open(std::size_t batch) const { return batches_[batch].verdicts.empty(); }
+  void consider_first_run(Trials& trials);
   Round needed_trials(Trials& trials) const;
   std::vector<RemedyVerdict> verdicts_of(const Trials& trials, std::size_t batch) const;
   void close(const Trials& trials, std::size_t batch);
@@ -45,6 +54,8 @@ class RemedySampling final : public StoppingRule {
   std::vector<RemedyBatch>& batches_;
   double run_seconds_;
   RemedyTime time_;
+  std::optional<Trial> first_run_;  // Until it has been considered.
+  bool first_run_counts_ = false;
 };
 
 // This rule runs a trial until it works, or has failed too often.

@@ -55,6 +55,16 @@ bool RemedySearch::can_go_on() const {
   return !executor_.stop_requested() && RemedyTrials(record_).failure == nullptr;
 }
 
+bool RemedySearch::may_count_first_run(const ProgramRemedy& remedy) const {
+  return best_.first &&
+         remedy.seconds_at_stake >= faster_tuning::large_gain_share * best_.program_seconds;
+}
+
+// For an experiment that begins with this remedy. A run that it may spare is as good as time.
+double RemedySearch::seconds_for(const ProgramRemedy& remedy) const {
+  return seconds_left() + (may_count_first_run(remedy) ? best_.run_seconds : 0);
+}
+
 std::size_t RemedySearch::count_to_try(std::span<const ProgramRemedy> remedies) const {
   return static_cast<std::size_t>(std::ranges::count_if(remedies, [&](const auto& remedy) {
     return remedy.obstacle.empty() && is_worth_trying(remedy, best_.program_seconds);
@@ -90,7 +100,7 @@ RemedyOutcome RemedySearch::reason_to_skip(const ProgramRemedy& remedy) const {
   if (!is_worth_trying(remedy, best_.program_seconds)) return {remedy_result::too_small};
   if (!remedy.obstacle.empty()) return {remedy_result::not_applicable, remedy.obstacle};
   const std::vector<ProgramRemedies> alone{{remedy}};
-  if (!can_go_on() || least_seconds_for(alone, best_.run_seconds) > seconds_left())
+  if (!can_go_on() || least_seconds_for(alone, best_.run_seconds) > seconds_for(remedy))
     return {remedy_result::no_time};
   return {};
 }
@@ -175,10 +185,12 @@ void RemedySearch::sample(Experiment& experiment, double later) {
     safe += batch.remedies[0].only_if.empty() ? std::ssize(batch.remedies) : 0;
   // If only some of them help, check_winners() needs a run.
   const double kept = safe > 1 ? faster_tuning::most_expected_gain * best_.run_seconds : 0;
+  if (!may_count_first_run(experiment.batches[0].remedies[0])) best_.first.reset();
   RemedySampling rule(experiment.batches, best_.run_seconds,
                       {budget_.share(1 + later / batches, executor_.now()),
                        budget_.changed_to(budget_.seconds() - kept),
-                       2 * faster_tuning::usual_pairs * later * best_.run_seconds});
+                       2 * faster_tuning::usual_pairs * later * best_.run_seconds},
+                      std::exchange(best_.first, std::nullopt));
   run_experiment(experiment.trials, executor_, rule);
   rule.close_all(experiment.trials);
   const auto& baseline = experiment.trials[0];
@@ -190,7 +202,7 @@ void RemedySearch::sample(Experiment& experiment, double later) {
 }
 
 void RemedySearch::try_next() {
-  auto experiment = plan(take_batches(waiting_, best_.run_seconds, seconds_left()));
+  auto experiment = plan(take_batches(waiting_, best_.run_seconds, seconds_for(waiting_[0])));
   sample(experiment, static_cast<double>(count_to_try(waiting_)));
   ProgramRemedies again;
   // By trial: whether its runs count, and whether it has just the winners.

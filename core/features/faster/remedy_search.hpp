@@ -15,6 +15,7 @@ struct KnownStart {
   double run_seconds = 0;      // What one run costs, with its preparation.
   double program_seconds = 0;  // What a warm run takes at least.
   std::optional<Trial> warm;   // Its latest warm runs.
+  std::optional<Trial> first;  // Its only run so far, which may have been cold.
 };
 
 // Tries remedies in pairs of traced runs, on top of the safe ones that have helped so far, and adds
@@ -43,6 +44,8 @@ class RemedySearch {
   };
 
   double seconds_left() const { return budget_.left(executor_.now()); }
+  bool may_count_first_run(const ProgramRemedy& remedy) const;
+  double seconds_for(const ProgramRemedy& remedy) const;
   bool can_go_on() const;
   RemedyOutcome reason_to_skip(const ProgramRemedy& remedy) const;
   void skip(const ProgramRemedy& remedy, const RemedyOutcome& outcome);

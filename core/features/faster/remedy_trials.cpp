@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compare/summaries/summary.hpp"
+#include "features/faster/faster_tuning.hpp"
 #include "features/faster/remedy_script.hpp"
 
 namespace gpulife {
@@ -42,14 +43,24 @@ std::optional<double> median_part_time(const Series* series) {
   return times.empty() ? std::nullopt : std::optional(median(times));
 }
 
-// A batch that is proven on the whole run counts with that figure, which has its side effects too.
+// The runs may also have had a remedy that is not advised, so the winners' parts must explain it.
+bool explains_quicker_run(const std::vector<RemedyTrial>& winners, const RemedyTrial& trial) {
+  double in_parts = 0;
+  for (const auto& each : winners)
+    in_parts += each.batch == trial.batch ? each.part_saves.value_or(0) : 0;
+  const double gain = trial.before() - trial.after();
+  return trial.run_slower_by_at_most.value_or(1) <= 0 &&
+         std::abs(gain - in_parts) < faster_tuning::share_not_from_parts * gain;
+}
+
+// A batch that shows in the whole run counts with that figure, which has its side effects too.
 double saved_by(const std::vector<RemedyTrial>& winners) {
   double seconds = 0;
   int batch = 0;
   for (const auto& trial : winners) {
     const bool is_first = std::exchange(batch, trial.batch) != trial.batch;
-    if (!trial.run_is_faster) seconds += trial.saves();
-    if (trial.run_is_faster && is_first) seconds += trial.before() - trial.after();
+    if (!trial.shows_in_run) seconds += trial.saves();
+    if (trial.shows_in_run && is_first) seconds += trial.before() - trial.after();
   }
   return seconds;
 }
@@ -165,11 +176,12 @@ RemedyTrials::RemedyTrials(const Record& record) {
   if (winners_withdrawn || failure != nullptr) winners.clear();
   if (failure != nullptr) conditional.clear();
   if (winners.empty()) return;
+  for (auto& trial : winners) trial.shows_in_run |= explains_quicker_run(winners, trial);
   // The last winner was tried on top of all the others, so the chain has measured the whole too.
   before = (result == remedy_result::helps ? *together : winners.front()).before();
   after = (result == remedy_result::helps ? *together : winners.back()).after();
   rests_on_parts = std::ranges::any_of(
-      winners, [](const RemedyTrial& trial) { return trial.part_saves && !trial.run_is_faster; });
+      winners, [](const RemedyTrial& trial) { return trial.part_saves && !trial.shows_in_run; });
   if (rests_on_parts) after = std::max(0.0, before - saved_by(winners));
 }
 

@@ -76,6 +76,8 @@ struct RemedyTrial {
   bool run_is_faster = false;
   std::optional<double> run_slower_by_at_most;
   int batch = 0;
+  // The fall of the whole run is the gain of its batch's winners. RemedyTrials completes this.
+  bool shows_in_run = run_is_faster;
 
   // The medians of the whole run without the remedy's batch and with it, and those of its part.
   double before() const;

@@ -90,7 +90,7 @@ TEST_CASE("the doctor proves large gains in few pairs, and counts only the safe 
   const auto report = job.doctor();
   INFO(report);
   CHECK(report.starts_with(
-      "python starts and ends in 11.0 s instead of 29.0 s: 2.6 times as fast. R"));
+      "python can run in 11.0 s instead of 29.0 s: 2.6 times as fast. To get this gain"));
   CHECK(contains(
       report,
       "Python's bytecode kept bytecode 18.0 s 0 18.0 s 2 the whole run 29.0 s 11.0 s 18.0 s 2"));

@@ -1,11 +1,14 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <tuple>
 
 #include "features/faster/public.hpp"
 #include "report/formats/formats.hpp"
+#include "stats/statistics.hpp"
 
 namespace gpulife::testing {
 namespace {
@@ -68,6 +71,7 @@ class TorchNode final : public Executor {
   bool compiles = false;  // It runs torch.compile, and its packages have no bytecode.
   bool is_tuned = false;  // No remedy changes a time.
   double driver_scatter = 0.04;
+  double slowness = 1;  // Of its CPUs.
   std::function<void(const Invocation&, Sample&)> change;
   double clock = 0;
   int runs = 0;
@@ -95,7 +99,7 @@ class TorchNode final : public Executor {
   Sample traced_run(const Invocation& invocation) {
     const bool held = invocation.held_open && !is_tuned;
     const bool one = invocation.environment.contains("CUDA_DEVICE_MAX_CONNECTIONS") && !is_tuned;
-    const double speed = scattered(1, 0.045);
+    const double speed = scattered(slowness, 0.045);
     const double discovery = scattered(held ? 0.017 : 0.195, (held ? 2.5 : 1) * driver_scatter);
     const double context = scattered(one ? 0.059 : 0.121, driver_scatter);
     const double exit = scattered(0.02 + (held ? 0.007 : 0.05) + (one ? 0.027 : 0.065),
@@ -144,18 +148,76 @@ TEST_CASE("a matrix product's remedies are settled in 40 s, with the right gain"
 
 TEST_CASE("torch.compile without bytecode is settled in 160 s" * doctest::test_suite("long")) {
   constexpr int tries = 50;
-  for (const double budget : {160, 600}) {
+  // A plain run takes 24 s on one H200's host, and 32 s on another's.
+  // With a budget of 160 s, the slower one seldom has time to try all remedies together.
+  for (const auto& [slowness, budget, least] :
+       {std::tuple{1.0, 160, 45}, {1.0, 600, 45}, {1.33, 160, 10}, {1.33, 600, 40}}) {
     int in_time = 0;
+    Values seconds;
     for (int seed = 1; seed <= tries; ++seed) {
       TorchNode node(static_cast<std::uint64_t>(seed));
       node.compiles = true;
+      node.slowness = slowness;
       node.doctor(budget);
+      seconds.push_back(node.clock);
       in_time += node.clock <= 160 && node.all_settled() && node.result("bytecode") == "helps" &&
                  node.result("compile-workers") == "helps";
     }
-    MESSAGE("budget ", budget, ": in time ", in_time);
-    CHECK(in_time >= 45);
+    const auto name = fmt::format("slowness {}, budget {}", slowness, budget);
+    MESSAGE(name, ": in time ", in_time, ", median ", median(seconds));
+    CHECK(in_time >= least);
   }
+}
+
+TEST_CASE("the first run stands for a plain one only if it was not cold") {
+  for (const double cold : {0, 15}) {
+    TorchNode node(1);
+    node.compiles = true;
+    node.change = [&](const Invocation&, Sample& sample) {
+      if (node.runs == 0) sample.start.parts.push_back({startup_kind::bytecode, "sympy", cold});
+    };
+    node.doctor(400);
+    const auto bytecode = RemedyTrials(node.record).winners.at(0);
+    const auto first = node.record.series[0].samples[0].total_seconds;
+    CHECK((bytecode.baseline->samples[0].total_seconds == first) == (cold == 0));
+    CHECK(bytecode.part_saves.value_or(0) == doctest::Approx(9.9).epsilon(0.1));
+  }
+}
+
+TEST_CASE("a part that is slow only in the first runs gives no gain") {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    for (const int slow_runs : {1, 2, 3}) {
+      TorchNode node(seed);
+      node.is_tuned = true;
+      // Beside a real, large gain, the first run counts although its driver was slow.
+      node.compiles = slow_runs == 1;
+      node.change = [&](const Invocation&, Sample& sample) {
+        if (node.runs < slow_runs) sample.start.parts[0].seconds += node.compiles ? 1 : 10;
+        sample.seconds[Step::discovery] = sample.start.parts[0].seconds;
+      };
+      node.doctor(200);
+      INFO(seed, " ", slow_runs);
+      CHECK(node.result("hold") != "helps");
+    }
+  }
+}
+
+TEST_CASE("a large gain is stated as measured, though a remedy in its runs is not advised") {
+  TorchNode node(1);
+  node.compiles = node.is_tuned = true;
+  node.change = [](const Invocation& invocation, Sample& sample) {
+    // The workers take the same time with bytecode, so all of the gain is in its part.
+    for (auto& part : sample.start.parts) {
+      if (part.kind == startup_kind::child &&
+          !invocation.environment.contains("PYTHONPYCACHEPREFIX"))
+        part.seconds = 3.4;
+    }
+  };
+  const auto report = node.doctor();
+  INFO(report);
+  REQUIRE(node.result("hold") != "helps");
+  CHECK(contains(report, "times as fast. To get this gain"));
+  CHECK_FALSE(contains(report, "At a dash"));
 }
 
 TEST_CASE("a tuned program whose trace suggests remedies gets no false gain" *
@@ -180,10 +242,11 @@ TEST_CASE("the report says which figure is of the part, and which of the whole r
   TorchNode node(1);
   const auto report = node.doctor();
   INFO(report);
-  CHECK(report.starts_with("python can save 2"));
+  CHECK(report.starts_with("python can run in about "));
+  CHECK(contains(report, "%). To get this gain - Start the job's script like this: gpulife hold"));
   CHECK(contains(report, "the driver kept started discovery, exit 3"));
   CHECK(contains(report, "the whole run 3."));
-  CHECK(contains(report, "with the driver kept started, it is at most"));
+  CHECK(contains(report, "slower with the driver kept started."));
   CHECK(contains(settings_file_text(node.record), "as its part (discovery, exit) took"));
 }
 
