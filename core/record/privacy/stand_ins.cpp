@@ -152,7 +152,8 @@ std::string StandIns::program(const std::string& name) {
   auto end = name.rfind(" #");
   if (end == std::string::npos || !is_digits(name.substr(end + 2))) end = name.size();
   const auto bare = name.substr(0, end);
-  if (name == either_command ||
+  // One letter tells nothing. A process whose name was not seen is called "a process".
+  if (name == either_command || (bare.size() == 1 && is_everyday_word(bare)) ||
       (is_public_program(stem_of(bare)) && is_well_known(bare) && !contains(bare, " ")))
     return name;
   programs_.insert(bare);

@@ -141,6 +141,12 @@ TEST_CASE("a name has one stand-in, also where a sentence quotes it") {
   CHECK(redactor.redacted(whole) == record);
 }
 
+TEST_CASE("a process without a name does not make a program of the word 'a'") {
+  const Sample sample{.start = {.parts = {{startup_kind::wait, "a pipe"}}, .process = "a process"}};
+  const auto record = Redactor().redacted(Record{.series = {{.samples = {sample}}}});
+  CHECK(record.series[0].samples[0].start.parts[0].name == "a pipe");
+}
+
 TEST_CASE("a child with an everyday name is a program like any other") {
   const Sample sample{.start = {.parts = {{startup_kind::child, "model"}}}};
   const auto record = Redactor().redacted(
