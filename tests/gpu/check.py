@@ -4,9 +4,11 @@
     tests/gpu/check.py DIRECTORY [PART]...
 
 It changes no setting. Without a PART it runs them all. Status 1 if anything fell short.
+GPULIFE_OVERHEAD_SECONDS limits the part trace_overhead (200 by default).
 """
 
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -14,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import Any
 
@@ -254,20 +257,53 @@ def trace(directory: Path) -> None:
     expect("gpu-unused" in [f["id"] for f in record["findings"]], "computing on the CPU is found")
 
 
-def side_by_side(pairs: int, measure: Callable[[list[str]], float]) -> list[float]:
-    sides: list[list[str]] = [[], [GPULIFE, "trace", "--"]]
-    rounds = [[measure(side) for side in sides[:: (-1) ** i]][:: (-1) ** i] for i in range(pairs)]
-    return [statistics.median(side) for side in zip(*rounds, strict=True)]
+def ratio_with_interval(ratios: list[float]) -> tuple[float, float, float]:
+    """The Hodges-Lehmann estimate and its 95% interval, which a few stalled runs do not move."""
+    count = len(ratios)
+    means = sorted(math.sqrt(a * b) for a, b in combinations_with_replacement(ratios, 2))
+    spread = math.sqrt(count * (count + 1) * (2 * count + 1) / 24)
+    outside = max(0, int(len(means) / 2 - 1.96 * spread - 0.5))
+    return statistics.median(means), means[outside], means[-1 - outside]
+
+
+def traced_against_plain(command: list[str], limit: float, seconds: float) -> None:
+    """Takes pairs until the interval of their ratio lies on one side of the limit."""
+    # Each look at the interval is a chance to stop by luck, so there are few of them.
+    pairs_per_look = 8
+    deadline = time.monotonic() + seconds
+    with tempfile.TemporaryDirectory() as bytecode:
+        environment = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
+
+        def seconds_of(prefix: list[str]) -> float:
+            began = time.monotonic()
+            subprocess.run([*prefix, *command], env=environment, capture_output=True, check=True)
+            return time.monotonic() - began
+
+        tracer = [GPULIFE, "trace", "--"]
+        seconds_of(tracer)  # This run fills the caches.
+        plain: list[float] = []
+        under: list[float] = []
+        while len(plain) < pairs_per_look or time.monotonic() < deadline:
+            for times, prefix in [(plain, []), (under, tracer)][:: (-1) ** len(plain)]:
+                times.append(seconds_of(prefix))
+            ratio, low, high = ratio_with_interval(
+                [a / b for a, b in zip(under, plain, strict=True)]
+            )
+            if len(plain) % pairs_per_look == 0 and not low <= limit < high:
+                break
+    print("plain: ", *(f"{each:.3f}" for each in plain))
+    print("traced:", *(f"{each:.3f}" for each in under))
+    expect(
+        high <= limit,
+        f"traced, it takes {ratio:.3f} times its {statistics.median(plain):.3f} s "
+        f"(95%: {low:.3f} to {high:.3f}, {len(plain)} pairs; target {limit})"
+        + (", which does not settle it" if low <= limit < high else ""),
+    )
 
 
 def trace_overhead(_: Path) -> None:
-    def start_up(prefix: list[str]) -> float:
-        began = time.monotonic()
-        plain_output(*prefix, *JOB, "pytorch")
-        return time.monotonic() - began
-
-    plain, under = side_by_side(6, start_up)
-    expect(under <= 1.02 * plain, f"PyTorch takes {under:.3f} s traced, {plain:.3f} s not (2%)")
+    seconds = float(os.environ.get("GPULIFE_OVERHEAD_SECONDS", "200"))
+    traced_against_plain([*JOB, "pytorch"], 1.03, seconds)
 
 
 def launch_overhead(_: Path) -> None:
