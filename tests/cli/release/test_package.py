@@ -168,26 +168,45 @@ def test_the_tarball_keeps_its_libstdcxx_from_the_drivers(from_tarball):
         assert not re.search("^(_Z|__cxa|__gxx|_Unwind)", symbols, re.MULTILINE), file
 
 
-def test_the_tarball_runs_on_glibc_2_28_and_says_that_the_icd_loader_is_missing(node, from_tarball):
-    def rewrite(file, old, new):
-        file.write_bytes(
-            file.read_bytes().replace(old.encode(), new.encode().ljust(len(old), b"\0"))
-        )
+def rewrite(file, old, new):
+    file.write_bytes(file.read_bytes().replace(old.encode(), new.encode().ljust(len(old), b"\0")))
 
-    # The programs start in the old loader, which must not find this machine's libraries.
+
+@pytest.fixture
+def on_glibc_2_28(node, from_tarball):
+    """gpulife on a RHEL 8 node in small, whose loader must not find this machine's libraries."""
     tree = shutil.copytree(from_tarball, node.directory / "gpulife")
     for file in elf_files(tree):
         rewrite(file, f"/lib64/{LOADER}", f"lib/{LOADER}")
-    # A RHEL 8 node in small: its C library, and a CUDA driver that runs on that.
     shutil.copy(TOOLS / "lib/libgcc_s.so.1", node.libraries)
     for name in [*GLIBC, LOADER]:
         shutil.copy(TOOLS / "x86_64-conda-linux-gnu/sysroot/lib64" / name, node.libraries)
     rewrite(node.libraries / LOADER, "/etc/ld.so.cache", "/nowhere")
+    node.env.pop("CUDA_VISIBLE_DEVICES", None)
+    return tree / "bin/gpulife"
+
+
+def test_the_tarball_runs_on_glibc_2_28_and_says_that_the_icd_loader_is_missing(
+    node, on_glibc_2_28
+):
     shutil.copy(DRIVERS / "simulated-cuda.so", node.libraries / "libcuda.so.1")
     (node.libraries / "scenario").write_text("devices 2\non cuInit sleep 0.05")
-    node.env.pop("CUDA_VISIBLE_DEVICES", None)
-
-    record = json.loads(run_as_user(node, tree / "bin/gpulife", "--runs=1", "--format=json"))
+    record = json.loads(run_as_user(node, on_glibc_2_28, "--runs=1", "--format=json"))
     assert [series["gpus"] for series in record["series"]] == [1, 2]
     assert median(record["series"][1], "discovery") >= 0.05
-    assert "libOpenCL.so.1 not found; install it" in run_as_user(node, tree / "bin/gpulife", "list")
+    assert "libOpenCL.so.1 not found; install it" in run_as_user(node, on_glibc_2_28, "list")
+
+
+def test_the_tarball_traces_every_kind_of_binding_on_glibc_2_28(node, on_glibc_2_28):
+    shutil.copy(DRIVERS / "recent/libcuda.so.1", node.libraries)
+    for binding in ("lazy", "now", "no-plt"):
+        launcher = Path(shutil.copy(BUILD / f"tests/programs/launcher-{binding}", node.directory))
+        rewrite(launcher, f"/lib64/{LOADER}", f"lib/{LOADER}")
+        run_as_user(
+            node, on_glibc_2_28, "trace", "-o", f"{binding}.json", "--", launcher, 7, "fake"
+        )
+        record = json.loads((node.directory / f"{binding}.json").read_text())
+        (sample,) = record["series"][0]["samples"]
+        assert sample["metrics"]["launches.0"]["value"] == 7, binding
+        assert "calls_not_seen" not in sample["metrics"], binding
+        assert "libcuda.so.1" in [part["name"] for part in sample["startup"]], binding
