@@ -25,6 +25,18 @@ struct LibrarySpan {
   std::array<char, 216> path;  // Its end, if it is longer. Empty for the program itself.
 };
 
+// What the tracer does with the time that it takes from a thread.
+enum class OwnWork : std::uint32_t { hooks, restart, pause };
+
+// A time that the program would not have spent without the tracer.
+struct OwnSpan {
+  std::int64_t begin_ns;
+  std::atomic<std::int64_t> end_ns;  // Set last.
+  std::int32_t pid;
+  std::int32_t thread;
+  OwnWork work;
+};
+
 // How far a Pause has come.
 enum class PauseState : std::uint32_t { unused, waiting, over };
 
@@ -68,6 +80,8 @@ struct StartupMemory {
   std::array<LastEnvironment, 64> last_environments;
   std::atomic<std::uint32_t> spans_claimed;
   std::array<LibrarySpan, 32'768> spans;
+  std::atomic<std::uint32_t> own_spans_claimed;
+  std::array<OwnSpan, 32'768> own_spans;
   std::atomic<std::uint32_t> builds_claimed;
   std::array<BuildNote, 8192> builds;
 };

@@ -20,6 +20,12 @@ StartupPart part_of(const DriverSpan& span) {
           call_title(span.call, span.subject)};
 }
 
+StartupPart part_of(trace::OwnWork work) {
+  if (work == trace::OwnWork::restart) return {startup_kind::tracer, "starting the process again"};
+  return {startup_kind::tracer,
+          work == trace::OwnWork::pause ? "waiting for gpulife" : "following the loader"};
+}
+
 // So that the timeline's row of a process's account is no thread's: none has so high a number.
 constexpr int account_row = 1 << 23;
 
@@ -49,6 +55,12 @@ StartupAccounts::StartupAccounts(const trace::Memory& memory, const Observations
          span.end_ns == 0 ? run.ended_ns : span.end_ns.load(),
          {startup_kind::library,
           path.empty() ? "the program itself" : std::string(last_component(path))}});
+  }
+  const auto& own = memory.startup.own_spans;
+  for (const auto& span :
+       std::span(own.data(), std::min<std::size_t>(memory.startup.own_spans_claimed, own.size()))) {
+    if (span.end_ns > span.begin_ns)
+      spans_[span.pid].push_back({span.thread, span.begin_ns, span.end_ns, part_of(span.work)});
   }
   follow_job();
 }

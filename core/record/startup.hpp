@@ -22,8 +22,9 @@ inline constexpr const char* child = "child";
 inline constexpr const char* wait = "wait";
 inline constexpr const char* cpu = "cpu";
 inline constexpr const char* unexplained = "unexplained";
-inline constexpr std::array all{driver,  import, bytecode, library, read,
-                                compile, child,  wait,     cpu,     unexplained};
+inline constexpr const char* tracer = "tracer";
+inline constexpr std::array all{driver, import, bytecode, library,     read,  compile,
+                                child,  wait,   cpu,      unexplained, tracer};
 }  // namespace startup_kind
 
 // What made a process count as ready.

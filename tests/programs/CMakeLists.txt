@@ -46,6 +46,10 @@ foreach(bytes 4096 800000)
   set_target_properties(static-tls-${bytes} PROPERTIES PREFIX "")
 endforeach()
 
+add_library(private-tls MODULE small_stack.c)
+target_compile_definitions(private-tls PRIVATE TLS_BYTES=4096 PRIVATE_TLS)
+set_target_properties(private-tls PROPERTIES PREFIX "")
+
 add_library(slow-library SHARED slow_library.c)
 set_target_properties(slow-library PROPERTIES C_VISIBILITY_PRESET default)
 target_link_options(slow-library PRIVATE LINKER:-init,oldest_constructor)

@@ -1,8 +1,13 @@
 /* Starts a thread with a small stack, and prints its own name and arguments. With TLS_BYTES, this
- * is instead a library with so much static TLS, as jemalloc and the sanitizers have. */
+ * is instead a library with so much static TLS, as jemalloc and the sanitizers have. With
+ * PRIVATE_TLS too, its TLS need not be static. */
 #ifdef TLS_BYTES
 
+#ifdef PRIVATE_TLS
+static __thread char reserve[TLS_BYTES];
+#else
 __thread char reserve[TLS_BYTES] __attribute__((tls_model("initial-exec")));
+#endif
 char* own_reserve(void) { return reserve; }
 
 #else

@@ -30,6 +30,7 @@ std::string kind_title(const std::string& kind) {
       {startup_kind::child, "child processes"},
       {startup_kind::wait, "waiting"},
       {startup_kind::cpu, "other code"},
+      {startup_kind::tracer, "gpulife's own tracer"},
       {startup_kind::unexplained, "causes that were not seen"}};
   return titles.contains(kind) ? titles.at(kind) : kind;
 }
@@ -223,7 +224,8 @@ Table owners_table(const Sample& run) {
       {startup_kind::bytecode, "Python's"},      {startup_kind::library, "the libraries'"},
       {startup_kind::read, "the file system's"}, {startup_kind::compile, "the compilers'"},
       {startup_kind::child, "the program's"},    {startup_kind::wait, "the program's"},
-      {startup_kind::cpu, "the program's"},      {ending, "Linux's and the driver's"}};
+      {startup_kind::tracer, "gpulife's"},       {startup_kind::cpu, "the program's"},
+      {ending, "Linux's and the driver's"}};
   auto table =
       table_of("", {"What is left, in one traced run"}, {"Time"}, {"Whose", "Largest part"});
   const auto with_process = [&](const StartupPart& part) {

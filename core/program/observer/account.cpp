@@ -13,10 +13,20 @@ namespace gpulife {
 namespace {
 
 // The order in which spans that are open at one moment claim it.
-enum Claim { own_call, own_library, other_call, other_library, other_wait };
+enum Claim {
+  own_call,
+  own_tracer,
+  own_library,
+  other_call,
+  other_tracer,
+  other_library,
+  other_wait
+};
 
 Claim claim_of(const TimedSpan& span, int main_thread) {
   const bool is_library = span.part.kind == startup_kind::library;
+  if (span.part.kind == startup_kind::tracer)
+    return span.thread == main_thread ? own_tracer : other_tracer;
   if (span.thread == main_thread) return is_library ? own_library : own_call;
   if (span.waits_for_device) return other_wait;
   return is_library ? other_library : other_call;
@@ -24,10 +34,11 @@ Claim claim_of(const TimedSpan& span, int main_thread) {
 
 bool prevails(Claim claim, const ProcessActivity& sampled) {
   if (claim == own_call) return true;
-  // Whatever made a library slow to load says more than the library's name.
+  // Whatever made a library slow to load says more than the library's name. A file that the tracer
+  // waits for is one that the loader would have had to read.
   const auto& kind = sampled.part.kind;
   const bool says_more = kind == startup_kind::read || kind == startup_kind::child;
-  if (claim == own_library) return !says_more;
+  if (claim == own_tracer || claim == own_library) return !says_more;
   if (claim == other_wait) return sampled.idle && kind == startup_kind::wait;
   return sampled.idle && (claim == other_call || !says_more);
 }

@@ -6,10 +6,12 @@
 #include "program/tracer/children.hpp"
 #include "program/tracer/elf_tables.hpp"
 #include "program/tracer/library_times.hpp"
+#include "program/tracer/own_times.hpp"
 #include "program/tracer/pauses.hpp"
 #include "program/tracer/static_tls.hpp"
 #include "program/tracer/symbol_redirection.hpp"
 #include "program/tracer/wrappers.hpp"
+#include "support/clock.hpp"
 
 namespace gpulife::trace {
 namespace {
@@ -49,6 +51,7 @@ namespace trace = gpulife::trace;
 
 // Declining would make the loader complain on the program's standard error, so this never does.
 unsigned la_version(unsigned version) {
+  const auto began_ns = gpulife::monotonic_ns();
   trace::shared = trace::attach_memory();
   if (trace::shared != nullptr) {
     trace::note_tracer_loaded(trace::shared->children);
@@ -56,6 +59,8 @@ unsigned la_version(unsigned version) {
     trace::on_driver_start = [](trace::Api) {
       trace::pause_at_driver_start(trace::shared->startup);
     };
+    trace::begin_own_times(trace::shared->startup, began_ns);
+    if (trace::was_restarted()) trace::end_restart();
   }
   return std::min<unsigned>(version, LAV_CURRENT);
 }
@@ -72,14 +77,16 @@ void la_activity(uintptr_t* /*cookie*/, unsigned step) {
 }
 
 unsigned la_objopen(link_map* object, Lmid_t /*name_space*/, uintptr_t* cookie) {
+  const auto began_ns = gpulife::monotonic_ns();
   if (trace::outgrows_static_tls(object)) {
     trace::note_unloaded();
-    trace::restart_with_static_tls();
+    trace::time_restart(trace::restart_with_static_tls);
   }
   auto** const index = trace::loader_index(object);
   trace::note_mapped(object, index);
   *cookie = trace::shared == nullptr ? trace::other : trace::inspect_object(object, index);
   const bool has_wrappers = *cookie == trace::driver || *cookie == trace::c_library;
+  trace::note_own_time(trace::OwnWork::hooks, began_ns);
   return has_wrappers ? LA_FLG_BINDTO | LA_FLG_BINDFROM : LA_FLG_BINDFROM;
 }
 

@@ -69,6 +69,11 @@ LoaderIndex loader_index(link_map* object) {
   return nullptr;
 }
 
+std::uint64_t dynamic_flags(const link_map* object) {
+  const auto* entry = dynamic_entry(object, DT_FLAGS);
+  return entry == nullptr ? 0 : entry->d_un.d_val;
+}
+
 std::span<const ElfW(Sym)> dynamic_symbols(const link_map* object) {
   return {dynamic_table<ElfW(Sym)>(object, DT_SYMTAB), symbol_count(object)};
 }

@@ -15,6 +15,9 @@ using LoaderIndex = ElfW(Dyn) * *;
 // Null if it is not found, and after one of its entries has been replaced.
 LoaderIndex loader_index(link_map* object);
 
+// Its DT_FLAGS.
+std::uint64_t dynamic_flags(const link_map* object);
+
 // The object's own symbols, and the texts that their st_name counts from.
 std::span<const ElfW(Sym)> dynamic_symbols(const link_map* object);
 const char* symbol_names(const link_map* object);

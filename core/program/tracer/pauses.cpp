@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "program/tracer/elf_tables.hpp"
+#include "program/tracer/own_times.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife::trace {
@@ -36,9 +37,11 @@ void wait_for_observer(StartupMemory& startup) {
 }  // namespace
 
 void pause_at_driver_start(StartupMemory& startup) {
+  const auto began_ns = monotonic_ns();
   paused_at_start = getpid();
   program_variables = program_environment();
   wait_for_observer(startup);
+  note_own_time(OwnWork::pause, began_ns);
 }
 
 // If they do not fit, the observer's last reading stands.

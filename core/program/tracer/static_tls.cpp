@@ -5,10 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
+#include "program/tracer/elf_tables.hpp"
 #include "program/tracer/traced_call.hpp"
 
 namespace gpulife::trace {
@@ -98,6 +100,19 @@ std::size_t tls_bytes_of(const char* path) {
   return 0;
 }
 
+// Other libraries get their TLS from the heap. A variable that is exported may be in static TLS for
+// the sake of its user. Only on x86-64 do all linkers set the flag.
+bool may_need_static_tls(const link_map* object) {
+#ifdef __x86_64__
+  return (dynamic_flags(object) & DF_STATIC_TLS) != 0 ||
+         std::ranges::any_of(dynamic_symbols(object), [](const ElfW(Sym) & symbol) {
+           return ELF64_ST_TYPE(symbol.st_info) == STT_TLS && symbol.st_shndx != SHN_UNDEF;
+         });
+#else
+  return object != nullptr;
+#endif
+}
+
 bool is_running_file(const char* path) {
   struct stat named {};
   struct stat running {};
@@ -124,7 +139,8 @@ bool outgrows_static_tls(const link_map* object) {
   const std::string_view path = object->l_name;
   if (!counting_tls || path.find('/') == std::string_view::npos || path.ends_with("/libc.so.6"))
     return false;
-  tls_needed += tls_bytes_of(object->l_name);
+  const auto bytes = tls_bytes_of(object->l_name);
+  if (bytes != 0 && may_need_static_tls(object)) tls_needed += bytes;
   return tls_needed > tls_added + tls_slack;
 }
 
@@ -138,6 +154,8 @@ void restart_with_static_tls() {
     exec_again();
   }
 }
+
+bool was_restarted() { return tls_added != 0; }
 
 void end_static_tls_count() { counting_tls = false; }
 

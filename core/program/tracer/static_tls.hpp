@@ -14,6 +14,8 @@ bool outgrows_static_tls(const link_map* object);
 // Replaces this process by itself, before any of the program's code has run. Returns if it cannot.
 void restart_with_static_tls();
 
+bool was_restarted();
+
 // From now on libraries come from dlopen, and have the room that they would have untraced.
 void end_static_tls_count();
 

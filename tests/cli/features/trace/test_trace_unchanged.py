@@ -1,6 +1,9 @@
 """A traced program behaves as it does untraced, and what cannot be seen is said."""
 
+import json
 import os
+import platform
+import shutil
 import signal
 import subprocess
 import time
@@ -19,6 +22,28 @@ def test_libraries_with_static_tls_load_and_small_stacks_still_do(node, size):
         plain = subprocess.run((*preload, *command), capture_output=True, text=True, check=True)
         result = trace(node, *preload, *command)
         assert result.out == plain.stdout and "not-traced" not in result.findings
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="elsewhere all TLS counts as static")
+def test_tls_that_need_not_be_static_causes_no_restart(node):
+    preload = ("env", f"LD_PRELOAD={PROGRAMS}/private-tls.so")
+    assert "static_tls" not in trace(node, *preload, "env").out
+
+
+def test_the_tracers_own_time_is_a_part_of_its_own(node):
+    # The first library is loaded before the restart, and again after it.
+    first = shutil.copy(PROGRAMS / "private-tls.so", node.directory / "first.so")
+    preload = ("env", f"LD_PRELOAD={first}:{PROGRAMS}/static-tls-4096.so")
+    recent_cuda(node)
+    launcher = (PROGRAMS / "launcher-lazy", "1", "fake")
+    result = trace(node, *preload, *launcher, flags=["--timeline", "spans.json"])
+    parts = result.sample["startup"]
+    own = {part["name"] for part in parts if part["kind"] == "tracer"}
+    assert own == {"following the loader", "starting the process again", "waiting for gpulife"}
+    assert sum(part["seconds"] for part in parts) == pytest.approx(result.sample["ready_seconds"])
+    events = json.loads((node.directory / "spans.json").read_text())["traceEvents"]
+    names = [event["name"] for event in events]
+    assert names.index("library first.so") > names.index("tracer starting the process again")
 
 
 def test_the_users_tunables_stay_and_ours_does_not_grow_with_each_child(node):
