@@ -132,9 +132,18 @@ void name_kernels(SubjectId subject, Word program) {
 }
 
 // With a callback, the driver may still be at work, and a question would wait for it.
+// The programs that went in are named by the result. A lone one shares the names that come later.
 void linked(const Finished& call) {
+  const std::span inputs(call.pointer<const Word>(5),
+                         static_cast<std::uint32_t>(call.arguments[4]));
   program_created(call);
-  if (call.arguments[6] == 0) name_kernels(call.event.subject, call.result);
+  if (inputs.size() == 1 && subject_of(inputs[0]) != 0) {
+    call.event.subject = subject_of(inputs[0]);
+    set_subject(call.result, call.event.subject);
+  }
+  if (call.arguments[6] != 0) return;
+  name_kernels(call.event.subject, call.result);
+  for (const Word input : inputs) name_kernels(subject_of(input), call.result);
 }
 
 // The same source with other options, or for another device, is another program.

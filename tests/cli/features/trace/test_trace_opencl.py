@@ -58,6 +58,26 @@ def test_the_ufo_framework(node):
         assert result.sample["status"] == "crash"
 
 
+COMPILE_AND_LINK = """
+import pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
+def compiled(source):
+    return cl.Program(context, source).compile()
+cl.link_program(context, [compiled("kernel void alone() {}")])
+cl.link_program(context, [compiled("void help(void) {}"), compiled("kernel void joined() {}")])
+"""
+
+
+def test_a_compile_is_named_by_the_kernels_that_it_is_linked_into(node, shared_pocl_cache):
+    need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
+    node.pocl()
+    builds = trace(node, sys.executable, "-c", COMPILE_AND_LINK).sample["startup_evidence"][
+        "builds"
+    ]
+    names = [build.get("name", "") for build in builds if build["call"] == "clCompileProgram"]
+    assert sorted(names) == ["alone", "joined", "joined"]
+
+
 COMMAND_BUFFER = """
 import ctypes as c
 from ctypes import byref, c_int, c_size_t, c_void_p as handle
