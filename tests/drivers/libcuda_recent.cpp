@@ -1,6 +1,7 @@
 // What a recent libcuda has beyond libcuda.cpp, for the programs that `trace` is tested on.
 
 #include <cstdlib>
+#include <cstring>
 #include <list>
 #include <mutex>
 #include <set>
@@ -67,6 +68,16 @@ int cuGreenCtxCreate(void** context) { return new_handle("cuGreenCtxCreate", con
 int cuGreenCtxStreamCreate(void** stream) { return new_handle("cuGreenCtxStreamCreate", stream); }
 int nvrtcCreateProgram(void** program) { return new_handle("nvrtcCreateProgram", program); }
 int nvrtcCompileProgram() { return simulated::machine().happen("nvrtcCompileProgram"); }
+// A program that nvrtcCreateProgram did not make is the text of its own code.
+int nvrtcGetPTXSize(const char* program, std::size_t* size) {
+  *size = std::strlen(program) + 1;
+  return 0;
+}
+int nvrtcGetPTX(const char* program, char* code) {
+  std::memcpy(code, program, std::strlen(program) + 1);
+  return 0;
+}
+int nvrtcDestroyProgram() { return 0; }
 
 int cuStreamBeginCapture_v2(void* stream, int /*mode*/) {
   capturing.insert(stream == nullptr ? &per_thread_stream : stream);

@@ -82,6 +82,7 @@ constexpr std::array calls{
     does("nvrtcCreateProgram", build, source_given),
     does("nvrtcAddNameExpression", build).only_if(note_instance),
     does("nvrtcCompileProgram", build, compiled).about(0),
+    does("nvrtcDestroyProgram", build).only_if(forget_source),
 
     does("cuModuleGetFunction", kernel, kernel_found).about(1),
     does("cuLibraryGetKernel", kernel, kernel_found).about(1),

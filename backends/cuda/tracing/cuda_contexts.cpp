@@ -41,6 +41,7 @@ void release_primary(const Finished& call, DeviceUse& use) {
 
 void on_library(const link_map* library) {
   note_driver_version(library->l_name);
+  find_code_readers(library);
   find_function(library, "cuCtxGetDevice", driver.current_device);
   find_function(library, "cuCtxGetCurrent", driver.current_context);
   find_function(library, "cuDeviceGetName", driver.device_name);

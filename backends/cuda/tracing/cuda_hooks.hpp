@@ -51,8 +51,10 @@ void library_file_loaded(const Finished& call);
 void derived(const Finished& call);
 void kernel_found(const Finished& call);
 void source_given(const Finished& call);
-// Always false: the call itself is too trivial to record.
+void find_code_readers(const link_map* library);
+// Always false: these calls are too trivial to record.
 bool note_instance(const Arguments& arguments);
+bool forget_source(const Arguments& arguments);
 void compiled(const Finished& call);
 
 // Launches and copies.

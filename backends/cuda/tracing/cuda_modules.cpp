@@ -1,8 +1,11 @@
+#include <sys/mman.h>
+
 #include <algorithm>
 
 #include "cuda/tracing/cuda_hooks.hpp"
 #include "program/tracer/accounts.hpp"
 #include "program/tracer/elf_tables.hpp"
+#include "program/tracer/handles.hpp"
 
 namespace gpulife::trace::cuda {
 namespace {
@@ -15,6 +18,30 @@ struct Source {
 std::array<Source, 509> sources;
 
 Source& source_slot(Word program) { return sources[program % sources.size()]; }
+
+// One form of the code that NVRTC has made of a program.
+struct CodeReader {
+  int (*size)(Word program, std::size_t* bytes) = nullptr;
+  int (*copy)(Word program, char* code) = nullptr;
+};
+CodeReader cubin_reader;
+CodeReader ptx_reader;
+// A program must not be given to another copy of NVRTC than its own.
+bool has_several_compilers = false;
+
+// 0 if there is no such code.
+std::uint64_t hashed_code(const CodeReader& reader, Word program) {
+  std::size_t bytes = 0;
+  if (has_several_compilers || reader.size == nullptr || reader.copy == nullptr ||
+      reader.size(program, &bytes) != 0 || bytes <= 1)
+    return 0;
+  void* room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return 0;
+  auto* code = static_cast<char*>(room);
+  const auto hash = reader.copy(program, code) == 0 ? hashed({code, bytes}) : 0;
+  munmap(room, bytes);
+  return hash;
+}
 
 bool is_ptx(const char* image) {
   return std::all_of(image, image + 4, [](char letter) { return letter >= '\t' && letter <= '~'; });
@@ -58,6 +85,15 @@ std::string_view word_before_bracket(std::string_view& text) {
 }
 
 }  // namespace
+
+void find_code_readers(const link_map* library) {
+  const auto known = ptx_reader.size;
+  find_function(library, "nvrtcGetCUBINSize", cubin_reader.size);
+  find_function(library, "nvrtcGetCUBIN", cubin_reader.copy);
+  find_function(library, "nvrtcGetPTXSize", ptx_reader.size);
+  find_function(library, "nvrtcGetPTX", ptx_reader.copy);
+  has_several_compilers |= known != nullptr && known != ptx_reader.size;
+}
 
 // Only PTX can be a repeat: a binary's length is not given, and loading one compiles nothing.
 void module_loaded(const Finished& call) {
@@ -119,16 +155,34 @@ bool note_instance(const Arguments& arguments) {
   return false;
 }
 
+// The next program at this address may be one whose source is not seen.
+bool forget_source(const Arguments& arguments) {
+  if (arguments[0] == 0) return false;
+  const Word program = *as_pointer<const Word>(arguments[0]);
+  if (source_slot(program).program == program) source_slot(program) = {};
+  if (subject_of(program) != 0) set_subject(program, 0);
+  return false;
+}
+
 void compiled(const Finished& call) {
   note_compiler();
-  const auto source = source_slot(call.arguments[0]);
-  if (source.program != call.arguments[0]) return;
-  const auto count = static_cast<std::uint32_t>(call.arguments[1]);
+  const Word program = call.arguments[0];
+  const auto source = source_slot(program);
+  const std::span options(call.pointer<const char* const>(2),
+                          static_cast<std::uint32_t>(call.arguments[1]));
+  if (source.program != program) {
+    // cuDNN makes its programs through a private entry point, so their code stands for their
+    // source. Several sources can give the same code, so each has a target of its own and is no
+    // repeat.
+    auto code = hashed_code(cubin_reader, program);
+    if (code == 0) code = hashed_code(ptx_reader, program);
+    if (code != 0) note_build(call, {code, static_cast<Word>(call.event.begin_ns), options});
+    return;
+  }
   // A library may well compile once for each GPU that it uses.
   int device = 0;
   if (driver.current_device != nullptr) driver.current_device(&device);
-  note_build(call,
-             {source.hash, static_cast<Word>(device), {call.pointer<const char* const>(2), count}});
+  note_build(call, {source.hash, static_cast<Word>(device), options});
 }
 
 }  // namespace gpulife::trace::cuda

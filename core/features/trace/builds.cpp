@@ -29,7 +29,7 @@ std::string asking_library(const KernelBuild& build) {
 }
 
 void add_to_group(BuildsOverRuns::Group& group, const KernelBuild& build) {
-  ++group.count;
+  group.count += static_cast<std::size_t>(std::max(1, build.calls - build.repeats));
   group.seconds += build.seconds - build.repeated_seconds;
 }
 
@@ -57,9 +57,10 @@ KernelBuilds::iterator counterpart_in(KernelBuilds& earlier, const KernelBuild& 
   std::pair<bool, std::size_t> best_distance;
   for (auto other = earlier.begin(); other != earlier.end(); ++other) {
     const bool is_other_source = other->source != build.source;
-    if (other->call != build.call ||
-        (is_other_source && (other->name != build.name || other->library != build.library)))
-      continue;
+    // Without a name, nothing says that another source is of the same kernels.
+    const bool is_namesake =
+        !build.name.empty() && other->name == build.name && other->library == build.library;
+    if (other->call != build.call || (is_other_source && !is_namesake)) continue;
     const std::pair distance{is_other_source, differing_options(build, *other).size()};
     if (best != earlier.end() && distance >= best_distance) continue;
     best = other;

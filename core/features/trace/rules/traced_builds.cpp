@@ -45,8 +45,21 @@ bool was_saved_by_cache(const Series& process) {
          trace_tuning::share_built_again * first_seconds_building(process).value_or(0);
 }
 
+// The first of several runs may have filled a cache, so it says nothing of the usual start.
+Series later_runs(Series process) {
+  const auto runs = runs_to_show(process);
+  if (runs.size() > 1 && runs.front() == process.samples.data())
+    process.samples.erase(process.samples.begin());
+  return process;
+}
+
 bool compiles_at_every_start(const Series& process) {
-  if (builds_over_runs(process).changed_seconds() >= trace_tuning::noticeable_seconds) return true;
+  const auto builds = builds_over_runs(process);
+  // A cache may save the first run's other builds, and yet not these.
+  if (builds.changed_seconds() >= trace_tuning::noticeable_seconds ||
+      is_costly(trace_tuning::slow_jit, builds.same.seconds,
+                traced_seconds(later_runs(process), Column::total).value_or(0)))
+    return true;
   return first_seconds_building(process) && !was_saved_by_cache(process) &&
          last_seconds_building(process) >= trace_tuning::noticeable_seconds;
 }
@@ -137,23 +150,34 @@ Fix slow_builds_fix(const Series& process, bool at_every_start) {
                                  : " If a second run is no quicker, the doctor can say whether the "
                                    "compile cache works.";
   const auto& limit = maker_of(process).cache_limit_variable;
-  if (at_every_start && !limit.empty())
+  if (at_every_start && !was_saved_by_cache(process) && !limit.empty())
     fix.sentence +=
         fmt::format(" If it does, it may be too small for this program: raise {}.", limit);
   return fix;
 }
 
+// `is_usual` is false if only the first of several runs was slow.
+void add_building_time(FindingDraft& found, const Series& process, bool is_usual) {
+  const double usual = seconds_building_once(later_runs(process));
+  const double first = first_seconds_building(process).value_or(usual);
+  auto text = fmt::format("used a compiler, and spent {} on building and loading",
+                          format_duration(is_usual ? usual : first));
+  if (!is_usual) {
+    text += fmt::format(" in the first run, and {} in a later one", format_duration(usual));
+  } else if (was_saved_by_cache(process)) {
+    text += fmt::format(" in a later run, and {} in the first", format_duration(first));
+  }
+  add_process(found, process, text, is_usual ? usual : first);
+}
+
 FindingDrafts jit_slow(const Evidence& evidence) {
   FindingDraft found{.severity = severity::warning};
   for (const auto& process : evidence.record().series) {
-    if (!has_costly_builds(process, trace_tuning::slow_jit)) continue;
-    const double seconds = seconds_building_once(process);
+    const bool is_usual = has_costly_builds(later_runs(process), trace_tuning::slow_jit);
+    if (!is_usual && !has_costly_builds(process, trace_tuning::slow_jit)) continue;
     const bool is_first = found.evidence.empty();
     const bool again = compiles_at_every_start(process);
-    add_process(found, process,
-                fmt::format("used a compiler, and spent {} on building and loading",
-                            format_duration(seconds)),
-                seconds);
+    add_building_time(found, process, is_usual || again);
     // A job's ranks mostly do the same, so one speaks for all.
     if (!is_first && (found.confirmed || !again)) continue;
     add_askers(found, process);
@@ -202,9 +226,10 @@ FindingDrafts builds_dominate(const Evidence& evidence) {
   FindingDraft found{.confirmed = true,
                      .summary = "Building and loading kernels is a large share of this short job."};
   for (const auto& process : evidence.record().series) {
-    const double whole = traced_seconds(process, Column::total).value_or(0);
-    if (whole <= 0 || !has_costly_builds(process, trace_tuning::dominant_builds)) continue;
-    const double seconds = seconds_building_once(process);
+    const auto usual = later_runs(process);
+    const double whole = traced_seconds(usual, Column::total).value_or(0);
+    if (whole <= 0 || !has_costly_builds(usual, trace_tuning::dominant_builds)) continue;
+    const double seconds = seconds_building_once(usual);
     add_process(
         found, process,
         fmt::format("spent {} of its {} on that", format_duration(seconds), format_duration(whole)),

@@ -61,6 +61,21 @@ def test_an_option_that_changes_is_named_and_no_value_is_kept(node):
     assert not re.search("hunter2|alice", json.dumps(result.record))
 
 
+def test_builds_whose_source_is_not_seen_are_matched_by_their_code(node):
+    recent_cuda(node, "on nvrtcCompileProgram sleep 0.01")
+    program = """for code in b"one", b"one", b"two", b"%d" % os.getpid():
+    cuda.nvrtcCompileProgram(code, 0, None)
+gone = made("nvrtcCreateProgram", b"__global__ void gone() {}", None, 0, None, None)
+cuda.nvrtcDestroyProgram(ctypes.byref(gone))
+cuda.nvrtcCompileProgram(gone, 0, None)
+"""
+    result = trace(node, *job(node, NVRTC + program), flags=("--runs", "2"))
+    report = flowing(result.err)
+    assert re.search(r"3 builds of the last run \([^)]*\) had the same source and options", report)
+    assert re.search(r"1 build of the last run \([^)]*\) had no match", report)
+    assert not metrics(result.sample).get("repeated_builds") and "gone (" not in report
+
+
 def test_builds_repeated_within_a_run_are_not_blamed_on_a_cache(node):
     recent_cuda(node, "on nvrtcCompileProgram sleep 0.07")
     result = trace(node, *job(node, NVRTC + "for _ in range(9): compile()\ncompile('-DOTHER')"))

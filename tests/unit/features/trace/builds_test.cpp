@@ -65,6 +65,9 @@ TEST_CASE("two runs' builds are matched before any is called changed") {
   CHECK(added.unmatched.count == 1);
   CHECK(added.changed_seconds() == 0);
   CHECK(compared({{small}, {source_build("b", "-DN=1")}}).other_source.count == 1);
+  auto nameless = std::vector{source_build("a"), source_build("b")};
+  nameless[0].name = nameless[1].name = "";
+  CHECK(compared({{nameless[0]}, {nameless[1]}}).unmatched.count == 1);
   const auto changed = compared({{source_build("a", "-w -I /tmp/4700 -DN=47110")},
                                  {source_build("a", "-w -I /tmp/4711 -DN=147111")}});
   CHECK(changed.options == Strings{"-I", "-DN"});
@@ -77,6 +80,20 @@ TEST_CASE("a warm-up counts as the run before, and a changing source is not blam
   const auto finding = findings_of(record).at(0);
   CHECK(contains(finding.summary, "at every start"));
   CHECK(finding.fix.starts_with("Keep the source the same"));
+}
+
+TEST_CASE("the first run's filling of a cache is not mixed into the time of a later start") {
+  const auto build = source_build("a");
+  auto record = runs_that_build({{build}, {build}});
+  auto& runs = record.series[0].samples;
+  runs[0].seconds[Step::build] = 8;
+  const auto again = findings_of(record).at(0);
+  CHECK((again.confirmed && again.seconds_lost == 2));
+  CHECK(contains(again.evidence.at(0), "in a later run, and 8.00 s in the first"));
+  runs[1].seconds[Step::build] = runs[1].start.evidence->builds[0].seconds = 0.01;
+  const auto cached = findings_of(record).at(0);
+  CHECK((!cached.confirmed && cached.seconds_lost == 8));
+  CHECK(contains(cached.evidence.at(0), "in the first run"));
 }
 
 TEST_CASE("an older trace and a newer one of the same start have the same measures") {
