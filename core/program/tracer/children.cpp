@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdarg>
 #include <utility>
 
+#include "program/tracer/elf_tables.hpp"
 #include "program/tracer/wrappers.hpp"
 #include "support/clock.hpp"
 
@@ -34,13 +36,39 @@ ProgramStart& name_start(pid_t pid, Word path) {
 }
 
 // This may run in the child of a vfork, so it writes to the shared memory only.
+template <std::size_t path_position, bool has_path = true>
 Word replace_program(ProcessFunction real, ProcessArguments arguments) {
-  auto& start = name_start(getpid(), arguments[0]);
+  auto& start = name_start(getpid(), has_path ? arguments[path_position] : 0);
+  // A program that is given as an open file has no name of its own.
+  if (start.name[0] == '\0') start.name = own_program_name;
   start.exec_ns = monotonic_ns();
   const auto result = pass_on(real, arguments);
   start.exec_ns = 0;
   start.name = own_program_name;
   return result;
+}
+
+enum class ListedExec { plain, searching, with_environment };
+
+// A list of any length cannot be passed on, so it goes to the C library's function for an array.
+template <ListedExec kind>
+int replace_program_by_list(const char* path, const char* first, ...) {  // NOLINT(*-variadic-*)
+  std::va_list list;
+  std::size_t count = 1;
+  va_start(list, first);
+  while (va_arg(list, const char*) != nullptr) ++count;
+  va_end(list);
+  auto** words = static_cast<const char**>(__builtin_alloca((count + 1) * sizeof first));
+  words[0] = first;
+  va_start(list, first);
+  for (std::size_t i = 1; i <= count; ++i) words[i] = va_arg(list, const char*);
+  char** environment = kind == ListedExec::with_environment ? va_arg(list, char**) : nullptr;
+  va_end(list);
+  constexpr std::array names{"execv", "execvp", "execve"};
+  return static_cast<int>(replace_program<0>(
+      reinterpret_cast<ProcessFunction>(libc_function(names[static_cast<std::size_t>(kind)])),
+      {reinterpret_cast<Word>(path), reinterpret_cast<Word>(words),
+       reinterpret_cast<Word>(environment)}));
 }
 
 Word spawn_program(ProcessFunction real, ProcessArguments arguments) {
@@ -83,11 +111,13 @@ Word locate_address(ProcessFunction real, ProcessArguments arguments) {
   return pass_on(real, arguments);
 }
 
-constexpr std::array<std::pair<std::string_view, ProcessHook>, 13> process_calls{
-    {{"execve", replace_program},
-     {"execv", replace_program},
-     {"execvp", replace_program},
-     {"execvpe", replace_program},
+constexpr std::array<std::pair<std::string_view, ProcessHook>, 15> process_calls{
+    {{"execve", replace_program<0>},
+     {"execv", replace_program<0>},
+     {"execvp", replace_program<0>},
+     {"execvpe", replace_program<0>},
+     {"execveat", replace_program<1>},
+     {"fexecve", replace_program<0, false>},
      {"posix_spawn", spawn_program},
      {"posix_spawnp", spawn_program},
      {"wait", await_child<0>},
@@ -124,6 +154,10 @@ void note_tracer_loaded(ChildrenMemory& children) {
 }
 
 Word wrapped_process_call(std::string_view symbol, Word real) {
+  using enum ListedExec;
+  if (symbol == "execl") return reinterpret_cast<Word>(&replace_program_by_list<plain>);
+  if (symbol == "execlp") return reinterpret_cast<Word>(&replace_program_by_list<searching>);
+  if (symbol == "execle") return reinterpret_cast<Word>(&replace_program_by_list<with_environment>);
   for (std::size_t slot = 0; slot < real_process_calls.size(); ++slot) {
     if (process_calls[slot / versions].first != symbol) continue;
     Word known = 0;

@@ -10,7 +10,8 @@ namespace gpulife {
 namespace {
 
 std::string api_and_platform(const SeriesKey& key) {
-  auto title = backend_title(key.backend);
+  // A traced process in which no call was seen has no API to name.
+  auto title = key.backend == "none" ? "" : backend_title(key.backend);
   if (title.empty()) return key.platform;
   if (key.platform.empty() || key.platform == title) return title;
   return fmt::format("{} on {}", title, key.platform);

@@ -4,7 +4,7 @@ import csv
 import json
 
 import pytest
-from tracing import PROGRAMS, recent_cuda, trace
+from tracing import PROGRAMS, recent_cuda, script, trace
 
 SEEN = (PROGRAMS / "launcher-lazy", 3, "fake")
 HIDDEN = ("env", "-u", "LD_AUDIT", *SEEN)
@@ -27,7 +27,8 @@ def test_trace_show_and_diff(node):
         rows = csv.DictReader(node.run("show", name, "--format", "csv").out.splitlines())
         assert [row["calls_not_seen"] for row in rows] == [unseen]
     assert "new run was not seen" in node.run("diff", "seen.json", "t.json", status=2).words
-    assert "each side was not seen" in node.run("diff", "t.json", "t.json").words
+    words = node.run("diff", "t.json", "t.json").words
+    assert "each side was not seen" in words and "none, trace of" not in words
 
 
 @pytest.mark.sanitize("none")
@@ -61,3 +62,31 @@ def test_the_doctor_says_when_it_could_not_read_python(node):
     path.write_text(json.dumps(record))
     words = node.run("show", "d.json").words
     assert "Python cannot be read." in words and "Nothing to gain" not in words
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "clearenv(); libc.execl(echo, *words, None)",
+        "clearenv(); libc.execlp(b'echo', *words, None)",
+        "execle(echo, *words, None, empty)",
+        "fexecve(os.open(echo, 0), (ctypes.c_char_p * 31)(*words), empty)",
+    ],
+)
+def test_a_program_that_clears_its_environment_after_its_first_calls(node, call):
+    recent_cuda(node)
+    program = f"""context()
+libc, echo, empty = ctypes.CDLL(None), b"/bin/echo", (ctypes.c_char_p * 1)()
+words = [b"%d" % i for i in range(30)]
+libc.{call}"""
+    result = trace(node, *script(program))
+    assert result.out.split() == [str(i) for i in range(1, 30)]
+    assert list(result.findings) == ["not-traced"] and "launched no kernel" not in result.words
+
+
+def test_an_exec_that_fails_keeps_its_error_and_hides_nothing(node):
+    recent_cuda(node)
+    program = "libc = ctypes.CDLL(None, use_errno=True)\n"
+    program += "print(libc.execl(b'/missing', b'a', None), ctypes.get_errno())"
+    result = trace(node, *script(program))
+    assert result.out == "-1 2\n" and "not-traced" not in result.findings
