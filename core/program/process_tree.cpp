@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "linux/whole_process_name.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {
@@ -26,8 +27,9 @@ std::vector<int> ProcessTree::look() {
 
 // Its maps are read only until the tracer is found, and again when it has become another program.
 void ProcessTree::inspect(int pid, Member& member) {
-  const auto name = process_name(pid);
-  if (name != member.name) member = {name};
+  const auto name = whole_process_name(pid);
+  const auto start_values = read_process_file(pid, "auxv");
+  if (name != member.name || start_values != member.start_values) member = {name, start_values};
   if (member.traced) return;
   std::ifstream maps(process_path(pid, "maps"));
   bool has_memory = !maps.is_open();  // Forbidden, as for a setuid program.

@@ -30,6 +30,7 @@ class ProcessTree {
  private:
   struct Member {
     std::string name;
+    std::string start_values;  // The kernel gives new ones at an exec, also of the same program.
     int looks_without_tracer = 0;
     bool traced = false;
   };

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "linux/processes.hpp"
+#include "linux/whole_process_name.hpp"
 #include "program/observer/evidence.hpp"
 #include "support/clock.hpp"
 #include "support/files.hpp"
@@ -62,6 +63,19 @@ bool is_run_time_library(std::string_view path) {
              [&](const char* start) { return file.starts_with(start); });
 }
 
+// Asking whether a directory exists could hang on the very file system that is being waited for.
+std::string directory_read_for(std::string_view path) {
+  constexpr std::array older_variants{"tls",    "haswell", "xeon_phi", "avx512_1",
+                                      "x86_64", "aarch64", "atomics"};
+  if (const auto variants = path.find("/glibc-hwcaps/"); variants != std::string_view::npos)
+    return package_directory(path.substr(0, variants + 1));
+  auto directory = package_directory(path);
+  while (contains(last_component(path), ".so") &&
+         std::ranges::count(older_variants, last_component(directory)) > 0)
+    directory = package_directory(directory);
+  return directory;
+}
+
 std::int64_t thread_cpu_ns() { return clock_ns(CLOCK_THREAD_CPUTIME_ID); }
 
 void Throttle::done(std::int64_t began_ns, std::int64_t least_gap_ns) {
@@ -83,7 +97,7 @@ WatchedProcess::WatchedProcess(ObservedProcess& record, ElfFiles& files,
 const std::string& WatchedProcess::name() {
   if (!name_throttle_.is_due(now_ns_)) return name_;
   const auto began_ns = thread_cpu_ns();
-  const auto program = process_name(record_.pid);
+  const auto program = whole_process_name(record_.pid);
   // A process that is exiting has lost its command line.
   const auto command = read_process_file(record_.pid, "cmdline");
   if (!program.empty() && (!command.empty() || name_.empty()))
@@ -314,7 +328,7 @@ ProcessActivity WatchedProcess::work_of(int thread, const ThreadState& state,
   if (state.blocked == Blocked::page_fault)
     path = library.starts_with('/') ? std::string(library) : faulted_file(state.instruction);
   if (path.empty()) return {.part = {startup_kind::read, "page faults"}};
-  const auto directory = package_directory(path);
+  const auto directory = directory_read_for(path);
   return {.part = {startup_kind::read, directory}, .path = directory};
 }
 

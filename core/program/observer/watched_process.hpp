@@ -17,6 +17,10 @@ std::int64_t thread_cpu_ns();
 // Nearly every call passes through these, so their time goes to whoever called them.
 bool is_run_time_library(std::string_view path);
 
+// Where a wait for this file is listed. The loader tries subdirectories for each kind of CPU, which
+// mostly do not exist, so those count as the directory that it searches.
+std::string directory_read_for(std::string_view path);
+
 // Spaces out a costly reading, so that it takes at most a twentieth of the time.
 class Throttle {
  public:

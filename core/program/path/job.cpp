@@ -93,6 +93,24 @@ std::vector<const ObservedProcess*> parents_first(const Observations& observatio
   return order;
 }
 
+bool is_in_driver(const AccountPeriod& period) {
+  const auto& kind = period.part->kind;
+  return period.part != &period.sampled->part &&
+         (kind == startup_kind::driver || kind == startup_kind::compile);
+}
+
+// A driver may run a linker or a compiler. That time is the call's, and the process is no worker.
+bool lives_in_driver_call(const JobProcess& child, const JobProcess& parent,
+                          std::int64_t tolerance_ns) {
+  const auto until_ns = std::max(child.begin_ns + 1, child.end_ns - tolerance_ns);
+  for (auto at_ns = child.begin_ns; at_ns < until_ns;) {
+    const auto* period = parent.period_before(at_ns + 1);
+    if (period == nullptr || !is_in_driver(*period)) return false;
+    at_ns = period->end_ns;
+  }
+  return std::ranges::none_of(child.periods, is_in_driver);
+}
+
 template <class Span>
 const Span* span_before(const std::vector<Span>& spans, std::int64_t at_ns) {
   const auto found = std::ranges::lower_bound(spans, at_ns, {}, &Span::end_ns);
@@ -113,6 +131,8 @@ TracedJob::TracedJob(const Observations& observations, int program_pid, std::int
                      std::int64_t end_ns, const PeriodsOf& periods_of)
     : tolerance_ns(path_tuning::hand_over_ns + 2 * observations.gap_ns) {
   std::map<int, std::size_t> by_pid;
+  // The driver's own processes, each with the place of the process whose call they serve.
+  std::map<int, std::size_t> served;
   for (const auto* each : parents_first(observations)) {
     const auto& seen = *each;
     if (seen.slices.empty() || (processes.empty() && seen.pid != program_pid)) continue;
@@ -123,9 +143,17 @@ TracedJob::TracedJob(const Observations& observations, int program_pid, std::int
     // A daemon whose parent was never seen counts as the program's child.
     if (const auto parent = by_pid.find(seen.parent); parent != by_pid.end())
       process.parent = parent->second;
+    if (const auto caller = served.find(seen.parent); caller != served.end())
+      process.parent = caller->second;
     if (!processes.empty() && seen.title == processes[process.parent].seen->title)
       process.title += " (child)";
     process.periods = periods_of(seen, process.begin_ns, std::max(end_ns, process.end_ns));
+    if (!processes.empty() &&
+        lives_in_driver_call(process, processes[process.parent], tolerance_ns)) {
+      served[seen.pid] = process.parent;
+      continue;
+    }
+    served.erase(seen.pid);
     process.waits = single_waits(process, tolerance_ns);
     add_progress_signs(process, processes.size(), signs);
     by_pid[seen.pid] = processes.size();

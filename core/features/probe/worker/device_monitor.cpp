@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <thread>
 
+#include "linux/whole_process_name.hpp"
 #include "plugin/loader.hpp"
 
 namespace gpulife::probes {
@@ -29,8 +29,7 @@ void remove_once(std::vector<std::uint32_t>& ids, std::uint32_t id) {
 }
 
 std::string process_title(std::uint32_t id, bool ids_are_ours) {
-  std::string name;
-  if (ids_are_ours) std::getline(std::ifstream("/proc/" + std::to_string(id) + "/comm"), name);
+  const auto name = ids_are_ours ? whole_process_name(static_cast<int>(id)) : "";
   return std::to_string(id) + (name.empty() ? "" : " (" + name + ")");
 }
 

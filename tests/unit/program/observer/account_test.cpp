@@ -5,6 +5,8 @@
 
 #include <random>
 
+#include "program/observer/watched_process.hpp"
+
 namespace gpulife {
 namespace {
 
@@ -44,6 +46,14 @@ struct MadeUpStart {
 };
 
 }  // namespace
+
+TEST_CASE("the loader's search for a library is listed under the directory that it searches") {
+  CHECK(directory_read_for("/opt/lib/glibc-hwcaps/x86-64-v4/libz.so.1") == "/opt/lib");
+  CHECK(directory_read_for("/opt/lib/glibc-hwcaps/x86-64-v4") == "/opt/lib");
+  CHECK(directory_read_for("/opt/lib/tls/haswell/x86_64/libz.so.1") == "/opt/lib");
+  CHECK(directory_read_for("/tls/libz.so.1") == "/");
+  CHECK(directory_read_for("/etc/tls/server.pem") == "/etc/tls");
+}
 
 TEST_CASE("a library takes its time from the import, and a driver call from both") {
   MadeUpStart start{{{{"import", "torch", 0, "torch"}}}};

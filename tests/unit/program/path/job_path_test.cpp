@@ -159,6 +159,32 @@ TEST_CASE("a path has no gap, however the looks contradict each other") {
   }
 }
 
+TEST_CASE("a linker that lives inside a driver call is no process of the job") {
+  constexpr std::int64_t ms = 1'000'000;
+  Observations seen;
+  const auto* work = &seen.activities.emplace_back(ProcessActivity{.part = {"cpu", "work"}});
+  const auto add = [&](const char* title, int parent, std::int64_t begin_ms, std::int64_t end_ms) {
+    const int pid = static_cast<int>(seen.processes.size()) + 1;
+    auto& process = seen.processes.emplace_back(ObservedProcess{pid, parent, begin_ms * ms});
+    process.title = title;
+    process.slices.push_back({end_ms * ms, work});
+  };
+  add("app", 0, 0, 900);
+  add("clang", 1, 200, 400);
+  add("ld", 2, 300, 390);
+  add("worker", 1, 300, 800);
+  add("gpu user", 1, 200, 400);
+  std::map<int, std::vector<TimedSpan>> spans{{1, {{1, 100 * ms, 500 * ms, {"compile", "build"}}}},
+                                              {5, {{5, 250 * ms, 300 * ms, {"driver", "start"}}}}};
+  const TracedJob job(seen, 1, 0, 900 * ms,
+                      [&](const auto& process, std::int64_t from_ns, std::int64_t to_ns) {
+                        return periods_of(process, spans[process.pid], from_ns, to_ns);
+                      });
+  std::vector<std::string> titles;
+  for (const auto& process : job.processes) titles.push_back(process.title);
+  CHECK(titles == std::vector<std::string>{"app", "worker", "gpu user"});
+}
+
 TEST_CASE("calls overlap only if they are under way at the same time") {
   const auto call = [](int pid, std::int64_t begin_ms, std::int64_t end_ms) {
     return DriverSpan{pid, pid, begin_ms * 1'000'000, end_ms * 1'000'000, "context", "create"};
