@@ -19,6 +19,7 @@ DATA = SOURCE / "data"
 DRIVERS = BUILD / "tests/drivers"
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 TOOLKIT_LOADERS = sorted(SOURCE.glob("build/deps/nvidia/targets/*/lib/libOpenCL.so.1"))
+CONDA = SOURCE / "build/deps/conda"
 SANITIZED = "GPULIFE_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 

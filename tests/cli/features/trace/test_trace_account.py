@@ -8,12 +8,13 @@ import subprocess
 import sys
 
 import pytest
-from sandbox import need
+from sandbox import CONDA, need
 from tracing import LARGE_SOURCE, PROGRAMS, recent_cuda, script, trace
 
 LIBRARY = PROGRAMS / "libslow-library.so"
 # Further interpreters to try, separated by colons.
-PYTHONS = [sys.executable, *filter(None, os.environ.get("GPULIFE_TEST_PYTHONS", "").split(":"))]
+MORE_PYTHONS = filter(None, os.environ.get("GPULIFE_TEST_PYTHONS", "").split(":"))
+PYTHONS = [sys.executable, str(CONDA / "bin/python3.15"), *MORE_PYTHONS]
 TIMED = """
 def timed(name, work):
     began = time.monotonic()
@@ -91,6 +92,7 @@ def test_a_native_programs_constructors_and_functions_are_named(node):
 @pytest.mark.parametrize("python", PYTHONS)
 @pytest.mark.sanitize("none")
 def test_python_is_read_in_a_child_and_its_threads(node, python):
+    need(shutil.which(python), python)
     recent_cuda(node)
     node.env["PYTHONDONTWRITEBYTECODE"] = "1"
     package = node.directory / "lib/site-packages/bulky"
@@ -123,6 +125,7 @@ def test_python_is_read_in_a_child_and_its_threads(node, python):
 
 @pytest.mark.parametrize("python", PYTHONS)
 def test_the_line_that_started_the_driver_is_exact(node, python):
+    need(shutil.which(python), python)
     recent_cuda(node)
     package = node.directory / "site-packages"
     package.mkdir()
@@ -191,3 +194,12 @@ timed("wait", lambda: fcntl.flock(open("lock"), fcntl.LOCK_EX))
     result = trace(node, sys.executable, "-c", program)
     assert_planted(result, result.sample["startup"], {"wait": f"lock on {node.directory}/lock"})
     assert "had 1 worker import heavy again" in result.findings["imports-repeated"]["evidence"][0]
+
+
+def test_a_long_name_of_a_program_or_script_is_not_cut(node):
+    shutil.copy(shutil.which("sleep"), node.directory / "a_program_with_a_long_name")
+    job = node.directory / "a_script_with_a_long_name"
+    job.write_text("#!/bin/sh -e\n./a_program_with_a_long_name 0.2\ntrue\n")
+    job.chmod(0o755)
+    processes = {part["process"] for part in trace(node, job).sample["path"]}
+    assert {job.name, "a_program_with_a_long_name"} <= processes

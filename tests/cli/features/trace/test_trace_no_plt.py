@@ -1,5 +1,7 @@
 """Calls that pass no PLT are traced, as conda's packages make them."""
 
+import pytest
+from sandbox import CONDA, need
 from tracing import PROGRAMS, calls, recent_cuda, trace
 
 LOAD = f"import ctypes, _ctypes\nload = lambda: ctypes.CDLL('{PROGRAMS}/address-taker.so')\n"
@@ -26,3 +28,12 @@ def test_a_library_that_is_loaded_again_and_again_is_seen_each_time(node):
 def test_the_crash_of_a_child_is_seen(node):
     recent_cuda(node)
     assert "child-crashed" in trace(node, *python("load().await_crashing_child()")).findings
+
+
+@pytest.mark.sanitize("none")
+def test_conda_forges_clinfo_is_seen(node):
+    need((CONDA / "bin/clinfo").exists(), "conda-forge's clinfo")
+    node.pocl()
+    result = trace(node, CONDA / "bin/clinfo", "--list")
+    assert "Portable Computing Language" in result.out and "not-traced" not in result.findings
+    assert {"clGetPlatformIDs", "clGetDeviceIDs"} <= set(calls(result.sample))
