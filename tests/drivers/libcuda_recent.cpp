@@ -77,6 +77,15 @@ int nvrtcGetPTX(const char* program, char* code) {
   std::memcpy(code, program, std::strlen(program) + 1);
   return 0;
 }
+// Or it is a cubin of 256 bytes.
+int nvrtcGetCUBINSize(const char* program, std::size_t* size) {
+  *size = program[0] == '\x7f' ? 256 : 0;
+  return 0;
+}
+int nvrtcGetCUBIN(const char* program, char* code) {
+  std::memcpy(code, program, 256);
+  return 0;
+}
 int nvrtcDestroyProgram() { return 0; }
 
 int cuStreamBeginCapture_v2(void* stream, int /*mode*/) {

@@ -51,11 +51,19 @@ void library_file_loaded(const Finished& call);
 void derived(const Finished& call);
 void kernel_found(const Finished& call);
 void source_given(const Finished& call);
-void find_code_readers(const link_map* library);
 // Always false: these calls are too trivial to record.
 bool note_instance(const Arguments& arguments);
 bool forget_source(const Arguments& arguments);
 void compiled(const Finished& call);
+
+// The code that NVRTC has made. Its hash is the same in every process, and 0 if it cannot be read.
+void find_code_readers(const link_map* library);
+std::uint64_t hashed_code_of(Word program);
+
+inline bool is_in_identifier(char letter) {
+  return letter == '_' || (letter >= '0' && letter <= '9') || (letter >= 'A' && letter <= 'Z') ||
+         (letter >= 'a' && letter <= 'z');
+}
 
 // Launches and copies.
 void capture_began(const Finished& call);

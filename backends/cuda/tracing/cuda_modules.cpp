@@ -1,5 +1,3 @@
-#include <sys/mman.h>
-
 #include <algorithm>
 
 #include "cuda/tracing/cuda_hooks.hpp"
@@ -19,30 +17,6 @@ std::array<Source, 509> sources;
 
 Source& source_slot(Word program) { return sources[program % sources.size()]; }
 
-// One form of the code that NVRTC has made of a program.
-struct CodeReader {
-  int (*size)(Word program, std::size_t* bytes) = nullptr;
-  int (*copy)(Word program, char* code) = nullptr;
-};
-CodeReader cubin_reader;
-CodeReader ptx_reader;
-// A program must not be given to another copy of NVRTC than its own.
-bool has_several_compilers = false;
-
-// 0 if there is no such code.
-std::uint64_t hashed_code(const CodeReader& reader, Word program) {
-  std::size_t bytes = 0;
-  if (has_several_compilers || reader.size == nullptr || reader.copy == nullptr ||
-      reader.size(program, &bytes) != 0 || bytes <= 1)
-    return 0;
-  void* room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (room == MAP_FAILED) return 0;
-  auto* code = static_cast<char*>(room);
-  const auto hash = reader.copy(program, code) == 0 ? hashed({code, bytes}) : 0;
-  munmap(room, bytes);
-  return hash;
-}
-
 bool is_ptx(const char* image) {
   return std::all_of(image, image + 4, [](char letter) { return letter >= '\t' && letter <= '~'; });
 }
@@ -57,11 +31,6 @@ void name_result(const Finished& call, SubjectId subject) {
 void name_image(const Finished& call) {
   const auto library = library_at(call.arguments[1]);
   name_result(call, library.empty() ? new_subject() : subject_from(library));
-}
-
-bool is_in_identifier(char letter) {
-  return letter == '_' || (letter >= '0' && letter <= '9') || (letter >= 'A' && letter <= 'Z') ||
-         (letter >= 'a' && letter <= 'z');
 }
 
 // Not in a comment or a directive. A library's sources have whole headers pasted into them.
@@ -85,15 +54,6 @@ std::string_view word_before_bracket(std::string_view& text) {
 }
 
 }  // namespace
-
-void find_code_readers(const link_map* library) {
-  const auto known = ptx_reader.size;
-  find_function(library, "nvrtcGetCUBINSize", cubin_reader.size);
-  find_function(library, "nvrtcGetCUBIN", cubin_reader.copy);
-  find_function(library, "nvrtcGetPTXSize", ptx_reader.size);
-  find_function(library, "nvrtcGetPTX", ptx_reader.copy);
-  has_several_compilers |= known != nullptr && known != ptx_reader.size;
-}
 
 // Only PTX can be a repeat: a binary's length is not given, and loading one compiles nothing.
 void module_loaded(const Finished& call) {
@@ -174,8 +134,7 @@ void compiled(const Finished& call) {
     // cuDNN makes its programs through a private entry point, so their code stands for their
     // source. Several sources can give the same code, so each has a target of its own and is no
     // repeat.
-    auto code = hashed_code(cubin_reader, program);
-    if (code == 0) code = hashed_code(ptx_reader, program);
+    const auto code = hashed_code_of(program);
     if (code != 0) note_build(call, {code, static_cast<Word>(call.event.begin_ns), options});
     return;
   }

@@ -63,7 +63,13 @@ def test_an_option_that_changes_is_named_and_no_value_is_kept(node):
 
 def test_builds_whose_source_is_not_seen_are_matched_by_their_code(node):
     recent_cuda(node, "on nvrtcCompileProgram sleep 0.01")
-    program = """for code in b"one", b"one", b"two", b"%d" % os.getpid():
+    program = """import struct
+def cubin(code, names):
+    header = struct.pack("<4s36xQ12xH2x", b"\\x7fELF", 64, 1)
+    return header + struct.pack("<4xIQ8xQQ24x64s64s", 1, 6, 128, 64, code, names)
+pid = b"%d" % os.getpid()
+same = b"one", b"one", b"call _ZN9_INTERNAL_%s1f;" % pid, cubin(b"a", pid)
+for code in *same, pid, cubin(pid, b""):
     cuda.nvrtcCompileProgram(code, 0, None)
 gone = made("nvrtcCreateProgram", b"__global__ void gone() {}", None, 0, None, None)
 cuda.nvrtcDestroyProgram(ctypes.byref(gone))
@@ -71,8 +77,8 @@ cuda.nvrtcCompileProgram(gone, 0, None)
 """
     result = trace(node, *job(node, NVRTC + program), flags=("--runs", "2"))
     report = flowing(result.err)
-    assert re.search(r"3 builds of the last run \([^)]*\) had the same source and options", report)
-    assert re.search(r"1 build of the last run \([^)]*\) had no match", report)
+    assert re.search(r"4 builds of the last run \([^)]*\) had the same source and options", report)
+    assert re.search(r"2 builds of the last run \([^)]*\) had no match", report)
     assert not metrics(result.sample).get("repeated_builds") and "gone (" not in report
 
 
