@@ -56,6 +56,8 @@ inline constexpr double first_run_noise_seconds = 0.05;
 inline constexpr double share_in_sentence = 0.9;
 inline constexpr double least_listed_share = 0.005;
 inline constexpr double least_share_of_kind = 0.02;
+// With --steps, this time is enough for a row. It is that between two looks at a process.
+inline constexpr double least_detailed_seconds = 0.001;
 // An import needs this share of the time that was watched to be listed.
 inline constexpr double least_share_of_import = 0.03;
 // An account usually explains more than 95%, so a larger rest is marked.

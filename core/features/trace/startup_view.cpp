@@ -117,7 +117,8 @@ Table parts_table(const std::string& heading, const StartupParts& parts, std::si
   for (const auto& part : merged_parts(parts, true)) {
     if (part.kind == startup_kind::unexplained) continue;
     const bool is_small =
-        most_rows <= usual_rows && part.seconds < trace_tuning::least_listed_share * whole;
+        part.seconds < trace_tuning::least_listed_share * whole &&
+        (most_rows <= usual_rows || part.seconds < trace_tuning::least_detailed_seconds);
     if (table.rows.size() >= most_rows || is_small || part.name == smaller_parts) {
       rest.push_back(part);
     } else {

@@ -203,3 +203,9 @@ def test_a_long_name_of_a_program_or_script_is_not_cut(node):
     job.chmod(0o755)
     processes = {part["process"] for part in trace(node, job).sample["path"]}
     assert {job.name, "a_program_with_a_long_name"} <= processes
+
+
+def test_steps_gives_no_row_to_a_part_of_microseconds(node):
+    result = trace(node, "sleep", "0.3", flags=["--steps"])
+    assert re.search(r"^wait +sleep ", result.err, re.M)
+    assert not re.search(r"^(library|cpu|tracer) .* us ", result.err, re.M)
