@@ -28,6 +28,18 @@ void keep(Record record, const RecordSummary* summary, const std::string& table,
   input.records.push_back(std::move(record));
 }
 
+// A large fleet keeps only its summaries.
+void pass_on_if_large(FleetInput& input, const FleetReading& reading, bool is_shortened) {
+  constexpr std::size_t most_nodes_in_full = 12;
+  input.is_large = input.timed_nodes.size() > most_nodes_in_full;
+  if (!input.is_large) return;
+  auto passing = std::exchange(input.records, {});
+  if (reading.shorten && !is_shortened) {
+    for (auto& record : passing) record = reading.shorten(std::move(record));
+  }
+  if (reading.overflow) reading.overflow(std::move(passing));
+}
+
 }  // namespace
 
 bool FleetInput::is_fleet_of_runs() const {
@@ -38,7 +50,6 @@ bool FleetInput::is_fleet_of_runs() const {
 }
 
 FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetReading& reading) {
-  constexpr std::size_t most_nodes_in_full = 12;
   FleetInput input;
   const bool redacts = reading.redactor != nullptr;
   const auto shortens_at_once = [&] { return reading.shorten && input.is_large && !redacts; };
@@ -60,16 +71,7 @@ FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetR
       keep(std::move(kept), summary, table, reading.redactor, store, input);
     };
   };
-  const auto end_batch = [&] {
-    const bool is_still_to_shorten = reading.shorten && !shortens_at_once();
-    input.is_large = input.timed_nodes.size() > most_nodes_in_full;
-    if (!input.is_large) return;
-    auto passing = std::exchange(input.records, {});
-    if (is_still_to_shorten) {
-      for (auto& record : passing) record = reading.shorten(std::move(record));
-    }
-    if (reading.overflow) reading.overflow(std::move(passing));
-  };
+  const auto end_batch = [&] { pass_on_if_large(input, reading, shortens_at_once()); };
   // A damaged file's name and text may name a node of which no record tells.
   const std::string unnamed = "an input cannot be read. To see which and why, leave out --redact.";
   try {
