@@ -65,6 +65,12 @@ double saved_by(const std::vector<RemedyTrial>& winners) {
   return seconds;
 }
 
+// A failure in such a series is the program's own, and no remedy's.
+bool is_plain_run(const Series& series, const Record& record) {
+  return &series == record.series.data() ||
+         (series.trial == trial_kind::baseline && series.stopped == stop_reason::failure);
+}
+
 }  // namespace
 
 Series series_to_save(const Series& traced, const PartOfStart& part, int last_round) {
@@ -161,9 +167,7 @@ std::optional<double> RemedyTrial::part_after() const { return median_part_time(
 RemedyTrials::RemedyTrials(const Record& record) {
   const auto& all = record.series;
   for (const auto& series : all) {
-    const bool is_own_failure = &series == all.data() || (series.trial == trial_kind::baseline &&
-                                                          series.stopped == stop_reason::failure);
-    if (failure == nullptr && is_own_failure) failure = first_failure(series);
+    if (failure == nullptr && is_plain_run(series, record)) failure = first_failure(series);
     if (series.trial == trial_kind::together) together.emplace(record, series);
     if (series.trial != trial_kind::remedy) continue;
     const RemedyTrial trial(record, series);

@@ -181,6 +181,7 @@ TEST_CASE("a linker that lives inside a driver call is no process of the job") {
                         return periods_of(process, spans[process.pid], from_ns, to_ns);
                       });
   std::vector<std::string> titles;
+  titles.reserve(job.processes.size());
   for (const auto& process : job.processes) titles.push_back(process.title);
   CHECK(titles == std::vector<std::string>{"app", "worker", "gpu user"});
 }
