@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <optional>
 
 #include "redacting.hpp"
+#include "report/formats/fitting.hpp"
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/unicode.hpp"
@@ -16,6 +18,7 @@ namespace gpulife {
 namespace {
 
 constexpr std::size_t most_rows_on_a_page = 150;
+constexpr std::size_t widest_terminal = 1000;  // A wrong COLUMNS must not pad rows without end.
 constexpr std::string_view erase_line = "\r\x1b[K";
 
 bool is_capable_terminal(int descriptor) {
@@ -23,9 +26,25 @@ bool is_capable_terminal(int descriptor) {
   return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
+// 0 if the stream is no terminal, or one that does not know its size.
+std::size_t terminal_columns(int descriptor) {
+  winsize size{};
+  ioctl(descriptor, TIOCGWINSZ, &size);
+  return size.ws_col;
+}
+
+std::optional<std::size_t> width_of(int descriptor) {
+  const char* variable = std::getenv("COLUMNS");
+  const int asked = parse_integer(variable == nullptr ? "" : variable).value_or(0);
+  const auto columns = asked > 0 ? static_cast<std::size_t>(asked) : terminal_columns(descriptor);
+  if (columns == 0) return std::nullopt;
+  return std::clamp(columns, narrowest_terminal, widest_terminal);
+}
+
 Medium medium_of(int descriptor) {
   const char* no_colour = std::getenv("NO_COLOR");
-  return {is_capable_terminal(descriptor) && (no_colour == nullptr || *no_colour == '\0')};
+  return {.colour = is_capable_terminal(descriptor) && (no_colour == nullptr || *no_colour == '\0'),
+          .width = width_of(descriptor).value_or(width_without_terminal)};
 }
 
 std::string time_left_text(double seconds) {
@@ -34,9 +53,8 @@ std::string time_left_text(double seconds) {
 }
 
 void draw_progress(const Progress& progress) {
-  winsize size{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  const std::size_t width = size.ws_col > 1 ? size.ws_col - 1U : 79U;
+  const auto columns = terminal_columns(STDERR_FILENO);
+  const std::size_t width = (columns > 1 ? columns : narrowest_terminal) - 1;
   const auto line = printable(redacted_if_asked(Privacy::own_words, progress_text(progress)));
   print_text(fmt::format("{}{}", erase_line, fitting_prefix(line, width)), STDERR_FILENO);
 }
@@ -47,8 +65,10 @@ Output::Output(const Arguments& arguments, int descriptor)
     : format_(arguments.has("format")
                   ? *std::ranges::find(all_formats, arguments.text("format"), &Format::name)
                   : all_formats[0]),
-      layout_{format_.is_page ? most_rows_on_a_page : Layout().most_rows, arguments.has("steps"),
-              format_.is_ticket},
+      layout_{.most_rows = format_.is_page ? most_rows_on_a_page : Layout().most_rows,
+              .steps = arguments.has("steps"),
+              .for_ticket = format_.is_ticket,
+              .for_page = format_.is_page},
       descriptor_(descriptor),
       medium_(medium_of(descriptor)) {}
 
@@ -94,7 +114,10 @@ void print_aside(const Document& document) {
 void print_message(std::string_view message) {
   const auto start = is_capable_terminal(STDERR_FILENO) ? erase_line : "";
   const auto text = redacted_if_asked(Privacy::own_words, std::string(message));
-  write_all(STDERR_FILENO, fmt::format("{}gpulife: {}\n", start, printable(text)));
+  auto lines = "gpulife: " + printable(text);
+  // In a log, a message stays one line.
+  if (const auto width = width_of(STDERR_FILENO)) lines = join(wrap_text(lines, *width), "\n");
+  write_all(STDERR_FILENO, fmt::format("{}{}\n", start, lines));
 }
 
 std::string progress_text(const Progress& progress) {

@@ -43,6 +43,7 @@ struct Table {
   std::string group_heading;
   std::vector<Heading> headings;
   std::vector<Row> rows;
+  bool title_tells_first_column = false;  // So a narrow terminal may leave that column out.
 };
 
 // A table without rows. It has columns of text, then of numbers, and then of text again.
@@ -56,6 +57,11 @@ struct Paragraph {
   bool page_only = false;
   bool verbatim = false;  // A terminal neither wraps nor colours it, since a program may read it.
 };
+
+// The last line of a short report: "--steps adds the trials."
+inline Paragraph steps_hint(const std::string& left_out) {
+  return {"--steps adds " + left_out + ".", Tone::faint};
+}
 
 // One entry of a list.
 struct ListItem {

@@ -16,6 +16,46 @@ Tone severity_tone(const Finding& finding) {
   return finding.severity == severity::warning ? Tone::warning : Tone::strong;
 }
 
+// ", 128 ms at each start", or nothing.
+std::string loss_clause(const Record& record, const Finding& finding) {
+  // A cache may save later runs what a traced one is only suspected of losing.
+  const char* when =
+      record.kind == record_kind::trace && !finding.confirmed ? " in this run" : " at each start";
+  return finding.seconds_lost ? ", " + format_duration(*finding.seconds_lost) + when : "";
+}
+
+List whole_finding(const Record& record, const Finding& finding) {
+  List block{.title = fmt::format("[{}] {}, {}{}", finding.severity, finding.id,
+                                  finding.confirmed ? "confirmed" : "suspected",
+                                  loss_clause(record, finding)),
+             .tone = severity_tone(finding)};
+  const auto add = [&](const std::string& lead, const std::string& text) {
+    if (!text.empty()) block.items.push_back({lead + text});
+  };
+  add("", finding.summary);
+  for (const auto& line : finding.evidence) add("Evidence: ", line);
+  if (!finding.fix.empty() || !finding.commands.empty()) {
+    block.items.push_back(
+        {fmt::format("Fix ({} root): {}", finding.needs_root ? "needs" : "no", finding.fix), "",
+         finding.commands});
+  }
+  add("Cost: ", finding.cost);
+  return block;
+}
+
+// A command never comes without what it costs. Advice in words is given where time can be gained.
+ListItem brief_finding(const Record& record, const Finding& finding) {
+  const bool has_commands = !finding.commands.empty();
+  Strings parts{finding.summary, !has_commands && finding.seconds_lost ? finding.fix : "",
+                has_commands ? finding.cost : "",
+                fmt::format("[{}{}{}{}]", finding.id,
+                            finding.seconds_lost && !finding.confirmed ? ", suspected" : "",
+                            loss_clause(record, finding),
+                            has_commands && finding.needs_root ? ", needs root" : "")};
+  std::erase(parts, "");
+  return {join(parts, " "), "", finding.commands};
+}
+
 }  // namespace
 
 std::string reservations_about(const Record& record, Strings clauses) {
@@ -53,29 +93,25 @@ Paragraph findings_headline(const Record& record, const Strings& clauses) {
 
 Document findings_view(const Record& record) {
   Document document;
+  for (const auto& finding : record.findings) document.emplace_back(whole_finding(record, finding));
+  return document;
+}
+
+Document brief_findings_view(const Record& record, std::size_t most_info) {
+  Document document;
+  List info{"Worth knowing"};
+  Strings others;
   for (const auto& finding : record.findings) {
-    // A cache may save later runs what a traced one is only suspected of losing.
-    const char* when =
-        record.kind == record_kind::trace && !finding.confirmed ? " in this run" : " at each start";
-    List block{
-        .title = fmt::format(
-            "[{}] {}, {}{}", finding.severity, finding.id,
-            finding.confirmed ? "confirmed" : "suspected",
-            finding.seconds_lost ? ", " + format_duration(*finding.seconds_lost) + when : ""),
-        .tone = severity_tone(finding)};
-    const auto add = [&](const std::string& lead, const std::string& text) {
-      if (!text.empty()) block.items.push_back({lead + text});
-    };
-    add("", finding.summary);
-    for (const auto& line : finding.evidence) add("Evidence: ", line);
-    if (!finding.fix.empty() || !finding.commands.empty()) {
-      block.items.push_back(
-          {fmt::format("Fix ({} root): {}", finding.needs_root ? "needs" : "no", finding.fix), "",
-           finding.commands});
+    if (finding.severity != severity::info) {
+      document.emplace_back(whole_finding(record, finding));
+    } else if (info.items.size() < most_info) {
+      info.items.push_back(brief_finding(record, finding));
+    } else {
+      add_once(others, finding.id);
     }
-    add("Cost: ", finding.cost);
-    document.emplace_back(std::move(block));
   }
+  if (!others.empty()) info.add({(most_info > 0 ? "Also: " : "") + join(others, ", ") + "."});
+  document.emplace_back(std::move(info));
   return document;
 }
 

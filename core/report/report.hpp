@@ -59,6 +59,10 @@ struct Layout {
   // The table across machines has one row each, unless the user named several of these.
   bool every_backend = false;
   bool every_count = false;
+  bool for_page = false;  // It scrolls, and its reader cannot ask for more.
+
+  // Whether to show what a report leaves out in order to fit one screen.
+  bool in_full() const { return steps || for_page || for_ticket; }
 };
 
 // Everything that a view can say about a result; a format prints one part of it. The parts are

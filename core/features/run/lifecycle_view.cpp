@@ -7,6 +7,7 @@
 #include "compare/summaries/summary.hpp"
 #include "record/json/record_json.hpp"
 #include "record/note_kind.hpp"
+#include "record/tables/row_label.hpp"
 #include "record/text/failure_text.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
@@ -19,6 +20,8 @@ namespace {
 
 const NoteKind probe_has_no_rows{"probe-has-no-rows",
                                  "A probe has no rows here. Show it without the other records."};
+
+constexpr const char* one_more_device = "+1";
 
 Cell median_cell(const Values& values) {
   if (values.empty()) return time_cell({});
@@ -36,12 +39,14 @@ std::string failure_message(const Series& series) {
 }
 
 std::optional<Row> added_device_row(const Sweep& sweep) {
-  Row row{.cells = {{runs_on_cpu(*sweep.front()) ? "per added CPU" : "per added GPU"}, {"+1"}}};
+  Row row{.cells = {{runs_on_cpu(*sweep.front()) ? "per added CPU" : "per added GPU"},
+                    {one_more_device}}};
   bool any = false;
   for (const Column column : all_columns) {
     const auto cost = cost_per_added_device(sweep, column);
     any |= cost.has_value();
-    if (cost && cost->within_noise) {
+    // More devices cannot make a start quicker, so a negative cost is noise too.
+    if (cost && (cost->within_noise || cost->seconds < 0)) {
       row.cells.push_back(noise_cell());
     } else {
       row.cells.push_back(time_cell(cost ? std::optional(cost->seconds) : std::nullopt));
@@ -173,10 +178,14 @@ Paragraph lifecycle_legend(const Table& table) {
     });
   };
   if (!shows(CellMark::spread)) return {};
-  const bool any_noise = shows(CellMark::within_noise);
-  return {fmt::format("{}fresh processes; \u00b1 is half the interquartile range{}.",
-                      table_legend_opening, any_noise ? "; ~0 is within the noise" : ""),
-          Tone::faint};
+  const bool any_added = std::ranges::any_of(table.rows, [](const Row& row) {
+    return row.cells.size() > 1 && row.cells[1].text == one_more_device;
+  });
+  return {
+      fmt::format("{}fresh processes; \u00b1 is half the interquartile range{}{}.",
+                  table_legend_opening, any_added ? "; +1 is the cost of each added device" : "",
+                  shows(CellMark::within_noise) ? "; ~0 is within the noise" : ""),
+      Tone::faint};
 }
 
 std::string record_title(const Record& record) {
@@ -185,9 +194,10 @@ std::string record_title(const Record& record) {
 
 Document lifecycle_section(RecordSpan all, bool steps) {
   const auto records = lifecycle_records(all);
-  const auto title =
-      records.size() == 1 ? "GPU context lifecycle: " + record_title(records[0]) : "";
-  const auto table = lifecycle_table(records);
+  const auto title = records.size() == 1 ? table_title_opening + record_title(records[0]) : "";
+  auto table = lifecycle_table(records);
+  table.title_tells_first_column =
+      records.size() == 1 && !title.empty() && machine_in_title(title) == records[0].node.name;
   Document document{Paragraph{title}, table, lifecycle_legend(table), first_build_list(records)};
   append(document, lifecycle_charts(records));
   if (steps) append(document, steps_view(records));

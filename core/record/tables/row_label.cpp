@@ -50,6 +50,16 @@ std::string labelled_name(const std::string& machine, const Series& series, bool
   return machine + (parts.empty() ? "" : " (" + join(parts, ", ") + ")");
 }
 
+std::string machine_in_title(const std::string& title) {
+  constexpr std::size_t longest_unbroken_name = 78;  // A longer one is broken over lines.
+  const std::string_view opening = table_title_opening;
+  const auto zone = title.find(" UTC");
+  const auto end = zone == std::string::npos ? zone : title.rfind(", ", zone);
+  if (!title.starts_with(opening) || end == std::string::npos) return {};
+  const auto name = title.substr(opening.size(), end - opening.size());
+  return name.size() <= longest_unbroken_name ? name : "";
+}
+
 void take_label_from_name(Facts& texts) {
   const auto name = texts["machine"];
   if (!name.ends_with(')')) return;

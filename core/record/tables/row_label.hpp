@@ -18,4 +18,10 @@ void take_label_from_name(Facts& texts);
 // For the line above a table, or its column Platform. All but the terms and the driver is ignored.
 void take_label_from_heading(const std::string& heading, Facts& texts);
 
+// A narrow table has no column Machine. Its title, which opens with these words, names the machine.
+inline constexpr const char* table_title_opening = "GPU context lifecycle: ";
+
+// The name between those words and the date; empty if the text is no such title.
+std::string machine_in_title(const std::string& title);
+
 }  // namespace gpulife

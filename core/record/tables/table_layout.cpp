@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "record/json/reading_tuning.hpp"
+#include "record/tables/row_label.hpp"
 #include "record/tables/table_cells.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
@@ -71,6 +72,17 @@ TableLayout layout_of(const std::string& line, std::size_t number, char separato
   return layout;
 }
 
+// The title may be wrapped over several lines.
+std::string machine_named_above(const Strings& lines, std::size_t heading_line) {
+  std::string paragraph;
+  for (auto at = heading_line; at-- > 0;) {
+    const auto line = trim(lines[at]);
+    paragraph = line.empty() ? "" : line + " " + paragraph;
+    if (auto name = machine_in_title(paragraph); !name.empty()) return name;
+  }
+  return {};
+}
+
 void check_layout(TableLayout& layout) {
   for (const auto& column : layout.times) {
     if (std::ranges::count(layout.times, column.measure, &TimeColumn::measure) > 1) {
@@ -79,9 +91,10 @@ void check_layout(TableLayout& layout) {
           layout.line + 1, column.heading));
     }
   }
-  if (!layout.texts.contains("machine")) {
-    throw InputError(
-        fmt::format("line {}: no column names the rows. Head one 'Machine'.", layout.line + 1));
+  if (!layout.texts.contains("machine") && layout.machine.empty()) {
+    throw InputError(fmt::format(
+        "line {}: no column names the rows. Head one 'Machine', or copy the report's title too.",
+        layout.line + 1));
   }
 }
 
@@ -109,6 +122,7 @@ TableLayout find_layout(const Strings& lines) {
         "it is neither a gpulife record nor a table with headings such as Machine, Setup and "
         "Cleanup. Records come from 'gpulife -o FILE'.");
   }
+  if (!best.texts.contains("machine")) best.machine = machine_named_above(lines, best.line);
   check_layout(best);
   return best;
 }

@@ -31,6 +31,7 @@ struct TableLayout {
   Strings headings;
   std::vector<TimeColumn> times;
   std::map<std::string, std::size_t> texts;  // Positions, under the names of gpulife's CSV.
+  std::string machine;                       // From the title, if no column names the rows.
 };
 
 // Takes the line with the most known headings; what stands above it is a title. Throws InputError.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "record/facts/driver_version.hpp"
 #include "record/json/reading_tuning.hpp"
@@ -153,6 +154,7 @@ struct NumberedRow {
   std::size_t line = 0;  // From 1.
   Strings cells;
   std::string caption;  // The last line of prose above it.
+  std::string name;     // From the lines above, where a name too long for its column stands.
 };
 
 const NoteKind later_table_unread{
@@ -183,6 +185,7 @@ class TableReader {
       : lines_(split(text, '\n')), layout_(find_layout(lines_)), times_(layout_.separator) {}
 
   Records read() {
+    if (layout_.separator == ' ') join_wrapped_captions();
     const auto rows = data_rows();
     for (const auto& row : rows) {
       for (const auto& column : layout_.times) times_.learn_from(row.cells[column.position]);
@@ -209,8 +212,41 @@ class TableReader {
     if (at < lines_.size()) notes_.push_back(later_table_unread(at + 1));
   }
 
+  // A caption stands above the headings, and its further lines are indented.
+  void join_wrapped_captions() {
+    const auto indent = [&](std::size_t at) { return lines_[at].find_first_not_of(' '); };
+    for (std::size_t heading = 2; heading < lines_.size(); ++heading) {
+      if (lines_[heading] != lines_[layout_.line]) continue;
+      auto& caption = lines_[heading - 1];
+      for (auto at = heading - 1; at > 0 && indent(heading - 1) == indent(heading) + 2; --at) {
+        if (trim(lines_[at - 1]).empty() || contains(trim(caption), "  ")) break;
+        caption = std::exchange(lines_[at - 1], "") + " " + trim(caption);
+      }
+    }
+  }
+
+  // However many words it has, a line between a blank one and the headings is no row.
+  bool is_caption(std::size_t at) const {
+    return layout_.separator == ' ' && at + 1 < lines_.size() &&
+           lines_[at + 1] == lines_[layout_.line] && trim(lines_[at - 1]).empty() &&
+           !contains(trim(lines_[at]), "  ");
+  }
+
+  // Amid aligned rows, a line that names no API is a long name or the rest of a wrapped cell.
+  bool is_part_of_row(std::size_t at) const {
+    Facts label;
+    take_label_from_heading(trim(lines_[at]), label);
+    return layout_.separator == ' ' && label.empty() && !trim(lines_[at - 1]).empty();
+  }
+
+  // Beyond every row if there is none.
+  std::size_t name_column() const {
+    return layout_.machine.empty() ? layout_.texts.at("machine") : longest_table_row;
+  }
+
   std::vector<NumberedRow> data_rows() {
     std::vector<NumberedRow> rows;
+    std::pair<std::size_t, std::string> name;  // With its line.
     std::string caption = layout_.line > 0 ? lines_[layout_.line - 1] : "";
     for (std::size_t at = 0; at < layout_.line; ++at) unread_.add_line_if_timed(at + 1, lines_[at]);
     for (std::size_t at = layout_.line + 1; at < lines_.size(); ++at) {
@@ -221,18 +257,23 @@ class TableReader {
       if (is_decoration(lines_[at])) continue;
       const auto number = at + 1;
       try {
-        auto cells = cells_from(at);
+        auto cells = is_caption(at) ? Strings{trim(lines_[at])} : cells_from(at);
         if (is_heading(cells, lines_[at]) || take_units(cells) || is_increment(cells)) continue;
         if (cells.size() == 1 && at + 1 < lines_.size()) {
-          caption = cells[0];
-          unread_.add_line_if_timed(number, caption);
+          if (is_part_of_row(at)) {
+            name = {number, cells[0]};
+          } else {
+            caption = cells[0];
+          }
+          unread_.add_line_if_timed(number, cells[0]);
           continue;
         }
         const bool has_cells = cells.size() > 1;
         const bool is_row = fit_to_headings(cells, at + 1 == lines_.size());
         if (has_cells) unread_.look_at_columns(layout_, cells);
         if (is_row) {
-          rows.push_back({number, std::move(cells), caption});
+          rows.push_back(
+              {number, std::move(cells), caption, name.first + 1 == number ? name.second : ""});
         } else if (has_cells) {
           unread_.add_line(number);
         } else {
@@ -255,7 +296,7 @@ class TableReader {
     }
     if (line.size() >= longest_table_row)
       throw InputError("it is too long for a row. Check its quotes.");
-    return split_cells(line, layout_.separator, lines_[layout_.line], layout_.texts.at("machine"));
+    return split_cells(line, layout_.separator, lines_[layout_.line], name_column());
   }
 
   bool is_heading(const Strings& cells, const std::string& line) const {
@@ -296,7 +337,7 @@ class TableReader {
       throw InputError("the last row stops short, so the file is truncated. Copy it again.");
     }
     cells.resize(layout_.headings.size());
-    const auto& name = cells[layout_.texts.at("machine")];
+    const auto& name = layout_.machine.empty() ? cells[name_column()] : layout_.machine;
     if (lower(name) == name_of(Column::total))
       throw InputError("a row of totals would be ranked as a machine. Remove or rename it.");
     const bool has_times = std::ranges::any_of(
@@ -336,7 +377,9 @@ class TableReader {
     } catch (const InputError& error) {
       throw InputError(fmt::format("line {}, column started: {}", row.line, error.what()));
     }
-    if (result.texts["machine"].empty()) result.texts["machine"] = fmt::format("line {}", row.line);
+    for (const auto& name : {layout_.machine, row.name, fmt::format("line {}", row.line)}) {
+      if (result.texts["machine"].empty()) result.texts["machine"] = name;
+    }
     return result;
   }
 

@@ -8,10 +8,15 @@
 
 namespace gpulife {
 
+// In columns. Text is set no narrower than the first, and at the second if it goes to no terminal.
+inline constexpr std::size_t narrowest_terminal = 80;
+inline constexpr std::size_t width_without_terminal = 100;
+
 // What a format has to know about the place where its text goes.
 struct Medium {
   bool colour = false;
   bool continued = false;  // Earlier rows went there already, so their headings are not repeated.
+  std::size_t width = width_without_terminal;
 };
 
 // One value of --format. Commands know formats only by these fields, never by their names.
