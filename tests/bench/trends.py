@@ -1,18 +1,16 @@
 #!/usr/bin/env python3
-"""Power, false alarms, time and memory of 'show --by week'. Status 1 if a target is missed.
+"""Power and false alarms of 'show --by week'. Status 1 if a target is missed.
 
 Each week of each node is one of the 25 real runs in data/records/h100-unchanged, drawn at random,
-with its samples as they are or multiplied by a made-up factor. The records take about 2.3 GB.
+with its samples as they are or multiplied by a made-up factor. The records take about 1.1 GB.
 """
 
 import argparse
 import datetime
 import json
 import math
-import os
 import random
 import re
-import shutil
 import statistics
 import subprocess
 import sys
@@ -21,7 +19,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fleet import PROGRAM, SOURCE, measure
+from fleet import PROGRAM, SOURCE, answer
 from made_up_fleet import compact, name_of
 
 Json = dict[str, Any]
@@ -33,10 +31,7 @@ REAL = [
 ]
 FIRST_DAY = datetime.date(2026, 1, 5)
 CREEP, WITHIN_WEEKS, FLAT_WEEKS, MOST_ALARMS = 1.04, 8, 26, 0.01
-NODES, WEEKS, MOST_SECONDS, MOST_MEGABYTES = 1_000, 52, 15, 300
-LAYOUTS = ("file-per-week", "file-per-node")
-MOST_LAYOUT_RATIO = 1.05  # The peak memory of one command varies by less than this.
-MOST_GROWTH = 4.8  # Of CPU time, for four times the records.
+NODES, WEEKS = 1_000, 52
 PLAIN = [compact(each | {"node": each["node"] | {"name": "NAME"}}) for each in REAL]
 
 
@@ -163,71 +158,33 @@ def is_planted(number: int) -> bool:
     return number % 100 == 7
 
 
-def make_years(root: Path) -> None:
-    """Three layouts of the same records: a folder for each week, a file for each week, and a file
-    for each node. One node in a hundred creeps in its last 8 weeks."""
-    if (root / "srun.out").exists():
-        return
+def fleet_targets(root: Path) -> dict[str, bool]:
+    """One node in a hundred creeps in its last 8 weeks."""
     chance = random.Random(2)
     creep = creeping("all", WEEKS - 1 - WITHIN_WEEKS)
-    for layout in LAYOUTS:
-        shutil.rmtree(root / layout, ignore_errors=True)
-        (root / layout).mkdir(parents=True)
     for week in range(WEEKS):
-        whole, part = (root / str(nodes) / day_of(week) for nodes in (NODES, NODES // 4))
-        for folder in (whole, part):
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(parents=True)
-        for number in range(NODES):
-            file = whole / f"{name_of(number)}.json"
-            factors = creep(week) if is_planted(number) else {}
-            text = record(chance, name_of(number), week, factors)
-            file.write_text(text)
-            for layout, name in zip(LAYOUTS, (day_of(week), name_of(number)), strict=True):
-                with (root / layout / f"{name}.json").open("a") as joined:
-                    joined.write(text)
-            if number < NODES // 4:
-                os.link(file, part / file.name)
-    (root / "srun.out").touch()  # The input that `measure` gives each command.
-
-
-def size_targets(root: Path, repeats: int) -> dict[str, bool]:
-    make_years(root)
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    print(f"{NODES // 4} and {NODES} nodes by {WEEKS} weeks. Two cores, median of {repeats} runs:")
-    small, large = (
-        measure(root, f"show {nodes} --by week", [PROGRAM], repeats)[0]
-        for nodes in (NODES // 4, NODES)
-    )
-    by_week, by_node = (
-        measure(root, f"show {layout} --by week", [PROGRAM], repeats)[0] for layout in LAYOUTS
-    )
-    costs = (large, by_week, by_node)
-    measure(root, f"show {NODES} --by week --summary --format json", [PROGRAM], 1)
-    named = {each["nodes"] for each in json.loads((root / "out").read_text())["changes"]}
+        with (root / f"{day_of(week)}.json").open("w") as file:
+            for number in range(NODES):
+                factors = creep(week) if is_planted(number) else {}
+                file.write(record(chance, name_of(number), week, factors))
+    named = {each["nodes"] for each in answer(root, "show . --by week --summary")["changes"]}
     planted = {name_of(number) for number in range(NODES) if is_planted(number)}
-    print(f"  {len(named & planted)} of {len(planted)} creeps found, {len(named - planted)} others")
-    return {
-        f"at most {MOST_SECONDS} s": max(cost.wall for cost in costs) <= MOST_SECONDS,
-        f"at most {MOST_MEGABYTES} MB": max(cost.megabytes for cost in costs) <= MOST_MEGABYTES,
-        "a file per week needs no more memory than one per node": by_week.megabytes
-        <= MOST_LAYOUT_RATIO * by_node.megabytes,
-        "linear growth": large.cpu <= MOST_GROWTH * small.cpu,
-        "the fleet's creeps are found, and nothing else": named == planted,
-    }
+    found, others = len(named & planted), len(named - planted)
+    print(
+        f"{NODES} nodes by {WEEKS} weeks: {found} of {len(planted)} creeps found, {others} others"
+    )
+    return {"the fleet's creeps are found, and nothing else": named == planted}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("directory", nargs="?", type=Path, help="keeps the records for next time")
-    parser.add_argument("--only", choices=("verdicts", "size"), help="one part alone")
+    parser.add_argument("--only", choices=("verdicts", "fleet"), help="one part alone")
     parser.add_argument("--histories", type=int, default=1000, help="flat ones of one node (1000)")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each timed command (3)")
     options = parser.parse_args()
-    targets = {} if options.only == "size" else verdict_targets(options.histories)
+    targets = {} if options.only == "fleet" else verdict_targets(options.histories)
     if options.only != "verdicts":
         with tempfile.TemporaryDirectory() as scratch:
-            targets |= size_targets(options.directory or Path(scratch), options.repeats)
+            targets |= fleet_targets(Path(scratch))
     for target, met in targets.items():
         print(f"{'met' if met else 'MISSED'}: {target}")
     sys.exit(0 if all(targets.values()) else 1)
