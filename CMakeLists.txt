@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
-project(gpulife VERSION 0.1.0 DESCRIPTION "Profiler of the GPU context lifecycle" LANGUAGES C CXX)
+# The program, the man page and all packages take their version from this line.
+project(gpulife VERSION 0.2.0 DESCRIPTION "Profiler of the GPU context lifecycle" LANGUAGES NONE)
 
 option(GPULIFE_TESTS "Build the tests, simulated drivers and benchmarks" ON)
 option(GPULIFE_STRICT "Treat warnings as errors" OFF)
@@ -10,8 +11,8 @@ option(GPULIFE_OPENCL "Build the OpenCL plug-in, if its headers and loader are f
 string(COMPARE NOTEQUAL "$ENV{CONDA_BUILD_SYSROOT}" "" has_conda_compiler)
 option(GPULIFE_PORTABLE "Need no library of the build machine at run time" ${has_conda_compiler})
 
-include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Compiler.cmake)
 
 # The same relative to the program in the build tree and, with bin/ beside it, when installed.
 set(GPULIFE_MODULE_DIR lib/gpulife)

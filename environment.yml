@@ -1,4 +1,4 @@
-# The tools that build the tarball, and that build gpulife without root: see docs/install.md.
+# The tools that build the packages, and that build gpulife without root: see docs/install.md.
 name: gpulife-build
 channels:
   - conda-forge
@@ -21,3 +21,10 @@ dependencies:
   - cuda-cudart-dev_linux-64
   - cuda-nvrtc-dev
   - cuda-nvml-dev
+  # For the wheel and the conda package.
+  - python
+  - pip
+  - uv
+  - scikit-build-core>=1.1
+  - auditwheel
+  - rattler-build

@@ -26,9 +26,10 @@ if(NOT CMAKE_UNITY_BUILD)
   endif()
 endif()
 
-# This code runs once for a command and is never timed. At -O1 it compiles in half the time.
+# This code runs once for a command and is never timed. At -O1 it compiles in half the time. conda's
+# compiler would still vectorise it.
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES -O2)
   foreach(target IN LISTS cold_code)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O1;-fno-tree-vectorize>")
   endforeach()
 endif()

@@ -3,11 +3,15 @@ set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 
 install(DIRECTORY data/ DESTINATION share/gpulife)
 install(DIRECTORY docs DESTINATION share/doc/gpulife)
-install(DIRECTORY packaging DESTINATION share/doc/gpulife USE_SOURCE_PERMISSIONS PATTERN manual EXCLUDE)
+install(DIRECTORY packaging DESTINATION share/doc/gpulife USE_SOURCE_PERMISSIONS
+        PATTERN manual EXCLUDE PATTERN conda EXCLUDE)
 install(FILES README.md NOTICE DESTINATION share/doc/gpulife)
 install(FILES LICENSE DESTINATION share/doc/gpulife RENAME copyright)
 install(FILES ${packaging}/manual/completion.bash DESTINATION share/bash-completion/completions
         RENAME gpulife)
+
+# Libraries from CMAKE_PREFIX_PATH are found after installing too. This program loads no driver.
+set_target_properties(gpulife PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 # The man page is made from the program's own help, so the program must run here.
 if(NOT CMAKE_CROSSCOMPILING)

@@ -6,6 +6,9 @@ set(hidden_cxx "${CMAKE_CURRENT_LIST_DIR}/hide-cxx-symbols.map")
 add_link_options("$<$<LINK_LANGUAGE:CXX>:-static-libstdc++;-shared-libgcc>"
                  LINKER:--exclude-libs,ALL LINKER:--gc-sections "LINKER:--version-script=${hidden_cxx}")
 
+# conda's libstdc++ would add 9 MB of debugging information to each file, and time to each link.
+add_link_options($<$<CONFIG:Release>:LINKER:--strip-debug>)
+
 # Before glibc 2.34, libstdc++'s locks and threads work only if libpthread is there from the start.
 add_link_options(-pthread)
 
@@ -23,12 +26,22 @@ endforeach()
 set(bundle ${GPULIFE_MODULE_DIR}/libraries)
 get_target_property(simdjson_file simdjson::simdjson LOCATION)
 cmake_path(GET simdjson_file PARENT_PATH simdjson_folder)
-# The name that the loader asks for may be a link beside the chain, and not in it.
-file(GLOB bundled ${simdjson_folder}/libfmt.so.* ${simdjson_folder}/libsimdjson.so.*
-     ${GPULIFE_UTF8PROC_LIBRARY}.*)
-file(COPY ${bundled} ${simdjson_folder}/libstdc++.so.6
-     DESTINATION ${PROJECT_BINARY_DIR}/${bundle} FOLLOW_SYMLINK_CHAIN)
-execute_process(COMMAND ${CMAKE_STRIP} ${PROJECT_BINARY_DIR}/${bundle}/libstdc++.so.6)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/${bundle} DESTINATION ${GPULIFE_MODULE_DIR})
+file(GLOB libraries ${simdjson_folder}/libfmt.so.* ${simdjson_folder}/libsimdjson.so.*
+     ${GPULIFE_UTF8PROC_LIBRARY}.* ${simdjson_folder}/libstdc++.so.6)
+# A wheel cannot hold links, so each is one file, with the name that the loader asks for.
+list(FILTER libraries INCLUDE REGEX "\\.so\\.[0-9]+$")
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${bundle})
+foreach(library IN LISTS libraries)
+  cmake_path(GET library FILENAME name)
+  set(copy ${PROJECT_BINARY_DIR}/${bundle}/${name})
+  add_custom_command(OUTPUT ${copy} DEPENDS ${library} COMMAND ${CMAKE_STRIP} -o ${copy} ${library} VERBATIM)
+  list(APPEND bundled ${copy})
+endforeach()
+add_custom_target(bundled-libraries DEPENDS ${bundled})
+add_dependencies(utf8proc bundled-libraries)
+install(FILES ${bundled} DESTINATION ${bundle})
 # The first entry is for the installed program, the second for the one in the build tree.
 target_link_options(utf8proc INTERFACE "LINKER:-rpath,$ORIGIN/../${bundle}:$ORIGIN/${bundle}")
+
+include(${CMAKE_CURRENT_LIST_DIR}/Licenses.cmake)
+install_licenses(${simdjson_folder}/..)

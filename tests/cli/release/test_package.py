@@ -1,4 +1,4 @@
-"""The .deb, the tarball and an installed build, away from the checkout and without root."""
+"""Each package and each way to install, away from the checkout and without root."""
 
 import json
 import os
@@ -6,9 +6,11 @@ import re
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
+import reuse_object
 from sandbox import BUILD, DRIVERS, SOURCE, Node, median, need
 
 pytestmark = pytest.mark.package
@@ -19,6 +21,7 @@ GLIBC = ["libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1"
 BUNDLE = "lib/gpulife/libraries"
 LOADER = "ld-linux-x86-64.so.2"
 TOOLS = Path(os.environ.get("GPULIFE_CONDA_PREFIX", SOURCE / "build/deps/portable"))
+VERSION = re.search(r"gpulife VERSION (\S+)", (SOURCE / "CMakeLists.txt").read_text())[1]
 DEB_BUILD = Path(os.environ.get("GPULIFE_DEB_BUILD", SOURCE / "build"))
 
 
@@ -61,9 +64,15 @@ def from_deb(place, deb):
     return place / "root/usr"
 
 
+def package(kind, place):
+    built = Path(output_of(SOURCE / "scripts/package", kind).removesuffix("\n"))
+    assert built.parent == BUILD and f"gpulife-{VERSION}-" in built.name
+    return Path(shutil.copy(built, place))
+
+
 @pytest.fixture(scope="module")
 def from_tarball(place):
-    tarball = Path(output_of(SOURCE / "scripts/package", "tarball").strip())
+    tarball = package("tarball", place)
     output_of("tar", "-xf", tarball, "-C", place)
     return (place / tarball.name.removesuffix(".tar.gz")).rename(place / "moved here")
 
@@ -74,9 +83,102 @@ def from_cmake(place):
     return place / "local"
 
 
-@pytest.fixture(params=["from_cmake", "from_tarball", "from_deb"])
+@pytest.fixture(scope="module")
+def tools(place):
+    """The conda environment, where another user can reach it."""
+    link = ["--link"] if TOOLS.stat().st_dev == place.stat().st_dev else []
+    output_of("cp", "--archive", *link, TOOLS.resolve(), place / "tools")
+    return place / "tools"
+
+
+class User:
+    """An ordinary user with an empty home directory, who downloads nothing."""
+
+    def __init__(self, place):
+        self.home = Path(tempfile.mkdtemp(dir=place))
+        self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "PIP_NO_INDEX": "1"}
+        hand_over(self.home)
+
+    def run(self, *command):
+        return output_of(*command, cwd=self.home, env=self.env, **ORDINARY)
+
+    def new_venv(self, tools):
+        """It uses the environment's pip and scikit-build-core."""
+        options = ["--without-pip", "--system-site-packages"]
+        self.run(tools / "bin/python", "-m", "venv", *options, "venv")
+        return self.home / "venv"
+
+
+@pytest.fixture(scope="module")
+def wheel(place):
+    return package("wheel", place)
+
+
+@pytest.fixture(scope="module")
+def from_pip(place, tools, wheel):
+    user = User(place)
+    venv = user.new_venv(tools)
+    user.run(venv / "bin/python", "-m", "pip", "install", wheel)
+    return venv
+
+
+@pytest.fixture(scope="module")
+def from_uv(place, tools, wheel):
+    user = User(place)
+    user.run(tools / "bin/uv", "tool", "install", "--offline", "--python=/usr/bin/python3", wheel)
+    assert (user.home / ".local/bin/gpulife").is_symlink()
+    return user.home / ".local"
+
+
+@pytest.fixture(scope="module")
+def micromamba(place):
+    need(shutil.which("micromamba"), "micromamba")
+    return shutil.copy(shutil.which("micromamba"), place)
+
+
+@pytest.fixture(scope="module")
+def from_conda(place, micromamba):
+    user = User(place)
+    user.run(micromamba, "create", "-y", "--offline", "-p", "./env", package("conda", place))
+    prefix = user.home / "env"
+    assert [path.name for path in (prefix / "lib").iterdir()] == ["gpulife"]
+    # Other packages' libraries. Loading any of these would fail.
+    for name in ["libOpenCL.so.1", "libgcc_s.so.1", *os.listdir(prefix / BUNDLE)]:
+        (prefix / "lib" / name).write_text("not gpulife's")
+    return prefix
+
+
+@pytest.fixture(scope="module")
+def from_git(place, tools, micromamba):
+    """pip clones, configures, links and installs. Only the objects are the portable build's."""
+    user = User(place)
+    clone = user.home / "clone"
+    files = output_of("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=SOURCE)
+    for name in files.split("\0"):
+        if (SOURCE / name).is_file():
+            (clone / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(SOURCE / name, clone / name)
+    reuse_object.keep_objects(BUILD, user.home / "objects")
+    hand_over(user.home)
+    git = ["git", "-C", clone, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "The working tree"]):
+        user.run(*git, *arguments)
+    launcher = f"/usr/bin/python3;{clone}/tests/cli/helpers/reuse_object.py;{user.home}/objects"
+    flags = re.search("CMAKE_CXX_FLAGS_RELEASE:STRING=(.*)", (BUILD / "CMakeCache.txt").read_text())
+    venv = user.new_venv(tools)
+    user.run(
+        *(micromamba, "run", "-p", tools, venv / "bin/python", "-m", "pip", "install"),
+        *("--no-build-isolation", f"git+file://{clone}"),
+        f"-Ccmake.define.CMAKE_CXX_COMPILER_LAUNCHER={launcher}",
+        f"-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE={flags[1]}",
+        f"-Ccmake.define.CUDAToolkit_ROOT={tools}",
+    )
+    return venv
+
+
+@pytest.fixture(params=["cmake", "tarball", "deb", "pip", "uv", "conda", "git"])
 def prefix(request):
-    return request.getfixturevalue(request.param)
+    return request.getfixturevalue(f"from_{request.param}")
 
 
 @pytest.fixture
@@ -89,6 +191,24 @@ def run_as_user(node, program, *arguments):
     return output_of(program, *arguments, cwd=node.directory, env=node.env, **ORDINARY)
 
 
+def test_it_is_the_native_program_and_prints_the_table_and_checks(node, prefix):
+    node.cuda("devices 2")
+    program = prefix / "bin/gpulife"
+    assert program.read_bytes().startswith(b"\x7fELF")
+    assert run_as_user(node, program, "--version") == f"gpulife {VERSION}\n"
+    assert re.search(r"Setup.*Cleanup", run_as_user(node, program, "--runs=1"))
+    assert run_as_user(node, program, "check").startswith("OK: CUDA, 2 GPUs")
+
+
+def test_it_loads_the_nodes_icd_loader(node, prefix):
+    node.opencl()
+    record = json.loads(run_as_user(node, prefix / "bin/gpulife", "--runs=1", "--format=json"))
+    assert [series["backend"] for series in record["series"]] == ["opencl"]
+    loaders = [each["facts"]["loader"] for each in record["backends"] if each["name"] == "opencl"]
+    assert loaders[0].startswith(("/usr/", "/lib"))
+
+
+@pytest.mark.parametrize("prefix", ["tarball", "deb"], indirect=True)
 def test_it_measures_both_apis_and_diagnoses(node, prefix):
     node.cuda("on cuInit sleep 0.05")
     node.pocl()
@@ -99,8 +219,6 @@ def test_it_measures_both_apis_and_diagnoses(node, prefix):
     cuda, opencl = record["series"]
     assert median(cuda, "discovery") >= 0.05
     assert opencl["platform"] == "Portable Computing Language" and median(opencl, "build") > 0
-    loaders = [each["facts"]["loader"] for each in record["backends"] if each["name"] == "opencl"]
-    assert loaders[0].startswith(("/usr/", "/lib"))
     diagnosis = run_as_user(node, program, "doctor", "--backend=cuda")
     assert "Where the time goes: CUDA" in diagnosis
 
@@ -115,10 +233,44 @@ def test_it_traces_a_program(node, prefix):
 
 
 def test_it_brings_its_man_page_completion_and_manual(prefix):
+    prefix = (prefix / "bin/gpulife").resolve().parents[1]
     env = {"PATH": f"{prefix}/bin:/usr/bin:/bin"}
     assert output_of("man", "-w", "gpulife", env=env, **ORDINARY).startswith(str(prefix))
     assert (prefix / "share/bash-completion/completions/gpulife").exists()
     assert (prefix / "share/doc/gpulife/docs/install.md").exists()
+    assert (prefix / "share/gpulife/ufo-one-gpu.tsv").exists()
+
+
+@pytest.mark.parametrize("prefix", ["pip", "conda"], indirect=True)
+def test_it_has_the_tarballs_programs_and_licences(prefix, from_tarball):
+    def programs(tree):
+        files = elf_files(tree / "lib/gpulife") + [tree / "bin/gpulife"]
+        return {file.relative_to(tree): file.read_bytes() for file in files}
+
+    assert programs(prefix) == programs(from_tarball)
+    licences = prefix / "share/doc/gpulife/licenses"
+    for library in os.listdir(prefix / BUNDLE):
+        name = library.split(".")[0]
+        assert any(licences.glob(f"*{name.removeprefix('lib')}/*")), name
+    assert "GNU GENERAL PUBLIC LICENSE" in (licences / "libstdc++/COPYING3").read_text()
+
+
+def test_the_wheel_is_for_any_python_and_has_nothing_grafted(wheel, from_tarball):
+    assert wheel.name == f"gpulife-{VERSION}-py3-none-manylinux_2_28_x86_64.whl"
+    with zipfile.ZipFile(wheel) as archive:
+        files = {name for name in archive.namelist() if not re.search(r"/$|\.dist-info/", name)}
+    tree = [path.relative_to(from_tarball) for path in from_tarball.rglob("*") if path.is_file()]
+    assert files == {f"gpulife-{VERSION}.data/data/{path}" for path in tree}
+
+
+def test_pip_installs_for_one_user_and_removes_everything(place, tools, wheel, node):
+    user = User(place)
+    pip = [tools / "bin/python", "-m", "pip", "--no-cache-dir"]
+    user.run(*pip, "install", "--user", wheel)
+    node.cuda()
+    assert run_as_user(node, user.home / ".local/bin/gpulife", "check").startswith("OK: CUDA")
+    user.run(*pip, "uninstall", "--yes", "gpulife")
+    assert [path for path in user.home.rglob("*") if path.is_file() or "gpulife" in path.name] == []
 
 
 def test_the_deb_depends_on_what_it_links_and_can_be_installed(deb):

@@ -1,0 +1,26 @@
+# Installs the licence texts of the libraries that a portable build contains. conda keeps them in its
+# package cache, not in the environment. The build's licenses/ folder exists only if it is complete.
+function(install_licenses environment)
+  set(folder ${PROJECT_BINARY_DIR}/licenses)
+  install(DIRECTORY ${folder} DESTINATION share/doc/gpulife OPTIONAL)
+  if(EXISTS ${folder})
+    return()
+  endif()
+  # libstdc++'s package has only its exception to the GPL. The linker's has the GPL's text.
+  foreach(package fmt simdjson libutf8proc nlohmann_json cxxopts tomlplusplus clhpp ld_impl_linux-64)
+    file(GLOB record ${environment}/conda-meta/${package}-[0-9]*.json)
+    if(record)
+      file(READ ${record} json)
+      string(JSON unpacked ERROR_VARIABLE unknown GET "${json}" extracted_package_dir)
+    endif()
+    if(NOT record OR NOT EXISTS "${unpacked}/info/licenses")
+      message(STATUS "gpulife: no licence texts (conda's package cache lacks ${package})")
+      return()
+    endif()
+    file(COPY ${unpacked}/info/licenses/ DESTINATION ${folder}.new/${package})
+  endforeach()
+  file(COPY ${folder}.new/ld_impl_linux-64/COPYING3 ${environment}/share/licenses/libstdc++/
+       DESTINATION ${folder}.new/libstdc++)
+  file(REMOVE_RECURSE ${folder}.new/ld_impl_linux-64)
+  file(RENAME ${folder}.new ${folder})
+endfunction()
