@@ -8,3 +8,5 @@ if(kept)
 else()
   file(RPATH_REMOVE FILE "${ELF}")
 endif()
+# CMake puts the old time back, cut to whole seconds. The next build could then link the file again.
+file(TOUCH "${ELF}")
