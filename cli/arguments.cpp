@@ -52,9 +52,9 @@ class CheckedValue final : public cxxopts::values::standard_value<T> {
   mutable std::optional<std::string> first_;
 };
 
-cxxopts::Options options_of(const std::string& heading, const Flags& flags, Strings& problems) {
-  cxxopts::Options options("gpulife", heading);
-  options.allow_unrecognised_options().custom_help("").set_width(99);
+cxxopts::Options options_of(const Flags& flags, Strings& problems) {
+  cxxopts::Options options("gpulife");
+  options.allow_unrecognised_options();
   for (const auto& flag : flags) {
     const auto make = [&]<class T>(const ValueParser<T>&) -> std::shared_ptr<cxxopts::Value> {
       return std::make_shared<CheckedValue<T>>(flag, problems);
@@ -66,6 +66,14 @@ cxxopts::Options options_of(const std::string& heading, const Flags& flags, Stri
     options.add_options()(letter + padded(flag.name), flag.help, value, flag.value_name);
   }
   return options;
+}
+
+bool looks_like_flag(const std::string& word) { return word.size() > 1 && word[0] == '-'; }
+
+// Whether the word is the flag, alone or with its value, as in --output=x and -ox.
+bool is_flag(const std::string& word, const Flag& flag) {
+  return word.substr(0, word.find('=')) == "--" + flag.name ||
+         word.starts_with(std::string{'-', flag.letter});
 }
 
 // Also refuses "-o --runs 3", which cxxopts would save to a file named --runs.
@@ -81,7 +89,8 @@ Strings words_for_cxxopts(Strings words, const Flags& flags) {
     if (flag == flags.end()) continue;
     const bool lacks_value = word + 1 == words.end() || spelled(word[1]) != flags.end();
     if (name == *word && !flag->value_name.empty() && lacks_value)
-      throw InputError(fmt::format("{0} needs a value: {0} {1}.", name, flag->value_name));
+      throw InputError(
+          fmt::format("{0} needs a value. Write it as '{0} {1}'.", name, flag->value_name));
     if (flag->name.size() == 1) word->insert(name.size(), "_");
   }
   return words;
@@ -89,14 +98,14 @@ Strings words_for_cxxopts(Strings words, const Flags& flags) {
 
 }  // namespace
 
-Arguments::Arguments(const Strings& words, const Flags& flags) {
+Arguments::Arguments(const Strings& words, const Flags& flags) : words_(words) {
   const auto end_of_flags = std::ranges::find(words, "--");
   const auto flagged = words_for_cxxopts({words.begin(), end_of_flags}, flags);
   std::vector<const char*> pointers{"gpulife"};
   for (const auto& word : flagged) pointers.push_back(word.c_str());
   try {
     result_ = std::make_shared<cxxopts::ParseResult>(
-        options_of("", flags, problems_).parse(static_cast<int>(pointers.size()), pointers.data()));
+        options_of(flags, problems_).parse(static_cast<int>(pointers.size()), pointers.data()));
   } catch (const cxxopts::exceptions::exception& error) {
     throw InputError(fmt::format("{}. See 'gpulife --help'.", error.what()));
   }
@@ -104,12 +113,43 @@ Arguments::Arguments(const Strings& words, const Flags& flags) {
     if (has(flag.name)) given.push_back(flag);
   }
   for (const auto& word : result_->unmatched())
-    (word.size() > 1 && word[0] == '-' ? unknown_flags : operands).push_back(word);
+    (looks_like_flag(word) ? unknown_flags : operands).push_back(word);
   if (end_of_flags != words.end()) operands.insert(operands.end(), end_of_flags + 1, words.end());
 }
 
 void Arguments::require_valid() const {
   if (!problems_.empty()) throw InputError(problems_.front());
+}
+
+std::size_t Arguments::words_taken_at(std::size_t place) const {
+  const auto has_value_next = [&](const Flag& flag) {
+    return !flag.value_name.empty() &&
+           (words_[place] == "--" + flag.name || words_[place] == std::string{'-', flag.letter});
+  };
+  return std::ranges::any_of(given, has_value_next) && place + 1 < words_.size() ? 2 : 1;
+}
+
+Strings Arguments::words_without(const Strings& flags) const {
+  Strings kept;
+  std::size_t at = 0;
+  while (at < words_.size() && words_[at] != "--") {
+    const bool is_dropped = std::ranges::any_of(given, [&](const Flag& flag) {
+      return contains(flags, flag.name) && is_flag(words_[at], flag);
+    });
+    for (const auto end = at + words_taken_at(at); at < end; ++at) {
+      if (!is_dropped) kept.push_back(words_[at]);
+    }
+  }
+  kept.insert(kept.end(), words_.begin() + static_cast<std::ptrdiff_t>(at), words_.end());
+  return kept;
+}
+
+Strings Arguments::words_from_operand(std::size_t number) const {
+  for (std::size_t at = 0; at < words_.size() && words_[at] != "--"; at += words_taken_at(at)) {
+    if (!looks_like_flag(words_[at]) && number-- == 0)
+      return {words_.begin() + static_cast<std::ptrdiff_t>(at), words_.end()};
+  }
+  return {};
 }
 
 bool Arguments::has(const std::string& flag) const { return result_->count(padded(flag)) > 0; }
@@ -126,17 +166,6 @@ template std::optional<Strings> Arguments::get(const std::string&) const;
 template std::optional<int> Arguments::get(const std::string&) const;
 template std::optional<double> Arguments::get(const std::string&) const;
 template std::optional<std::uint64_t> Arguments::get(const std::string&) const;
-
-std::string help_text(const std::string& heading, const Flags& flags) {
-  Strings no_problems;
-  auto text = options_of(heading, flags, no_problems).help({}, false);
-  for (const auto& flag : flags) {
-    if (flag.name.size() == 1)
-      text = replace_all(text, padded(flag.name) + " " + flag.value_name,
-                         flag.name + " " + flag.value_name + " ");
-  }
-  return replace_all(text, " \n", "\n");
-}
 
 void reject_value(const std::string& flag, const std::string& value, const std::string& wanted) {
   throw InputError(refusal(flag, value, wanted));

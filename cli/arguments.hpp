@@ -28,17 +28,23 @@ class Arguments {
   std::string text(const std::string& flag) const { return get<std::string>(flag).value_or(""); }
   Strings list(const std::string& flag) const { return get<Strings>(flag).value_or(Strings()); }
 
+  // The command line without these flags and their values.
+  Strings words_without(const Strings& flags) const;
+  // The words from the operand of this number on, unless a "--" stands before it.
+  Strings words_from_operand(std::size_t number) const;
+
   Flags given;  // The rows of the flags that the user gave.
   Strings operands;
   Strings unknown_flags;
 
  private:
+  // How many words from this place on belong to one flag, or 1 for any other word.
+  std::size_t words_taken_at(std::size_t place) const;
+
+  Strings words_;
   std::shared_ptr<cxxopts::ParseResult> result_;
   Strings problems_;
 };
-
-// The heading, and then a line or two for each flag.
-std::string help_text(const std::string& heading, const Flags& flags);
 
 [[noreturn]] void reject_value(const std::string& flag, const std::string& value,
                                const std::string& wanted);

@@ -13,6 +13,7 @@
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/unicode.hpp"
+#include "usage_error.hpp"
 
 namespace gpulife {
 namespace {
@@ -118,6 +119,15 @@ void print_message(std::string_view message) {
   // In a log, a message stays one line.
   if (const auto width = width_of(STDERR_FILENO)) lines = join(wrap_text(lines, *width), "\n");
   write_all(STDERR_FILENO, fmt::format("{}{}\n", start, lines));
+}
+
+void print_error(const std::exception& error, const std::string& addition) {
+  print_message(error.what() + addition);
+  const auto* usage = dynamic_cast<const UsageError*>(&error);
+  for (const auto& command : usage == nullptr ? Strings() : usage->commands()) {
+    const auto text = printable(redacted_if_asked(Privacy::own_words, command));
+    write_all(STDERR_FILENO, fmt::format("    {}\n", text));
+  }
 }
 
 std::string progress_text(const Progress& progress) {

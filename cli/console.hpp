@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <exception>
 #include <string_view>
 
 #include "arguments.hpp"
@@ -37,6 +38,8 @@ void print_text(std::string_view text, int descriptor = STDOUT_FILENO);
 
 void print_aside(const Document& document);
 void print_message(std::string_view message);
+// Its message and the addition, and then the commands to type, if it is a UsageError.
+void print_error(const std::exception& error, const std::string& addition = "");
 
 // "About 3 min left: Trying ..."
 std::string progress_text(const Progress& progress);

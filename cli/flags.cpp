@@ -3,8 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "compare/compare_tuning.hpp"
+#include "measure/lifecycle_tuning.hpp"
 #include "record/facts/vendor_names.hpp"
+#include "record/series.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -36,50 +40,56 @@ const Flag& shared_flag(const std::string& name) {
       for_workload({"device-type", "TYPE",
                     "gpu, cpu or all (default: the GPUs, or a CPU if there is no GPU)",
                     choice_value({"gpu", "cpu", "all"})}),
-      for_workload({"devices", "LIST", "which devices: indices from 'list', UUIDs or PCI addresses",
+      for_workload({"devices", "LIST",
+                    "which devices: indices from 'gpulife list', UUIDs or PCI addresses",
                     list_value()}),
       for_workload({"gpus", "COUNTS",
-                    "how many devices: 1 or 1,2,4 or 1-4 or all or sweep (default: 1,all)"}),
+                    "how many devices at once, such as 2, 1-4, all or sweep (default: 1,all)"}),
       for_workload({"no-hide", "", "leave unused devices visible to the driver"}),
       {"runs", "N", "samples for each row (default: until the medians are stable)",
        count_value(10000)},
-      {"budget", "TIME", "the most time to spend on sampling", time_value()},
-      {"timeout", "TIME", "the most time for one sample", time_value(), "60s"},
-      for_workload({"cache", "MODE", "system: your compile cache; cold: a first build",
+      {"budget", "TIME",
+       fmt::format("the most time for sampling (default: {}; no limit with --runs)",
+                   time_word(usual_table_budget)),
+       time_value()},
+      {"timeout", "TIME",
+       fmt::format("the most time for one sample (default: {})", time_word(usual_timeout_seconds)),
+       time_value()},
+      for_workload({"cache", "MODE", "system uses your compile cache; cold times a first build",
                     choice_value({"system", "cold"}), "system"}),
       for_workload({"source", "FILE",
                     "build your own .cl, .ptx or .cu file; its kernels are not launched",
                     name_value(Names::input_file)}),
       for_workload({"build-options", "TEXT", "options for the compiler, such as '-I include'"}),
-      for_workload({"buffer-size", "SIZE", "the size of the buffer", size_value(1024), "4MiB"}),
-      for_workload({"context", "MODE", "shared (the default) or per-device, if the API offers both",
+      for_workload({"buffer-size", "SIZE", "the size of the buffer", size_value(1024),
+                    size_word(default_buffer_bytes)}),
+      for_workload({"context", "MODE", "shared (the default) or per-device, if the API has both",
                     choice_value({"shared", "per-device"})}),
       for_workload({"processes", "K", "start K processes together, and report the slowest",
                     count_value(256), "1"}),
       {"threshold",
        "PERCENT",
-       "the smallest change that counts (default: 15%)",
+       fmt::format("the smallest change that counts (default: {})", format_percent(diff_threshold)),
        {ValueParser<double>(parse_percent), "a percentage such as 15% or 0.5%"}},
       {"min-delta",
        "TIME",
-       "the smallest change in time that counts (default: 2ms; probes 50us)",
+       fmt::format("the smallest change in time that counts (default: {})",
+                   time_word(diff_min_delta)),
        {ValueParser<double>(parse_min_delta), "a time with its unit, such as 2ms"}},
-      {"strict", "", "also fail if the answer is inconclusive, or leaves a slowdown open"},
-      {"policy", "FILE", "hold the nodes to your site's rules; other flags override them",
+      {"strict", "", "also fail if the answer is inconclusive, or a slowdown is not ruled out"},
+      {"policy", "FILE", "check the nodes against your site's rules; other flags override them",
        name_value(Names::input_file)},
-      {"textfile", "PATH", "also write Prometheus metrics to this file, atomically",
-       name_value(Names::output_file)},
+      {"textfile", "PATH", "also write Prometheus metrics to this file", output_value(".prom")},
       for_program({"until", "WHEN",
-                   "stop the program when it is ready: first-kernel, exit, output:REGEX, port:N or "
-                   "http://127.0.0.1:PORT/PATH"}),
-      for_program({"prepare", "CMD",
-                   "a shell command to run, untimed, before each run of the program",
+                   "stop the program when it is ready: first-kernel, output:REGEX, port:N, "
+                   "http://127.0.0.1:PORT/PATH or exit (default: wait until it exits)"}),
+      for_program({"prepare", "CMD", "a shell command to run, untimed, before each run",
                    name_value(Names::command)}),
-      {"steps", "", "show every step"},
-      {"redact", "", "keep only what is safe to publish; names, paths and values get stand-ins"},
-      {"output", "FILE|DIR", "also save the record; in a directory, it gets a new name",
-       name_value(Names::output_file), "", 'o'},
-      {"label", "TEXT", "a tag for the run"},
+      {"steps", "", "show every step, and the details"},
+      {"redact", "", "replace names, paths and values, so that the result is safe to publish"},
+      {"output", "FILE|DIR", "also save the record, as JSON; a final / makes a directory",
+       output_value(".json"), "", 'o'},
+      {"label", "TEXT", "a tag for the record, such as 'before'"},
       {"name", "TEXT", "the name in the Machine column (default: the node's name)"},
   };
   return flags.at(
@@ -96,6 +106,10 @@ ValueType choice_value(const Strings& choices) {
 }
 
 ValueType name_value(Names names) { return {.names = names}; }
+
+ValueType output_value(std::string ending) {
+  return {.names = Names::output_file, .ending = std::move(ending)};
+}
 
 ValueType list_value() {
   const ValueParser<Strings> parser = [](const std::string& text) {
@@ -141,9 +155,25 @@ Flag with_help(const std::string& shared_name, std::string help) {
   return flag;
 }
 
-Flags flags_of(Flags own, const std::string& shared_names) {
-  for (const auto& name : split_list(shared_names, ' ')) own.push_back(shared_flag(name));
-  return own;
+Flags flags_of(const std::vector<FlagGroup>& groups, const Flags& own) {
+  Flags flags;
+  for (const auto& group : groups) {
+    for (const auto& name : split_list(group.names, ' ')) {
+      const auto found = std::ranges::find(own, name, &Flag::name);
+      flags.push_back(found == own.end() ? shared_flag(name) : *found);
+      flags.back().heading = group.heading;
+    }
+  }
+  return flags;
 }
+
+std::string time_word(double seconds) {
+  if (seconds < 1e-3) return fmt::format("{:g}us", seconds * 1e6);
+  if (seconds < 1) return fmt::format("{:g}ms", seconds * 1e3);
+  if (seconds > 60 && std::fmod(seconds, 60) == 0) return fmt::format("{:g}m", seconds / 60);
+  return fmt::format("{:g}s", seconds);
+}
+
+std::string size_word(std::uint64_t bytes) { return replace_all(format_bytes(bytes), " ", ""); }
 
 }  // namespace gpulife

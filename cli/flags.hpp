@@ -25,11 +25,13 @@ struct ValueType {
       parser = ValueParser<std::string>([](const std::string& text) { return text; });
   std::string wanted;  // It completes the error message "--runs takes ...".
   Names names = Names::no_file;
+  std::string ending;  // The usual ending of an output file's name, such as ".json".
 };
 
 // The comments give the type to ask Arguments for.
 ValueType choice_value(const Strings& choices);              // std::string, in lower case
 ValueType name_value(Names names);                           // std::string
+ValueType output_value(std::string ending);                  // std::string
 ValueType list_value();                                      // Strings, split at commas
 ValueType repeated_value();                                  // Strings, one for each use
 ValueType count_value(int most);                             // int
@@ -49,6 +51,7 @@ struct Flag {
   std::string default_value;
   char letter = '\0';
   AppliesTo applies_to = AppliesTo::both;
+  std::string heading;  // The help lists it under this.
 };
 
 // The flags of one command, in the order of its help.
@@ -60,7 +63,17 @@ Flag for_program(Flag flag);
 // A flag that several commands take, with the help that fits one of them.
 Flag with_help(const std::string& shared_name, std::string help);
 
-// A command's own flags, and then the shared ones with these space-separated names.
-Flags flags_of(Flags own, const std::string& shared_names);
+// A heading of the help, and the space-separated names of the flags under it.
+struct FlagGroup {
+  std::string heading;
+  std::string names;
+};
+
+// The flags that the groups name. Each is the command's own, or else the shared one of that name.
+Flags flags_of(const std::vector<FlagGroup>& groups, const Flags& own = {});
+
+// A time or a size as a flag takes it, for the help: "2ms", "4m", "64MiB".
+std::string time_word(double seconds);
+std::string size_word(std::uint64_t bytes);
 
 }  // namespace gpulife

@@ -8,11 +8,6 @@
 // The flags that several commands share, as the core's types.
 namespace gpulife {
 
-// The names of the flags that table_request_from and the two functions after it read.
-inline constexpr const char* table_flags =
-    "backend platform device-type devices gpus no-hide runs budget timeout cache source "
-    "build-options buffer-size context processes steps output label name";
-
 TableRequest table_request_from(const Arguments& arguments);
 SamplingLimits limits_from(const Arguments& arguments);
 RecordTags tags_from(const Arguments& arguments);

@@ -26,7 +26,7 @@ std::string rescue(const Record& record) {
       continue;
     }
   }
-  return "No temporary directory took it either; --format json prints it.";
+  return "No temporary directory is writable either. Run again with '--format json' to print it.";
 }
 
 }  // namespace

@@ -42,8 +42,7 @@ std::optional<double> parse_since(const std::string& text) {
 Flags row_flags(Flags more) {
   more.push_back(
       {"nodes", "NODES", "only these nodes, such as 'n[001-004],gpu7'", repeated_value()});
-  more.push_back(
-      with_help("gpus", "only the rows with so many devices: 1, 4, all, or a list: 1,all"));
+  more.push_back(with_help("gpus", "only the rows with this many devices, such as 4 or 1,all"));
   return more;
 }
 
@@ -107,8 +106,8 @@ FleetInput read_chosen(const Strings& operands, SummaryStore& store, const Argum
     if (!shown.wants_node(name)) without_row.push_back(name);
   }
   if (!without_row.empty())
-    print_message(fmt::format("left out, since no row matches {}: {}.", choice_text(arguments),
-                              host_ranges(without_row, 800)));
+    print_message(fmt::format("these nodes are left out, since no row matches {}: {}.",
+                              choice_text(arguments), host_ranges(without_row, 800)));
   return input;
 }
 

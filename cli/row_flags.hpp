@@ -8,8 +8,8 @@
 // The flags with which `show` and `diff` choose rows.
 namespace gpulife {
 
-// A command's own flags, and then --nodes and --gpus. The shared --backend goes with them.
-Flags row_flags(Flags more = {});
+// A command's own flags, and --nodes and --gpus. The shared --backend goes with them.
+Flags row_flags(Flags more);
 
 // --since, for the commands that take it.
 Flag since_flag();

@@ -13,6 +13,7 @@
 #include "program_flags.hpp"
 #include "record_output.hpp"
 #include "support/error.hpp"
+#include "support/units.hpp"
 
 namespace gpulife {
 namespace {
@@ -35,7 +36,9 @@ ProgramSide program_side(const Arguments& arguments, const std::string& side) {
   const auto flag = side + "-command";
   const auto& words = arguments.operands;
   if (words.empty() == !arguments.has(flag)) {
-    throw InputError("give either '-- PROGRAM ARGS...', or both --a-command and --b-command.");
+    throw InputError(
+        "'ab' needs something to run on each side. Give either '-- PROGRAM ARGS...', or both "
+        "--a-command and --b-command.");
   }
   if (!words.empty()) return {words, command_text(words), side_from(arguments, side)};
   if (trim(arguments.text(flag)).empty())
@@ -108,19 +111,51 @@ Command ab_command() {
   const Flags own{
       {"driver", "PATH", "an unpacked driver to compare, or 'installed'; repeat it for more",
        repeated_value()},
-      {"a", "VAR=VALUE", "a variable of the first environment; repeat it for more",
-       repeated_value()},
-      {"b", "VAR=VALUE", "a variable of the second environment", repeated_value()},
-      {"a-command", "CMD", "the first of two shell commands to compare",
+      {"a", "VAR=VALUE", "set a variable on side A; repeat it for more", repeated_value()},
+      {"b", "VAR=VALUE", "set a variable on side B; repeat it for more", repeated_value()},
+      {"a-command", "CMD", "a shell command for side A, in place of '-- PROGRAM'",
        name_value(Names::command)},
-      {"b-command", "CMD", "the second", name_value(Names::command)},
-      with_help("threshold", "the smallest change that counts (default: 3%)")};
-  return {.name = "ab",
-          .operands = "[-- PROGRAM ARGS...]",
-          .summary = "compare drivers, environments or commands, sampled in turn",
-          .flags = flags_of(own, table_flags + std::string(" min-delta strict until prepare")),
-          .run = compare_environments,
-          .once_per_node = true};
+      {"b-command", "CMD", "a shell command for side B", name_value(Names::command)},
+      with_help("threshold", fmt::format("the smallest change that counts (default: {})",
+                                         format_percent(paired_threshold))),
+      with_help("runs", "samples for each side (default: until the answer is clear)"),
+      with_help("budget", fmt::format("the most time for sampling (default: {}; with --driver {}; "
+                                      "for any program {}; no limit with --runs)",
+                                      time_word(usual_paired_budget),
+                                      time_word(diff_tuning::usual_drivers_budget),
+                                      time_word(usual_program_budget))),
+      with_help("timeout",
+                fmt::format("the most time for one sample (default: {}; for a program {}, or the "
+                            "budget if that is longer)",
+                            time_word(usual_timeout_seconds), time_word(usual_program_budget)))};
+  return {
+      .name = "ab",
+      .operands = "[-- PROGRAM ARGS...]",
+      .summary = "compare two drivers, settings or commands by running them in turn",
+      .examples = {{{"Compare an unpacked driver with the installed one",
+                     "gpulife ab --driver /opt/new-driver"},
+                    {"See what a variable does on this machine",
+                     "gpulife ab --a MALLOC_ARENA_MAX=1 --b MALLOC_ARENA_MAX=8"},
+                    {"See what a variable does to your program's start",
+                     "gpulife ab --b OMP_NUM_THREADS=1 --until first-kernel -- python train.py"},
+                    {"Compare two builds of a program",
+                     "gpulife ab --a-command old/app --b-command new/app"}}},
+      .statuses = {{"0", "B was not shown to be slower"},
+                   {"1",
+                    "B is slower, or only B fails; with --strict, also an inconclusive answer"},
+                   {"2", "wrong usage, or a file could not be saved"},
+                   {"3", "something could not be measured, or a driver cannot run here"}},
+      .flags = flags_of({{"Common flags", "driver a b steps output"},
+                         {"The verdict", "threshold min-delta strict"},
+                         {"Sampling", "budget runs timeout"},
+                         {"Only for a program", "a-command b-command until prepare"},
+                         {"Only for the node, with no program",
+                          "gpus backend devices platform device-type no-hide cache source "
+                          "build-options buffer-size context processes"},
+                         {"Other flags", "label name redact"}},
+                        own),
+      .run = compare_environments,
+      .once_per_node = true};
 }
 
 }  // namespace gpulife

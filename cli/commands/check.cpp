@@ -11,6 +11,7 @@
 #include "measure/node/node_facts.hpp"
 #include "measuring_flags.hpp"
 #include "output_files.hpp"
+#include "output_names.hpp"
 #include "policy_flag.hpp"
 #include "record/text/series_text.hpp"
 #include "record_output.hpp"
@@ -92,6 +93,7 @@ ExitStatus check_node(const Arguments& arguments) {
       outputs_clash = false;
     }
     arguments.require_valid();
+    refuse_misnamed_outputs(check_command(), arguments);
     watchdog->set_activity(arguments.has("policy") ? "reading the --policy or the --baseline"
                                                    : "reading the --baseline",
                            unchecked);
@@ -109,10 +111,11 @@ ExitStatus check_node(const Arguments& arguments) {
     if (watchdog) watchdog->set_activity("writing the --textfile", unchecked);
     const auto record = redacted_if_asked(
         unchecked_record(node_from(arguments), arguments.text("label")), arguments);
-    if (!outputs_clash) write_textfile(arguments, check_report(record));
+    if (!outputs_clash && !is_misnamed(arguments, "textfile"))
+      write_textfile(arguments, check_report(record));
     const bool from_system = dynamic_cast<const InputError*>(&error) == nullptr;
     const auto limit = from_system ? fact(caller_problems(), setting_key::caller_low_limit) : "";
-    print_message(error.what() + said_if_known(". Your {}, which may be too low.", limit));
+    print_error(error, said_if_known(". Your {}, which may be too low.", limit));
     return status_if_unchecked(arguments);
   }
 }
@@ -122,25 +125,40 @@ ExitStatus check_node(const Arguments& arguments) {
 Command check_command() {
   const Flags own{
       {"deadline", "TIME", "the most time for the whole command",
-       time_value(1, 86400, "a time from 1s to a day"),
-       fmt::format("{}s", HealthCriteria().deadline)},
+       time_value(1, 86400, "a time from 1s to a day"), time_word(HealthCriteria().deadline)},
       {"expect-gpus", "N", "fail if fewer GPUs are found", count_value(4096)},
-      {"max", "PART=TIME", "fail if a column or step takes longer, as in setup=2s; can be repeated",
-       list_value()},
+      {"max", "PART=TIME",
+       "fail if a column or step takes longer, as in setup=2s; repeat it for more", list_value()},
       {"baseline", "FILE", "warn if the node is slower than this saved record",
        name_value(Names::input_file)},
-      {"status", "STYLE", "plain, or nagios: 0 fine, 1 warning, 2 critical, 3 unknown",
+      {"status", "STYLE", "which exit statuses to use: plain or nagios",
        choice_value({"plain", "nagios"}), "plain"},
-      with_help("strict", "also fail if a GPU is unproven, or if all are busy"),
+      with_help("strict", "also fail if a GPU could not be tested, or if all are busy"),
       with_help("device-type", "gpu, cpu or all (default: gpu)")};
-  return {.name = "check",
-          .summary = "pass or fail, for a scheduler: does every GPU work",
-          .flags = flags_of(own, "policy textfile backend platform devices output label name"),
-          .parts = {Part::document, Part::json, Part::metrics},
-          .run = check_node,
-          .once_per_node = true,
-          .checks_values = true,
-          .usage_status = status_if_unchecked};
+  return {
+      .name = "check",
+      .summary = "test that every GPU works: pass or fail, for a scheduler",
+      .examples = {{{"Test every GPU", "gpulife check"},
+                    {"Before a job: require 8 GPUs, and answer within 20 seconds",
+                     "gpulife check --expect-gpus 8 --deadline 20s"},
+                    {"Also fail a node that starts slowly", "gpulife check --max setup=2s"},
+                    {"Write metrics for the Prometheus node exporter",
+                     "gpulife check --textfile gpulife.prom"}}},
+      .statuses = {{"0", "the node passed"},
+                   {"1", "the node failed: take it out of service"},
+                   {"2", "wrong usage, the check could not run, or its result could not be saved"},
+                   {"nagios", "with '--status nagios': 0 fine, 1 warning, 2 critical, 3 unknown"}},
+      .flags = flags_of({{"Common flags", "expect-gpus deadline max strict output"},
+                         {"Monitoring", "status textfile baseline policy"},
+                         {"Devices", "backend devices platform device-type"},
+                         {"Other flags", "label name redact"}},
+                        own),
+      .parts = {Part::document, Part::json, Part::metrics},
+      .run = check_node,
+      .once_per_node = true,
+      .is_saved_to_show = true,
+      .checks_values = true,
+      .usage_status = status_if_unchecked};
 }
 
 }  // namespace gpulife

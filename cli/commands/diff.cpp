@@ -14,6 +14,7 @@
 #include "row_flags.hpp"
 #include "support/error.hpp"
 #include "support/host_ranges.hpp"
+#include "support/units.hpp"
 
 namespace gpulife {
 namespace {
@@ -48,8 +49,8 @@ ExitStatus diff_sides(const FleetInput& before, const FleetInput& after, const S
     if (!rollout.nodes.empty()) return print_rollout(rollout, policy, arguments, table_notes);
     if (before.is_large || after.is_large) {
       throw InputError(fmt::format(
-          "the two sides have no node in common: Old has {}, and New has {}. To set different "
-          "nodes beside each other, give both to 'gpulife show'.",
+          "the two sides have no node in common: Old has {}, and New has {}. To compare different "
+          "nodes, give both to 'gpulife show'.",
           host_ranges(rollout.only_old, 60), host_ranges(rollout.only_new, 60)));
     }
   }
@@ -76,10 +77,13 @@ ExitStatus diff_records(const Arguments& arguments) {
   }
   auto records = operands.size() == 1 ? load_records(operands[0]) : Records();
   if (records.size() != 1 || records[0].kind != record_kind::ab) {
-    throw InputError("'diff' takes two results, OLD and NEW, or one record saved by 'gpulife ab'.");
+    throw InputError(fmt::format(
+        "'diff' compares two results, but was given {}. Save each with 'gpulife -o FILE', and then "
+        "type 'gpulife diff OLD NEW'. Only a record of 'ab' needs no second one.",
+        operands.size()));
   }
   if (arguments.has("policy"))
-    throw InputError("--policy is for the records of nodes, not of 'ab'. Use --threshold.");
+    throw InputError("--policy is for the records of nodes, not of 'ab'. Use --threshold instead.");
   auto& both = records[0];
   if (!row_choice_from(arguments).apply_to(both)) reject_choice(arguments);
   both = redacted_if_asked(std::move(both), arguments);
@@ -92,10 +96,35 @@ ExitStatus diff_records(const Arguments& arguments) {
 }  // namespace
 
 Command diff_command() {
+  const Flags own{
+      with_help("threshold", fmt::format("the smallest change that counts (default: {}; for a "
+                                         "record of 'ab', what that run used)",
+                                         format_percent(diff_threshold))),
+      with_help("min-delta",
+                fmt::format("the smallest change in time that counts (default: {}; for probes {}; "
+                            "for a record of 'ab', what that run used)",
+                            time_word(diff_min_delta), time_word(diff_probe_min_delta)))};
   return {.name = "diff",
           .operands = "OLD NEW",
-          .summary = "compare saved results: records, tables, or a fleet node by node",
-          .flags = flags_of(row_flags(), "policy backend threshold min-delta strict steps"),
+          .summary = "compare two saved results, or a fleet node by node",
+          .examples = {{{"Compare two records that were saved with -o",
+                         "gpulife diff before.json after.json"},
+                        {"Compare a fleet before and after a driver update",
+                         "gpulife diff before/ after/"},
+                        {"In a script, pass only if a slowdown of 10% is ruled out",
+                         "gpulife diff before.json after.json --threshold 10% --strict"},
+                        {"Write a ticket for the vendor",
+                         "gpulife diff before.json after.json --format markdown > ticket.md"}}},
+          .statuses = {{"0", "nothing was shown to be slower"},
+                       {"1",
+                        "NEW is slower, fails or breaks the --policy; with --strict, also an "
+                        "inconclusive answer"},
+                       {"2", "wrong usage, an unreadable file, or the two have nothing in common"},
+                       {"3", "in a record of 'ab --driver', a driver was not measured"}},
+          .flags = flags_of({{"Common flags", "threshold strict steps"},
+                             {"Rows", "nodes gpus backend"},
+                             {"Other flags", "min-delta policy redact"}},
+                            row_flags(own)),
           .run = diff_records};
 }
 

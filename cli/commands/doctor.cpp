@@ -4,6 +4,7 @@
 #include "console.hpp"
 #include "features/doctor/public.hpp"
 #include "features/faster/public.hpp"
+#include "findings/node_tuning.hpp"
 #include "measure/node/environment.hpp"
 #include "measuring_flags.hpp"
 #include "program/program_executor.hpp"
@@ -47,10 +48,11 @@ ExitStatus diagnose_program(const Arguments& arguments) {
   RecordSaver saver(arguments);
   const Path file = arguments.text("save-env");
   if (arguments.has("save-env")) require_settings_file(file);
-  print_message(fmt::format(
-      "this runs {} many times, for up to {} (--budget). Ctrl-C keeps what is proven by then.",
-      arguments.has("redact") ? "the program" : request.command[0],
-      format_duration(request.budget)));
+  print_message(
+      fmt::format("the doctor runs {} many times, for up to {} (--budget). Ctrl-C stops it, and "
+                  "keeps the results so far.",
+                  arguments.has("redact") ? "the program" : request.command[0],
+                  format_duration(request.budget)));
   ProgramExecutor executor(tags_from(arguments), progress_of_steps());
   const auto whole = run_program_doctor(executor, request);
   const bool saved = !file.empty() && save_settings(file, whole);
@@ -82,22 +84,48 @@ ExitStatus diagnose_node(const Arguments& arguments) {
 }  // namespace
 
 Command doctor_command() {
-  const Flags own{for_workload({"deep", "", "also run the probes, in short form"}),
-                  for_program({"save-env", "FILE",
-                               "save the remedies that helped the program, for sh to source",
-                               name_value(Names::output_file)})};
-  return {.name = "doctor",
-          .operands = "[-- PROGRAM ARGS...]",
-          .summary = "where the time goes, why, and the fix, for a node or a program",
-          .flags = flags_of(own,
-                            "backend platform device-type devices budget timeout until prepare "
-                            "steps redact output label name"),
-          .run =
-              [](const Arguments& arguments) {
-                return arguments.operands.empty() ? diagnose_node(arguments)
-                                                  : diagnose_program(arguments);
-              },
-          .once_per_node = true};
+  const Flags own{
+      for_workload({"deep", "", "also run the probes, in short form"}),
+      for_program({"save-env", "FILE", "save the remedies that helped, for sh to source",
+                   output_value(".sh")}),
+      with_help(
+          "budget",
+          fmt::format(
+              "the most time to spend (default: {}, and up to {} on a slow node; for a program {})",
+              time_word(node_tuning::usual_budget), time_word(node_tuning::longest_budget),
+              time_word(usual_program_budget))),
+      with_help("timeout",
+                fmt::format("the most time for one sample (default: {}; for a program the budget, "
+                            "and after its first run {} times that run plus {})",
+                            time_word(usual_timeout_seconds), faster_tuning::timeout_runs,
+                            time_word(faster_tuning::timeout_seconds)))};
+  return {
+      .name = "doctor",
+      .operands = "[-- PROGRAM ARGS...]",
+      .summary = "find out why a node or a program starts slowly, and what to do",
+      .examples = {{{"Examine this node", "gpulife doctor"},
+                    {"Also look for slowdowns after the start", "gpulife doctor --deep"},
+                    {"Try remedies on your program, and save those that help",
+                     "gpulife doctor --save-env fast.sh -- python train.py"},
+                    {"Do that for a server, which never exits",
+                     "gpulife doctor --until port:8000 -- python serve.py"}}},
+      .statuses = {{"0", "no critical finding; there may be warnings or remedies"},
+                   {"1", "the node has a critical finding"},
+                   {"2", "wrong usage, or a file could not be saved"},
+                   {"3",
+                    "something could not be measured, the program failed, or you pressed Ctrl-C"}},
+      .flags = flags_of(
+          {{"Common flags", "budget steps output"},
+           {"Only for a program", "until save-env prepare"},
+           {"Only for the node, with no program", "deep backend devices platform device-type"},
+           {"Other flags", "timeout label name redact"}},
+          own),
+      .run =
+          [](const Arguments& arguments) {
+            return arguments.operands.empty() ? diagnose_node(arguments)
+                                              : diagnose_program(arguments);
+          },
+      .once_per_node = true};
 }
 
 }  // namespace gpulife

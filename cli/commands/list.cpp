@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "command.hpp"
@@ -27,12 +29,23 @@ ExitStatus list_devices(const Arguments& arguments) {
 }  // namespace
 
 Command list_command() {
-  return {.name = "list",
-          .summary = "backends, platforms and devices, and why any is unusable",
-          .flags = flags_of({with_help("timeout", "the most time for one API to list its devices")},
-                            "backend output label name"),
-          .run = list_devices,
-          .once_per_node = true};
+  const Flags own{with_help(
+      "timeout", fmt::format("the most time for one API to list its devices (default: {})",
+                             time_word(usual_timeout_seconds)))};
+  return {
+      .name = "list",
+      .summary = "list the APIs, platforms and devices, and why any is unusable",
+      .examples = {{{"List every device, with its index for --devices", "gpulife list"},
+                    {"Save the list as a record", "gpulife list -o devices.json"},
+                    {"Make rows for an inventory", "gpulife list --format csv > devices.csv"},
+                    {"Wait less for a driver that may hang", "gpulife list --timeout 10s"}}},
+      .statuses = {{"0", "every installed API answered, even if it has no device"},
+                   {"2", "wrong usage, or a file could not be saved"},
+                   {"3", "an API failed, crashed or hung"}},
+      .flags = flags_of(
+          {{"Common flags", "backend output"}, {"Other flags", "timeout label name redact"}}, own),
+      .run = list_devices,
+      .once_per_node = true};
 }
 
 }  // namespace gpulife

@@ -33,10 +33,10 @@ void refuse_other_probes_flags(const Arguments& arguments, const std::string& na
     throw InputError(fmt::format("--{} is for probe {}, not {}. Leave it out.", flag,
                                  spoken_list(probes), name));
   }
-  if (arguments.has("duration") ? arguments.has("budget") : arguments.has("interval")) {
-    throw InputError(
-        "a watch is set by --duration, with or without --interval, and takes no --budget.");
-  }
+  if (arguments.has("duration") && arguments.has("budget"))
+    throw InputError("--duration already says how long to watch. Leave --budget out.");
+  if (arguments.has("interval") && !arguments.has("duration"))
+    throw InputError("--interval says how often a watch saves. Add its length: '--duration 10m'.");
 }
 
 ProbeRequest probe_request_from(const Arguments& arguments) {
@@ -77,19 +77,43 @@ ExitStatus probe_node(const Arguments& arguments) {
 
 Command probe_command() {
   const Flags own{
-      with_help("runs", "transfer, memory: how many fresh processes to measure"),
-      {"buffer-size", "SIZE", "the largest size (default: transfer 64MiB, memory 512MiB)",
+      with_help("budget",
+                fmt::format("the most time for the probe (default: {}; no limit with --runs)",
+                            time_word(probe_tuning::usual_budget))),
+      with_help(
+          "runs",
+          fmt::format("how many fresh processes to measure (default: {}, if the budget allows)",
+                      least_samples)),
+      {"buffer-size", "SIZE",
+       fmt::format("the largest size (default: transfer {}, memory {})",
+                   size_word(probe_tuning::usual_copy_bytes),
+                   size_word(probe_tuning::usual_largest_allocation)),
        size_value(64U << 10U)},
       {"managed", "", "memory: also try managed memory, which can hang a full GPU"},
-      {"duration", "TIME", "jitter: keep watching for this long, such as 10m or 5d", time_value()},
+      {"duration", "TIME", "keep watching for this long, such as 10m or 5d", time_value()},
       // A minute of launches is what one worker can report.
-      {"interval", "TIME", "jitter: how often a watch saves (default: 10s; from a day on, 60s)",
+      {"interval", "TIME",
+       fmt::format("how often the watch saves (default: {}; {} if it lasts a day or more)",
+                   time_word(probe_tuning::usual_interval),
+                   time_word(probe_tuning::long_watch_interval)),
        time_value(0, 60, "a time above zero and of at most 60s")}};
   return {.name = "probe",
           .operands = join(probe_names(), "|"),
-          .summary = "the slowdowns that come after start-up",
-          .flags = flags_of(
-              own, "backend platform device-type devices budget timeout output label name"),
+          .summary = "measure copies, allocation, launch jitter or leaks",
+          .examples = {{{"Time copies to and from each GPU", "gpulife probe transfer"},
+                        {"Time allocating and freeing GPU memory", "gpulife probe memory"},
+                        {"Watch for slow kernel launches for ten minutes",
+                         "gpulife probe jitter --duration 10m -o watch.json"},
+                        {"See whether the driver leaks with each context", "gpulife probe leak"}}},
+          .statuses = {{"0", "the probe ran; there may be warnings"},
+                       {"1", "a GPU hung or gave a wrong result"},
+                       {"2", "wrong usage, or a file could not be saved"},
+                       {"3", "something could not be measured"}},
+          .flags = flags_of({{"Common flags", "devices backend budget output"},
+                             {"Only for transfer and memory", "runs buffer-size managed"},
+                             {"Only for jitter", "duration interval"},
+                             {"Other flags", "platform device-type timeout label name redact"}},
+                            own),
           .run = probe_node,
           .once_per_node = true};
 }

@@ -71,7 +71,8 @@ FleetInput read_and_stream(const Arguments& arguments, SummaryStore& store, Outp
 void refuse_history_flags(const Arguments& arguments) {
   for (const std::string flag : {"baseline", "threshold", "min-delta"}) {
     if (arguments.has(flag))
-      throw InputError("in 'show', --" + flag + " judges a history. Add --by, or leave it out.");
+      throw InputError("--" + flag +
+                       " applies only to a history. Add '--by date', or leave it out.");
   }
 }
 
@@ -108,17 +109,28 @@ ExitStatus show_records(const Arguments& arguments) {
 Command show_command() {
   const Flags own{
       {"expect", "NODES", "the nodes that should be there, such as 'n[001-128]'", repeated_value()},
-      {"summary", "", "only the groups and outliers, or the trends, in any format"},
+      {"summary", "", "only the groups and outliers, or only the trends"},
       since_flag(),
-      {"by", "KEY", "a history and its trends, by driver, date, week or label",
+      {"by", "KEY", "show a history and its trends, by driver, date, week or label",
        choice_value({"driver", "date", "week", "label"})},
-      {"baseline", "PERIOD",
-       "with --by: the driver, date or label to judge against (default: the first)"},
-      with_help("threshold", "with --by: the smallest change that counts (default: 15%)")};
+      {"baseline", "PERIOD", "the driver, date or label to compare with (default: the first)"}};
   return {.name = "show",
           .operands = "FILE|DIR...",
-          .summary = "saved results: a row per machine, a fleet's outliers, a history",
-          .flags = flags_of(row_flags(own), "policy backend min-delta steps redact"),
+          .summary = "show saved results: one record, a fleet's bad nodes, or a history",
+          .examples =
+              {{{"Show a record that was saved with -o", "gpulife show before.json"},
+                {"Find a cluster's slow, failed and missing nodes",
+                 "gpulife show records/ --expect 'n[001-128]'"},
+                {"See how the times changed with each driver", "gpulife show records/ --by driver"},
+                {"Make a page with charts", "gpulife show records/ --format html > report.html"}}},
+          .statuses = {{"0", "everything was read, even if nodes are slow or have failed"},
+                       {"1", "a node of --expect is missing, or a node breaks the --policy"},
+                       {"2", "wrong usage, or a file is unreadable or damaged"}},
+          .flags = flags_of({{"Common flags", "steps summary expect by"},
+                             {"Rows", "nodes gpus backend since"},
+                             {"Only with --by", "baseline threshold min-delta"},
+                             {"Other flags", "policy redact"}},
+                            row_flags(own)),
           .parts = {Part::document, Part::rows, Part::published_rows, Part::json, Part::metrics,
                     Part::toml},
           .run = show_records};

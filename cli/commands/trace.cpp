@@ -8,6 +8,7 @@
 #include "measuring_flags.hpp"
 #include "program/program_executor.hpp"
 #include "program/ready_condition.hpp"
+#include "program_flags.hpp"
 #include "record_output.hpp"
 #include "redacting.hpp"
 #include "support/error.hpp"
@@ -44,9 +45,9 @@ bool save_timeline(const Path& path, const Timeline& timeline) {
         path, timeline_json(redactor() != nullptr ? redactor()->redacted(timeline) : timeline));
     print_message(fmt::format(
         "saved {}{}", path.string(),
-        timeline.dropped == 0 ? ""
-                              : fmt::format(", without the last {} calls, for which it has no room",
-                                            timeline.dropped)));
+        timeline.dropped == 0
+            ? ""
+            : fmt::format(", but it had no room for the last {} calls", timeline.dropped)));
     return true;
   } catch (const std::system_error& error) {
     print_message(fmt::format("cannot save {}.", error.what()));
@@ -56,7 +57,7 @@ bool save_timeline(const Path& path, const Timeline& timeline) {
 
 ExitStatus trace_command_line(const Arguments& arguments) {
   if (arguments.operands.empty())
-    throw InputError("'trace' needs a program: gpulife trace -- PROGRAM ARGS...");
+    throw InputError("'trace' needs a program, as in 'gpulife trace -- python train.py'.");
   RecordSaver saver(file_of_this_rank(arguments, "output"));
   const auto timeline = timeline_file(arguments);
   TraceRequest request{arguments.operands, limits_from(arguments).runs.value_or(1),
@@ -68,8 +69,7 @@ ExitStatus trace_command_line(const Arguments& arguments) {
     executor.hand_over_streams_to_run(request.runs);
   auto traced = trace_program(executor, request);
   if (executor.last_run().start_error != 0) {
-    print_message(fmt::format("cannot run {}: {}.", arguments.operands[0],
-                              errno_text(executor.last_run().start_error)));
+    print_message(start_failure_text(arguments.operands[0], executor.last_run().start_error));
     end_like(executor.last_run().wait_status);
   }
 
@@ -92,15 +92,30 @@ ExitStatus trace_command_line(const Arguments& arguments) {
 Command trace_command() {
   const Flags own{
       with_help("runs", "how many times to run the program (default: 1)"),
-      {"timeout", "TIME", "stop a run that takes longer (default: no limit)", time_value()},
+      with_help("timeout", "stop a run that takes longer (default: no limit)"),
       {"timeline", "FILE", "also save the calls as Chrome trace JSON, which Perfetto opens",
-       name_value(Names::output_file)},
-      with_help("steps", "also list every kind of call")};
+       output_value(".json")},
+      with_help("steps", "show the details, and every kind of call")};
   return {.name = "trace",
           .operands = "-- PROGRAM ARGS...",
-          .summary = "the same table for your own program, on standard error",
-          .flags = flags_of(own, "until redact output label name"),
-          .run = trace_command_line};
+          .summary = "show where your own program's start goes (on standard error)",
+          .examples = {{{"Trace a program from its start to its exit",
+                         "gpulife trace -- python train.py"},
+                        {"Stop it at its first kernel",
+                         "gpulife trace --until first-kernel -- python train.py"},
+                        {"Time a server until its port is open",
+                         "gpulife trace --until port:8000 --timeout 5m -- python serve.py"},
+                        {"Save seven runs, for 'gpulife diff' or 'gpulife show'",
+                         "gpulife trace --runs 7 -o before.json -- ./app"}}},
+          .statuses = {{"0", "the program succeeded, or was ready as --until asks"},
+                       {"2", "wrong usage, or a file could not be saved"},
+                       {"3", "the program was not ready, or not done, in time"},
+                       {"other", "the program's own status, which may also be 2 or 3"}},
+          .flags = flags_of({{"Common flags", "until steps output"},
+                             {"Other flags", "runs timeout timeline label name redact"}},
+                            own),
+          .run = trace_command_line,
+          .is_saved_to_show = true};
 }
 
 }  // namespace gpulife

@@ -143,8 +143,9 @@ void keep_named_devices(const Strings& names, Targets& targets) {
       const auto device = std::ranges::find_if(target.devices, is_named);
       if (device == target.devices.end()) continue;
       if (std::ranges::count_if(target.devices, is_named) > 1) {
-        throw InputError(
-            fmt::format("'{}' fits several devices. Give an index or whole UUID.", name));
+        throw InputError(fmt::format(
+            "'{}' matches several devices. Give an index or a whole UUID from 'gpulife list'.",
+            name));
       }
       std::erase(unmatched, name);
       if (std::ranges::find(named, *device) == named.end()) named.push_back(*device);

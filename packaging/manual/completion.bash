@@ -26,7 +26,7 @@ _gpulife() {
   local program=${1/#\~/$HOME} typed=${COMP_WORDS[COMP_CWORD]} flag=${COMP_WORDS[COMP_CWORD - 1]}
   local commands command='' help operands i
   COMPREPLY=()
-  commands=$("$program" --help 2>/dev/null | sed -n 's/^  gpulife \([a-z]*\).*/\1/p')
+  commands=$("$program" --help 2>/dev/null | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
   for ((i = 1; i < COMP_CWORD; ++i)); do
     if [[ ${COMP_WORDS[i]} == -- ]]; then # The traced program, and then its arguments.
       if ((i + 1 == COMP_CWORD)); then _gpulife_offer_paths -c "$typed"; else _gpulife_offer_paths -f "$typed"; fi
@@ -34,7 +34,7 @@ _gpulife() {
     fi
     if [[ -z $command ]] && grep -qxF -e "${COMP_WORDS[i]}" <<<"$commands"; then command=${COMP_WORDS[i]}; fi
   done
-  help=$("$program" "${command:-run}" --help 2>/dev/null)
+  help=$("$program" "${command:-run}" --help 2>/dev/null | sed -zE 's/\n {3,}/ /g') # One line a flag.
   operands=$(sed -n '1{s/^gpulife [a-z]* \[FLAGS\] *//;p}' <<<"$help")
 
   # Bash splits --flag=value into three words.
@@ -44,7 +44,7 @@ _gpulife() {
   if [[ $flag =~ ^--[a-z-]+$ ]] && grep -qE -e "^ +(-., )?$flag [A-Z]" <<<"$help"; then
     _gpulife_offer_value "$flag" "$help" "$typed"
   elif [[ $typed == -* || (-n $command && -z $operands) ]]; then
-    _gpulife_offer "$(sed -n -E 's/^ {2,6}(-., )?(--[a-z-]+).*/\2/p' <<<"$help")" "$typed"
+    _gpulife_offer "$(sed -n -E 's/^  (-., )?(--[a-z-]+).*/\2/p' <<<"$help")" "$typed"
   elif [[ -z $command ]]; then
     _gpulife_offer "$commands" "$typed"
   elif [[ $operands == [a-z]* ]]; then # A choice, as in transfer|memory.

@@ -72,7 +72,8 @@ void add_interval(Json json, Records& records) {
   if (records.empty() || records.back().run_id != interval.run_id ||
       interval.series >= records.back().series.size()) {
     throw InputError(
-        "it has an interval of a watch without that watch's first line. Copy the whole file.");
+        "it comes from 'probe jitter --duration', but its first line is missing. Copy the whole "
+        "file.");
   }
   auto& record = records.back();
   auto& samples = record.series[interval.series].samples;
@@ -137,7 +138,9 @@ std::size_t add_next_value(std::string_view text, std::size_t at, LineNumbers li
   const auto error = parse_json(text.substr(at, length.value_or(0))).get(json);
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error == simdjson::DEPTH_ERROR || extent.deepest > deepest_nesting)
-    throw InputError("it is nested more than 64 deep, so it is not a gpulife record.");
+    throw InputError(
+        "it is nested more than 64 deep, so it is not a gpulife record. Records come from 'gpulife "
+        "-o FILE'.");
   if (!length)
     throw InputError("it is truncated: the text ends inside a record. Copy or save it again.");
   if (error != simdjson::SUCCESS) reject_syntax(text, at, *length, lines);

@@ -10,7 +10,6 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/parallel.hpp"
-#include "support/shell.hpp"
 
 namespace gpulife {
 namespace {
@@ -114,8 +113,8 @@ class Loader {
     flush();
     if (any_record_ || damage_.empty()) return std::move(damage_);
     if (damage_.size() == 1) throw InputError(damage_[0]);
-    throw InputError(
-        fmt::format("{} Nor could {} be read.", damage_[0], counted(damage_.size() - 1, "other")));
+    throw InputError(fmt::format("{} {} could not be read either.", damage_[0],
+                                 counted(damage_.size() - 1, "other file")));
   }
 
  private:
@@ -171,8 +170,9 @@ class Loader {
     damage_.insert(damage_.end(), tree.damage.begin(), tree.damage.end());
     if (paths.empty() && tree.damage.empty()) {
       throw InputError(
-          fmt::format("{} holds no readable .json records. Save one there with: gpulife -o {}",
-                      directory.string(), shell_word(directory.string())));
+          fmt::format("{} holds no readable .json records. To save one there, give the directory "
+                      "to 'gpulife -o'.",
+                      directory.string()));
     }
     std::vector<std::size_t> sizes(paths.size());
     in_parallel(paths.size(), [&](std::size_t i) { sizes[i] = size_of_file(paths[i]); });

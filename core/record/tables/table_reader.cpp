@@ -291,7 +291,9 @@ class TableReader {
     auto line = lines_[at];
     while (line.size() < longest_table_row && ends_inside_quotes(line, layout_.separator)) {
       if (++at == lines_.size())
-        throw InputError("a quote is never closed; the file may be truncated.");
+        throw InputError(
+            "a quote is never closed; the file may be truncated. Close it, or copy the file "
+            "again.");
       line += " " + lines_[at];
     }
     if (line.size() >= longest_table_row)

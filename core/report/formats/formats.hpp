@@ -22,7 +22,8 @@ struct Medium {
 // One value of --format. Commands know formats only by these fields, never by their names.
 struct Format {
   std::string_view name;
-  Part part;  // A command offers the format if its reports have this part.
+  std::string_view endings;  // Those of its files' names, separated by blanks.
+  Part part;                 // A command offers the format if its reports have this part.
   std::string (*render)(const Report&, const Medium&);
   bool streams = false;    // A large fleet's records can be printed a few at a time.
   bool is_page = false;    // It is passed on and scrolls, so it takes the notes and more rows.
@@ -40,15 +41,18 @@ std::string render_html(const Report& report, const Medium& medium);
 
 // The first is the default.
 inline constexpr std::array all_formats{
-    Format{"table", Part::document, render_terminal},
-    Format{"classic", Part::published_rows, render_classic, /*streams=*/true},
-    Format{
-        .name = "markdown", .part = Part::document, .render = render_markdown, .is_ticket = true},
-    Format{"csv", Part::rows, render_csv, /*streams=*/true},
-    Format{"json", Part::json, render_json, /*streams=*/true},
-    Format{"prometheus", Part::metrics, render_prometheus},
-    Format{"html", Part::document, render_html, /*streams=*/false, /*is_page=*/true},
-    Format{"policy", Part::toml, render_toml},
+    Format{"table", ".txt .text", Part::document, render_terminal},
+    Format{"classic", ".tsv", Part::published_rows, render_classic, /*streams=*/true},
+    Format{.name = "markdown",
+           .endings = ".md .markdown",
+           .part = Part::document,
+           .render = render_markdown,
+           .is_ticket = true},
+    Format{"csv", ".csv", Part::rows, render_csv, /*streams=*/true},
+    Format{"json", ".json .jsonl", Part::json, render_json, /*streams=*/true},
+    Format{"prometheus", ".prom", Part::metrics, render_prometheus},
+    Format{"html", ".html .htm", Part::document, render_html, /*streams=*/false, /*is_page=*/true},
+    Format{"policy", ".toml", Part::toml, render_toml},
 };
 
 // The names of the formats that can print one of these parts.

@@ -29,22 +29,18 @@ def commands(node):
     return [word for word in re.findall("[a-z]+", named) if word != "and"]
 
 
-def flags(node, command):
-    return set(re.findall("--[a-z-]+", node.run(command, "--zzz", status=2).err.split("takes")[1]))
-
-
-def test_the_man_page_and_the_completion_have_every_command_and_flag(node):
+def test_the_man_page_and_the_completion_have_all_of_the_help(node):
     man = ["man", "--warnings", "-l", BUILD / "gpulife.1.gz"]
     shown = subprocess.run(man, env=node.env | {"MANWIDTH": "400"}, capture_output=True, text=True)
     assert shown.stderr == ""
     assert offers(node, "") == commands(node)
     for command in commands(node):
-        taken = flags(node, command)
-        assert set(offers(node, command, "--")) == taken | {"--help"}
-        listed = re.search(f"gpulife {command}\\b.*?Flags: ([^\n]*)", shown.stdout, re.DOTALL)[1]
-        assert set(listed.split()) == taken
-        for flag in taken:
-            assert re.search(f"^ {{7}}(-., )?{flag}( |$)", shown.stdout, re.MULTILINE)
+        text = node.run(command, "--help").out
+        flags = re.findall("^  (?:-., )?(--[a-z-]+)", text, re.MULTILINE)
+        assert offers(node, command, "--") == flags and "--help" in flags
+        assert " ".join(text.replace("# ", "").replace(":", "").split()) in " ".join(
+            shown.stdout.replace(":", "").split()
+        )
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,20 @@ pytestmark = pytest.mark.sanitize("all")
         ("--gpus 0", "use --devices"),
         ("--gpus 3-1", "such as 1, 1,2,4, 1-4"),
         ("--gpu 1", "Did you mean --gpus?"),
-        ("--frobnicate", "It takes --backend"),
+        ("--frobnicate", "See 'gpulife run --help'"),
+        ("-gpus 1", "no flag -gpus. Did you mean --gpus?"),
+        ("--json", "Did you mean '--format json'?"),
+        ("-V", "Did you mean --version?"),
+        ("--threshold 5%", "It is a flag of 'show', 'diff' and 'ab'"),
+        ("python x.py", "gpulife trace -- PROGRAM"),
+        ("-- python x.py", "\n    gpulife trace -- python x.py\n"),
+        ("doctor python x.py", "\n    gpulife doctor -- python x.py\n"),
+        ("trace --runs 2 python -m x", "\n    gpulife trace --runs 2 -- python -m x\n"),
+        ("trace cat x --output model.bin", "\n    gpulife trace -- cat x --output model.bin\n"),
+        ("trace --rnus 2 -- true", "Did you mean --runs?"),
+        ("show a.json -o a.html", "\n    gpulife show a.json --format html > a.html\n"),
+        ("python -m x", "there is no command 'python'"),
+        ("diff", "gpulife diff OLD NEW"),
         ("lsit", "Did you mean 'list'?"),
         ("old.json", "gpulife show FILE"),
         ("run extra", "'extra' is left over"),
@@ -54,16 +67,14 @@ def test_flags_may_stand_in_any_order(node):
     assert (row["label"], row["samples"]) == ("list", "1")
 
 
-@pytest.mark.parametrize("command", ["show", "diff", "ab", "doctor", "probe", "trace", "check"])
-def test_a_commands_help_fits_a_terminal(node, command):
-    assert max(map(len, node.run(command, "--help").out.splitlines())) <= 100
-
-
-def test_help_and_version(node):
-    assert "gpulife show FILE|DIR..." in node.run("--help").out
-    assert "--steps" in node.run("show", "-h").out and "--runs" not in node.run("help", "show").out
-    assert node.run("--version").out.startswith("gpulife 0.")
-    assert max(map(len, node.run("--help").out.splitlines())) <= 100
+def test_a_message_wraps_to_the_width_but_its_commands_do_not(node):
+    node.env["COLUMNS"] = "80"
+    program = ["python", *["--a-long-flag"] * 8]
+    *prose, command = node.run("doctor", *program, status=2).err.splitlines()
+    assert len(prose) > 1 and max(map(len, prose)) <= 80
+    assert command.split() == ["gpulife", "doctor", "--", *program]
+    for length in range(1, 40, 3):
+        assert "'gpulife trace -- PROGRAM'" in node.run("z" * length, status=2).err
 
 
 def test_a_directory_gets_a_safe_name_that_no_other_run_takes(node):

@@ -133,7 +133,7 @@ def test_the_deep_doctor_runs_every_probe_and_ranks_their_findings(node):
         ((), "takes one of transfer, memory, jitter or leak"),
         (("jiter",), "Did you mean 'jitter'?"),
         (("leak", "--managed"), "--managed is for probe memory, not leak"),
-        (("jitter", "--interval", "5s"), "a watch is set by --duration"),
+        (("jitter", "--interval", "5s"), "Add its length: '--duration 10m'"),
         (("jitter", "--duration", "1h", "--interval", "5m"), "at most 60s"),
         (("memory", "--buffer-size", "4KiB"), "from 64KiB"),
     ],
