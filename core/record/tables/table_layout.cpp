@@ -92,9 +92,10 @@ void check_layout(TableLayout& layout) {
     }
   }
   if (!layout.texts.contains("machine") && layout.machine.empty()) {
-    throw InputError(fmt::format(
-        "line {}: no column names the rows. Head one 'Machine', or copy the report's title too.",
-        layout.line + 1));
+    throw InputError(
+        fmt::format("line {}: no column names the rows. Give one the heading 'Machine', or copy "
+                    "the report's title too.",
+                    layout.line + 1));
   }
 }
 
