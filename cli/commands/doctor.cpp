@@ -60,7 +60,8 @@ ExitStatus diagnose_program(const Arguments& arguments) {
 
   saver.save(record);
   const auto saved_as = saved ? redacted_if_asked(Privacy::path, file.string()) : "";
-  Output(arguments).print(remedies_report(record, saved_as));
+  Output output(arguments);
+  output.print(remedies_report(record, saved_as, output.layout()));
   if (!file.empty() && !saved) return ExitStatus::wrong_usage;
   const bool is_whole = !record.interrupted && RemedyTrials(record).failure == nullptr;
   return saver.unless_lost(is_whole ? ExitStatus::fine : ExitStatus::not_measured);

@@ -46,7 +46,7 @@ Descriptor begin_connection(const std::string& address, int port) {
 std::string outcome_of_status(std::optional<int> status) {
   if (!status) return "the server closed the connection without an answer";
   if (*status == 0) return "the server's answer was not plain HTTP";
-  return fmt::format("its last answer had status {}{}", *status,
+  return fmt::format("the server's last answer had status {}{}", *status,
                      *status / 100 == 3 ? ", and gpulife follows no redirect" : "");
 }
 

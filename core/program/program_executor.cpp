@@ -78,7 +78,7 @@ Notes blind_spots(const trace::Memory& memory, const ProgramExecution& run,
 }
 
 const NoteKind prepare_failed{"prepare-failed",
-                              "The runs ended early, since --prepare went wrong: {}{}.",
+                              "The runs ended early, since the command of --prepare failed: {}{}.",
                               {Privacy::message, Privacy::withheld}};
 const NoteKind port_taken{
     "port-taken",
@@ -108,7 +108,7 @@ Fields mapped_libraries(const trace::StartupMemory& startup) {
 Descriptor make_trace_file() {
   Descriptor file(memfd_create("gpulife-trace", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (!file || ftruncate(file.get(), sizeof(trace::Memory)) != 0)
-    throw_errno("cannot make the trace's memory");
+    throw_errno("cannot allocate shared memory for the trace");
   fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW);
   return file;
 }
@@ -116,7 +116,7 @@ Descriptor make_trace_file() {
 // The processes open the memory by a path, so that they may close whatever descriptors they like.
 void add_tracer(EnvironmentChanges& changes, const std::string& tracer, const Descriptor& memory) {
   if (contains(tracer, ":"))
-    throw std::runtime_error("LD_AUDIT cannot name " + tracer +
+    throw std::runtime_error("the tracer cannot be loaded from " + tracer +
                              ". Move gpulife to a path without a colon.");
   const auto theirs = fact(environment_with(changes), "LD_AUDIT");
   changes["LD_AUDIT"] = theirs.empty() ? tracer : tracer + ":" + theirs;
@@ -254,7 +254,8 @@ std::optional<InvocationResult> ProgramExecutor::prepare(const Invocation& invoc
   InvocationResult result{.sample = {.status = status::interrupted}};
   if (stop_requested()) return result;
   const auto said = sample.output ? " (" + split(sample.output->text, '\n').back() + ")" : "";
-  const auto problem = fmt::format("--prepare went wrong: {}{}.", failure_text(sample), said);
+  const auto problem =
+      fmt::format("the command of --prepare failed: {}{}.", failure_text(sample), said);
   if (!has_run_) throw InputError(problem + " It must end with status 0.");
   stopped_ = true;
   result.notes = {prepare_failed(failure_text(sample), said)};
@@ -271,7 +272,7 @@ std::optional<InvocationResult> ProgramExecutor::hold_if_wanted(const Invocation
     sample = holder_->await_start(0.1);
   if (stop_requested()) return InvocationResult{.sample = {.status = status::interrupted}};
   if (sample.ok()) return std::nullopt;
-  sample.failure = {.described = "the driver could not be held"};
+  sample.failure = {.described = "gpulife could not keep the driver started"};
   return InvocationResult{.sample = sample};
 }
 

@@ -129,11 +129,11 @@ StartupEvidence StartupAccounts::evidence_of(int pid, const trace::Process* trac
   }
   if (memory_.startup.spans_claimed > memory_.startup.spans.size())
     evidence.unobserved.emplace_back(
-        "So many libraries were loaded that the later ones are not named.");
+        "The program loaded so many libraries that the later ones are not named.");
   const auto stopped_ns = observations_.stopped_ns;
   if (stopped_ns != 0 && stopped_ns < (life.ready_ns == 0 ? life.end_ns : life.ready_ns))
     evidence.unobserved.emplace_back(
-        "The watch over the start had ended before this process was ready.");
+        "gpulife stopped watching before a process was ready, so part of its start was not seen.");
   return evidence;
 }
 

@@ -23,7 +23,7 @@ Sample start_holder(std::optional<DriverHolder>& holder, double timeout) {
       return api_named(entry.first).single_platform;
     });
     if (backend == installation.backends.end())
-      throw std::runtime_error("this build has no backend whose driver can be held");
+      throw std::runtime_error("this build of gpulife has no backend that supports it");
     return holder.emplace(installation, backend->second).await_start(timeout);
   } catch (const std::exception& error) {
     return {.status = status::error, .failure = Failure{.described = error.what()}};
@@ -34,7 +34,7 @@ Sample start_holder(std::optional<DriverHolder>& holder, double timeout) {
 void say_not_held(const std::string& cause, const std::string& program, const MessageSink& say) {
   const auto before = std::signal(SIGPIPE, SIG_IGN);
   try {
-    say(fmt::format("the driver is not held: {}. Running {} all the same.", cause, program));
+    say(fmt::format("cannot keep the driver started: {}. {} runs without that.", cause, program));
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
   }
   std::signal(SIGPIPE, before);
@@ -71,13 +71,13 @@ bool hold_until_signal(std::optional<double> timeout, const MessageSink& say) {
     started = holder->await_start(faster_tuning::seconds_between_signal_checks);
   }
   if (!started.ok()) {
-    say(fmt::format("cannot hold the driver: {}. See 'gpulife doctor'.",
-                    started.status == status::timeout ? "it gave no answer within --timeout"
+    say(fmt::format("cannot keep the driver started: {}. See 'gpulife doctor'.",
+                    started.status == status::timeout ? "the driver did not answer within --timeout"
                                                       : failure_text(started)));
     return false;
   }
   say(fmt::format(
-      "holding the driver on {}, until Ctrl-C or SIGTERM.",
+      "holding the driver on {}. Stop with Ctrl-C or SIGTERM.",
       counted(static_cast<std::size_t>(std::max(0, started.worker.visible_devices.value_or(0))),
               "GPU")));
   while (!signals.stop_requested() && !holder->has_ended()) signals.wait(3600);

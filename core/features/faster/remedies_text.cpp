@@ -53,9 +53,9 @@ Paragraph failure_headline(const Record& record, const Sample& failure) {
                     program, join(not_seen_in(record), " ")),
         Tone::warning};
   }
-  std::string next = "It must work, again and again, before it can be made faster.";
+  std::string next = "The doctor needs a program that works in every run.";
   if (possible_cause_of_failure(record) != nullptr) {
-    next = "Its fix is below.";
+    next = "The fix is below.";
   } else if (failure.status == status::timeout && !record.settings.contains(setting_key::until)) {
     next =
         "If it is not meant to end, say with --until when it is ready. If it is only slow, raise "
@@ -66,7 +66,7 @@ Paragraph failure_headline(const Record& record, const Sample& failure) {
   }
 
   const auto seen = bad_endings_text(record, 1);
-  return {fmt::format("No advice, since {} did not run well: {}. {}{}", program,
+  return {fmt::format("No advice, since a run of {} went wrong: {}. {}{}", program,
                       failure_text(failure), seen.empty() ? "" : seen + " ", next),
           Tone::bad};
 }
@@ -95,7 +95,8 @@ std::string dominant_part_text(const Record& record, const RemedyTrials& trials)
 Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
   const auto program = doctored_program(record);
   const auto open = static_cast<std::size_t>(std::ranges::count_if(trials.others, is_left_open));
-  const char* more = open > 0 ? " More may be possible: not every remedy was settled." : "";
+  const char* more =
+      open > 0 ? " More may be possible: not every remedy was tested long enough." : "";
   const bool is_start = record.settings.contains(setting_key::until);
   if (trials.rests_on_parts) {
     const double gain = trials.before - trials.after;
@@ -108,15 +109,15 @@ Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
   if (!trials.winners.empty()) {
     const bool is_chained = trials.winners.size() > 1 && trials.winners[0].batch == 0 &&
                             (!trials.together || trials.together->result != remedy_result::helps);
-    return {fmt::format("{} can {} in {} instead of {}: {} times as fast.{}{}", program,
-                        is_start ? "start" : "run", format_duration(trials.after),
-                        format_duration(trials.before),
-                        format_factor(ratio_of(trials.before, trials.after)),
-                        is_chained
-                            ? " Each step is proven, but the two times were not taken side by side."
-                            : "",
-                        more),
-            Tone::good};
+    return {
+        fmt::format(
+            "{} can {} in {} instead of {}: {} times as fast.{}{}", program,
+            is_start ? "start" : "run", format_duration(trials.after),
+            format_duration(trials.before), format_factor(ratio_of(trials.before, trials.after)),
+            is_chained ? " Each remedy is proven, but these two times are from different trials."
+                       : "",
+            more),
+        Tone::good};
   }
   if (trials.winners_withdrawn) {
     return {fmt::format("No advice for {}: some remedies helped one by one, but together {}.",
@@ -126,16 +127,15 @@ Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
   if (!trials.conditional.empty()) {
     return {fmt::format("No gain for {} is safe for every job, but {} helped on this input.{}",
                         program, counted(trials.conditional.size(), "setting"),
-                        open > 0 ? " Not every remedy was settled." : ""),
+                        open > 0 ? " Not every remedy was tested long enough." : ""),
             Tone::strong};
   }
   if (record.interrupted) return {"Interrupted before any remedy was proven.", Tone::warning};
   if (open > 0) {
-    return {
-        fmt::format("No gain is proven for {}, but not every remedy was settled. Raise --budget, "
-                    "or use a quieter machine.",
-                    program),
-        Tone::warning};
+    return {fmt::format("No gain is proven for {}, but not every remedy was tested long enough. "
+                        "Raise --budget, or use a quieter machine.",
+                        program),
+            Tone::warning};
   }
   const bool all_tried = std::ranges::none_of(trials.others, [](const RemedyTrial& trial) {
     return trial.result == remedy_result::not_applicable;
@@ -148,7 +148,7 @@ Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
   return {fmt::format("{}: {}.{}", without_gain + program,
                       std::ranges::any_of(trials.others, &RemedyTrial::baseline)
                           ? "no remedy that was tried can be advised"
-                          : "its trace gives no remedy to try",
+                          : "no remedy fits what its trace shows",
                       rest),
           Tone::strong};
 }
@@ -162,8 +162,8 @@ std::string first_run_text(const Record& record) {
       median_of(baseline == record.series.end() ? record.series[0] : *baseline, Column::total);
   if (!later || !first_run_margin.is_exceeded(*later, *first)) return {};
   return fmt::format(
-      " That holds for repeated runs. The very first run took {}; to time such runs, undo their "
-      "work with --prepare.",
+      " That is true of repeated runs. The very first run took {}. To time first runs, give "
+      "--prepare a command that deletes what a run leaves behind.",
       format_duration(*first));
 }
 
@@ -201,7 +201,7 @@ std::string loss_of_remedy(const RemedyTrial& trial, const Record& record) {
     return fmt::format("no gain{} ({})", trial.detail.empty() ? "" : ": " + trial.detail, times);
   if (result == remedy_result::slower) return fmt::format("slower ({})", times);
   if (result == remedy_result::helps) return fmt::format("it helped at first ({})", times);
-  if (result == remedy_result::unclear) return fmt::format("not settled ({})", times);
+  if (result == remedy_result::unclear) return fmt::format("no clear result ({})", times);
   if (result == remedy_result::too_small) return "it could save less than 3% of the time";
   if (result != remedy_result::no_time) return trial.detail;
   return record.interrupted ? "interrupted" : "no time was left. Raise --budget";
@@ -213,10 +213,10 @@ std::string gain_of_remedy(const RemedyTrial& trial) {
                        format_duration(before));
   };
   if (!trial.part_saves) return took("a run", trial.after(), trial.before());
-  return fmt::format("it saves {} of a run of {}, as {}", format_duration(*trial.part_saves),
+  return fmt::format("it saves {} of a run of {}, since {}", format_duration(*trial.part_saves),
                      format_duration(trial.before()),
-                     took(fmt::format("its part ({})", trial.part), trial.part_after().value_or(0),
-                          trial.part_before().value_or(0)));
+                     took(fmt::format("the part that it acts on ({})", trial.part),
+                          trial.part_after().value_or(0), trial.part_before().value_or(0)));
 }
 
 std::string cost_of_remedy(const RemedyTrial& trial) {
@@ -227,7 +227,7 @@ std::string cost_of_remedy(const RemedyTrial& trial) {
   text += fmt::format(" The first start, which fills the cache, took {}.", format_duration(first));
   const double gain = trial.saves();
   if (first <= trial.before() || gain <= 0) return text;
-  return text + fmt::format(" It pays after {} starts that find the same cache.",
+  return text + fmt::format(" It pays after {} starts that use the same cache.",
                             1 + std::ceil((first - trial.before()) / gain));
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdint>
 
 #include "features/faster/remedies_export.hpp"
 #include "features/faster/remedies_text.hpp"
@@ -26,7 +27,7 @@ std::string run_bound_text(const RemedyTrial& trial) {
 }
 
 // Each batch has a row for each part, and one for the whole run.
-Document gains_by_part(const RemedyTrials& trials) {
+Document gains_by_part(const RemedyTrials& trials, bool whole) {
   auto table = table_of("", {"Remedy", "Measured on"}, {"Before", "After", "Saves", "Pairs"});
   Strings bounds;
   for (auto trial = trials.winners.begin(); trial != trials.winners.end(); ++trial) {
@@ -51,15 +52,15 @@ Document gains_by_part(const RemedyTrials& trials) {
     if (!run_bound_text(*trial).empty())
       bounds.push_back(fmt::format("{} with {}", run_bound_text(*trial), trial->title));
   }
-  std::string text = "All times are medians of traced runs.";
+  std::string text = whole ? "All times are medians of traced runs." : "";
   if (!bounds.empty()) {
     text += fmt::format(
-        " At a dash, the whole run varies too much to show the gain, so the first line counts the "
-        "part's gain. No other part was seen to take it back. At worst (95% confidence), the whole "
-        "run is {}.",
+        " A dash means that the whole run varies too much to show the gain, so the answer counts "
+        "the gain of the part. No other part was seen to get slower by as much. At worst (95% "
+        "confidence), the whole run is {}.",
         join(bounds, "; "));
   }
-  return {table, Paragraph{text}};
+  return {table, Paragraph{trim(text)}};
 }
 
 // For a record of 0.1.0, whose remedies were judged on the whole run.
@@ -80,10 +81,10 @@ Table winners_table(const RemedyTrials& trials) {
   return table;
 }
 
-List winner_details(const RemedyTrial& trial) {
+List winner_details(const RemedyTrial& trial, bool with_evidence, bool with_setting) {
   List list{capitalised(trial.title)};
-  list.add({"Evidence: " + trial.evidence});
-  if (!trial.settings.empty()) list.add({"Setting: " + trial.settings + "."});
+  if (with_evidence) list.add({"Evidence: " + trial.evidence});
+  if (with_setting && !trial.settings.empty()) list.add({"Setting: " + trial.settings + "."});
   list.add({"Cost: " + cost_of_remedy(trial)});
   if (!trial.lasting_fix.empty()) {
     list.items.push_back(
@@ -101,15 +102,12 @@ std::string wrapped_command(const RemedyTrials& trials) {
 }
 
 // These gains are real on this input, but could turn into losses on another.
-List conditional_list(const RemedyTrials& trials, const std::string& saved_file) {
+List conditional_list(const RemedyTrials& trials, const std::string& saved_file, bool whole) {
   List list{saved_file.empty() ? "Not safe for every job, and so not counted"
                                : "Not safe for every job, and so saved as comments"};
   for (const auto& trial : trials.conditional) {
     const auto setting = trial.wrapper.empty() ? trial.settings : trial.wrapper;
-    const auto gain = trial.batch > 0
-                          ? gain_of_remedy(trial)
-                          : fmt::format("{} instead of {}", format_duration(trial.after()),
-                                        format_duration(trial.before()));
+    const auto gain = whole ? gain_of_remedy(trial) : "it saves " + format_duration(trial.saves());
     list.add({fmt::format("{} ({}): {}. Turn it on only if {}. {}", capitalised(trial.title),
                           setting, gain, trial.only_if, cost_of_remedy(trial))});
   }
@@ -143,54 +141,109 @@ List usage_list(const std::string& title, const RemedyTrials& trials,
   return list;
 }
 
-Document what_is_left(const Record& record, const RemedyTrials& trials) {
+// Each level leaves out more than the one before it.
+enum class RemedyDetail { all, without_reasons, without_table, without_evidence, least };
+
+Document what_is_left(const Record& record, const RemedyTrials& trials, RemedyDetail detail) {
+  constexpr std::size_t few_kinds = 3;
+  if (detail == RemedyDetail::least) return {};
   const auto* run = run_as_left(record, trials);
-  if (run != nullptr) return {owners_table(*run)};
-  return {Paragraph{
-      "What is left was not traced. To see it, run 'gpulife trace' with these settings."}};
+  if (run == nullptr) {
+    return {Paragraph{
+        "What is left was not traced. To see it, run 'gpulife trace' with these settings."}};
+  }
+  if (detail >= RemedyDetail::without_table)
+    return {Paragraph{"Most of the time that is left goes to " +
+                      largest_kinds(run->start.account()) + "."}};
+  return {kinds_table(*run, detail == RemedyDetail::all ? SIZE_MAX : few_kinds)};
 }
 
-Document remedies_view(const Record& record, const std::string& saved_file) {
-  const RemedyTrials trials(record);
-  Document document{remedies_headline(record, trials)};
-  if (trials.failure != nullptr) {
-    if (const auto& output = trials.failure->output)
-      document.emplace_back(List{.items = {{"Its last lines were:", output->text}}});
-    if (first_failure(record.series[0]) == nullptr) return document;
-    auto traced = without_trials(record);
-    if (const auto* cause = possible_cause_of_failure(record)) traced.findings = {*cause};
-    append(document, findings_view(traced));
-    append(document, startup_view(traced, false));
-    return document;
-  }
-  const std::string title = "To get this gain";
-  // The lines that check a cache's directory would fill the first screen.
-  const bool is_short = !saved_file.empty() || script_preamble(lines_of_winners(trials)).empty();
-  document.emplace_back(
-      is_short ? usage_list(title, trials, saved_file)
-               : List{title}.add({"Run the doctor with --save-env FILE, or copy the lines "
-                                  "under \"The settings\" below."}));
-  const bool has_parts = !trials.winners.empty() && trials.winners[0].batch > 0;
-  append(document, has_parts ? gains_by_part(trials) : Document{winners_table(trials)});
-  for (const auto& trial : trials.winners) document.emplace_back(winner_details(trial));
-  if (!is_short) document.emplace_back(usage_list("The settings", trials, saved_file));
-  document.emplace_back(conditional_list(trials, saved_file));
-  append(document, what_is_left(record, trials));
-  append(document, findings_view(record));
+Document other_remedies(const Record& record, const RemedyTrials& trials) {
   List tried{"Tried, and not advised"};
   List skipped{"Not tried"};
   for (const auto& trial : trials.others) {
     (trial.baseline != nullptr ? tried : skipped)
         .add({fmt::format("{}: {}.", capitalised(trial.title), loss_of_remedy(trial, record))});
   }
-  append(document, {tried, skipped, List{"Notes"}.add(texts_of(record.notes))});
+  return {tried, skipped};
+}
+
+Paragraph other_remedies_in_short(const RemedyTrials& trials) {
+  Strings tried;
+  Strings skipped;
+  for (const auto& trial : trials.others)
+    (trial.baseline != nullptr ? tried : skipped).push_back(trial.title);
+  std::string text;
+  if (!tried.empty()) text += fmt::format("Tried, and not advised: {}. ", join(tried, "; "));
+  if (!skipped.empty()) text += fmt::format("Not tried: {}. ", join(skipped, "; "));
+  return {text + (text.empty() ? "--steps adds the details." : "--steps says why, and has more."),
+          Tone::faint};
+}
+
+Document failure_view(const Record& record, const RemedyTrials& trials, bool whole) {
+  constexpr std::size_t few_parts = 3;
+  Document document{remedies_headline(record, trials)};
+  if (const auto& output = trials.failure->output)
+    document.emplace_back(List{.items = {{"Its last lines were:", output->text}}});
+  if (first_failure(record.series[0]) == nullptr) return document;
+  auto traced = without_trials(record);
+  if (const auto* cause = possible_cause_of_failure(record)) traced.findings = {*cause};
+  append(document,
+         whole ? findings_view(traced) : findings_in_short(traced, {.whole = 1, .with_fix = 1}));
+  append(document,
+         whole ? startup_view(traced, false) : Document{largest_parts_table(traced, few_parts)});
+  return document;
+}
+
+// The lines that check a cache's directory would fill the screen, so they follow the report.
+bool has_long_script(const RemedyTrials& trials, const std::string& saved_file) {
+  return saved_file.empty() && !script_preamble(lines_of_winners(trials)).empty();
+}
+
+Document advice_view(const Record& record, const RemedyTrials& trials,
+                     const std::string& saved_file, RemedyDetail detail) {
+  const bool whole = detail == RemedyDetail::all;
+  const std::string title = "To get this gain";
+  Document document{remedies_headline(record, trials),
+                    has_long_script(trials, saved_file)
+                        ? List{title}.add({"Run the doctor with --save-env FILE, or copy the lines "
+                                           "under \"The settings\" below."})
+                        : usage_list(title, trials, saved_file)};
+  const bool has_parts = !trials.winners.empty() && trials.winners[0].batch > 0;
+  append(document, has_parts ? gains_by_part(trials, whole) : Document{winners_table(trials)});
+  for (const auto& trial : trials.winners)
+    document.emplace_back(winner_details(trial, detail < RemedyDetail::without_evidence, whole));
+  document.emplace_back(conditional_list(trials, saved_file, whole));
+  append(document, whole ? findings_view(record)
+                         : findings_in_short(
+                               record, {.with_fix = detail == RemedyDetail::least ? 0 : SIZE_MAX}));
+  append(document, what_is_left(record, trials, detail));
+  if (whole) append(document, other_remedies(record, trials));
+  document.emplace_back(List{"Notes"}.add(texts_of(record.notes)));
+  if (!whole) document.emplace_back(other_remedies_in_short(trials));
+  return document;
+}
+
+Document remedies_view(const Record& record, const std::string& saved_file, const Layout& layout) {
+  const RemedyTrials trials(record);
+  const bool whole = layout.in_full();
+  if (trials.failure != nullptr) return failure_view(record, trials, whole);
+  Document document;
+  for (const auto detail :
+       {RemedyDetail::all, RemedyDetail::without_reasons, RemedyDetail::without_table,
+        RemedyDetail::without_evidence, RemedyDetail::least}) {
+    document = advice_view(record, trials, saved_file, detail);
+    if (whole || fits_one_screen(document)) break;
+  }
+  if (has_long_script(trials, saved_file))
+    document.emplace_back(usage_list("The settings", trials, saved_file));
   return document;
 }
 
 }  // namespace
 
-Report remedies_report(const Record& record, const std::string& saved_file) {
-  return {.document = [&, saved_file] { return remedies_view(record, saved_file); },
+Report remedies_report(const Record& record, const std::string& saved_file, const Layout& layout) {
+  return {.document = [&, layout, saved_file] { return remedies_view(record, saved_file, layout); },
           .rows = [&] { return remedy_rows(record); },
           .json = [&] { return to_json(record); },
           .answer = [&] { return Document{remedies_headline(record, RemedyTrials(record))}; }};

@@ -19,6 +19,20 @@ std::string bad_ending_of(const Series& process) {
   return {};
 }
 
+std::string bad_ending_sentence(const Series& process) {
+  const auto ending = bad_ending_of(process);
+  if (ending.empty()) return {};
+  const auto* failed = first_failure(process);
+  const char* link = " was ";
+  if (failed != nullptr) {
+    // A description may begin in any way, while the text for these statuses begins with a verb.
+    const bool has_verb = (failed->status == status::crash || failed->status == status::error) &&
+                          (!failed->failure || failed->failure->described.empty());
+    link = has_verb ? " " : ": ";
+  }
+  return process.condition.program + link + ending + ".";
+}
+
 bool has_crashed_or_hung(const Record& record) {
   return std::ranges::any_of(record.series, [](const Series& process) {
     const auto* failed = first_failure(process);
@@ -42,11 +56,16 @@ std::string bad_endings_text(const Record& record, std::size_t first) {
   for (std::size_t i = 0; i < record.series.size() && record.series[i].trial.empty(); ++i) {
     const auto& process = record.series[i];
     has_failed |= first_failure(process) != nullptr;
-    const auto ending = bad_ending_of(process);
-    if (i >= first && !ending.empty() && sentences.size() < most_named)
-      sentences.push_back(fmt::format("{}: {}.", process.condition.program, ending));
+    if (i >= first && !bad_ending_of(process).empty())
+      add_once(sentences, bad_ending_sentence(process));
   }
   if (!has_failed) return {};
+  if (sentences.size() > most_named) {
+    const auto more = sentences.size() - most_named;
+    sentences.resize(most_named);
+    sentences.push_back(
+        fmt::format("{} more {} badly.", more, more == 1 ? "process ended" : "processes ended"));
+  }
   if (const auto* cause = possible_cause_of_failure(record))
     sentences.push_back("A possible cause: " + cause->summary);
   return join(sentences, " ");

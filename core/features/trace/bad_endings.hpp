@@ -8,6 +8,9 @@ namespace gpulife {
 // How a process failed, or the call that it never left. Empty if it ended well.
 std::string bad_ending_of(const Series& process);
 
+// The same, as a sentence with the process's name.
+std::string bad_ending_sentence(const Series& process);
+
 // A run that the user has stopped counts too, since it may have hung.
 bool has_crashed_or_hung(const Record& record);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "compare/summaries/trace_summary.hpp"
 #include "features/trace/job_tuning.hpp"
 #include "support/units.hpp"
 
@@ -35,17 +36,36 @@ std::string overlap_text(const OverlappingCall& overlap) {
   const auto& margin = job_tuning::queued_call;
   if (overlap.alone_seconds) {
     if (!margin.is_exceeded(*overlap.alone_seconds, most)) return {};
-    return fmt::format("{}, against {} for one that was alone. So they queued for the driver.",
-                       seen, format_duration(*overlap.alone_seconds));
+    return fmt::format(
+        "{}, against {} for a process that was alone in it. So they queued for the driver.", seen,
+        format_duration(*overlap.alone_seconds));
   }
-  return seen + (margin.is_exceeded(least, most) ? ", as in a queue for the driver." : ".");
+  return seen + (margin.is_exceeded(least, most) ? ". They may have queued for the driver." : ".");
 }
 
 }  // namespace
 
 std::string LikeProcesses::label(std::size_t count) const {
   if (count == 1) return first().condition.program;
-  return fmt::format("{} ({} processes)", first().samples[0].start.process, count);
+  auto title = first().samples[0].start.process;
+  // As in "python3 (multiprocessing, 4 processes)".
+  const bool has_brackets = title.ends_with(')');
+  if (has_brackets) title.pop_back();
+  return fmt::format("{}{}{} processes)", title, has_brackets ? ", " : " (", count);
+}
+
+Values LikeProcesses::seconds_of_each(Column column) const {
+  Values times;
+  for (const auto* series : members) {
+    if (const auto seconds = traced_seconds(*series, column)) times.push_back(*seconds);
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
+std::optional<double> LikeProcesses::median_seconds(Column column) const {
+  const auto times = seconds_of_each(column);
+  return times.empty() ? std::nullopt : std::optional(median(times));
 }
 
 std::vector<LikeProcesses> like_processes(const Record& record, bool apart) {
@@ -80,18 +100,30 @@ Paragraph overlap_paragraph(const Sample& run) {
   }
   if (most_unsure > 0) {
     sentences.push_back(fmt::format(
-        "No such call was alone. To see what a queue costs here, compare 'gpulife run' with "
+        "To see how much of that was waiting for each other, compare 'gpulife run' with "
         "'gpulife run --processes {}'.",
         most_unsure));
   }
   return {join(sentences, " ")};
 }
 
+std::string queue_sentence(const Sample& run) {
+  if (!run.start.evidence) return {};
+  const OverlappingCall* longest = nullptr;
+  for (const auto& overlap : run.start.evidence->overlapping_calls) {
+    const auto& [processes, least, most] = overlap.spread;
+    if (job_tuning::queued_call.is_exceeded(overlap.alone_seconds.value_or(least), most) &&
+        (longest == nullptr || most > longest->spread.most_seconds))
+      longest = &overlap;
+  }
+  return longest == nullptr ? "" : overlap_text(*longest);
+}
+
 LaneChart lane_chart(const Sample& run) {
   LaneChart chart{.title = "The processes on one clock",
                   .parts = {startup_kind::all.begin(), startup_kind::all.end()},
                   .mark = "the path",
-                  .footnote = "The underlined path is what the start waited on. The rest is pale."};
+                  .footnote = "The start waited for the underlined parts. The others are pale."};
   std::map<std::string, int> namesakes;
   for (const auto& process : run.start.lanes) {
     auto& lane = chart.lanes.emplace_back(LaneChart::Lane{process.process});

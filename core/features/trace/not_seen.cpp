@@ -30,12 +30,12 @@ Strings not_seen_in(const Record& record) {
   return sentences;
 }
 
-Paragraph unseen_calls_paragraph(const Record& record) {
-  const auto reasons = reasons_for_unseen_calls(record);
-  if (reasons.empty()) return {};
-  return {"Some GPU calls may be missing, since part of the program was not seen. " +
-              join(reasons, " "),
-          Tone::warning};
+Paragraph not_seen_paragraph(const Record& record) {
+  auto sentences = not_seen_in(record);
+  if (reasons_for_unseen_calls(record).empty()) return {join(sentences, " ")};
+  sentences.insert(sentences.begin(),
+                   "Some GPU calls may be missing, since part of the program was not seen.");
+  return {join(sentences, " "), Tone::warning};
 }
 
 }  // namespace gpulife

@@ -9,7 +9,7 @@ namespace gpulife {
 // Sentences on the processes that the tracer missed, and on what the observer could not read.
 Strings not_seen_in(const Record& record);
 
-// It is empty if every GPU call was seen.
-Paragraph unseen_calls_paragraph(const Record& record);
+// Those sentences as a report's caveat. It is empty if everything was seen.
+Paragraph not_seen_paragraph(const Record& record);
 
 }  // namespace gpulife

@@ -5,6 +5,7 @@
 
 #include "features/trace/bad_endings.hpp"
 #include "features/trace/not_seen.hpp"
+#include "features/trace/one_screen.hpp"
 #include "features/trace/rules/trace_rules.hpp"
 #include "features/trace/startup_view.hpp"
 #include "features/trace/trace_view.hpp"

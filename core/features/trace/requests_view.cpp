@@ -45,7 +45,8 @@ Table large_imports_table(const Record& record, bool whole) {
                       {.cells = {{module}, {format_duration(seconds)}, {place_text(lines)}}}});
     }
   }
-  return with_longest(table_of("", {"Import, with all it imports"}, {"Time"}, {"At"}), rows, whole);
+  return with_longest(table_of("", {"Import, with its own imports"}, {"Time"}, {"At"}), rows,
+                      whole);
 }
 
 Table build_requests_table(const Record& record, bool whole) {
@@ -64,9 +65,10 @@ Table build_requests_table(const Record& record, bool whole) {
     }
   }
   const bool has_runs = !record.series.empty() && record.series[0].samples.size() > 1;
-  return with_longest(table_of("", {has_runs ? "Last run's builds, for" : "Builds and loads, for"},
-                               {"Time", "Calls"}, {"At"}),
-                      rows, whole);
+  return with_longest(
+      table_of("", {has_runs ? "Last run's builds, asked by" : "Builds and loads, asked by"},
+               {"Time", "Calls"}, {"At"}),
+      rows, whole);
 }
 
 // Of the process that spent most on them.

@@ -6,7 +6,8 @@
 #include <map>
 
 #include "compare/summaries/trace_summary.hpp"
-#include "features/trace/job_view.hpp"
+#include "features/trace/builds.hpp"
+#include "features/trace/ready_text.hpp"
 #include "findings/trace_tuning.hpp"
 #include "record/facts/vendor_names.hpp"
 #include "support/sorting.hpp"
@@ -18,6 +19,7 @@ namespace {
 using StartupParts = std::vector<StartupPart>;
 
 constexpr std::size_t usual_rows = 12;
+constexpr const char* start_heading = "Part of the start";
 
 std::string kind_title(const std::string& kind) {
   static const std::map<std::string, std::string> titles{
@@ -60,33 +62,6 @@ StartupParts merged_parts(const StartupParts& parts, bool by_name) {
   return merged;
 }
 
-// The largest kinds, until they make up nine tenths.
-std::string where_it_went(const StartupParts& parts) {
-  constexpr std::size_t most_kinds = 4;
-  Strings kinds;
-  double left = trace_tuning::share_in_sentence * seconds_in(parts);
-  for (const auto& kind : merged_parts(parts, false)) {
-    if (left <= 0 || kinds.size() == most_kinds) break;
-    left -= kind.seconds;
-    kinds.push_back(fmt::format("{} ({})", kind_title(kind.kind), format_duration(kind.seconds)));
-  }
-  return kinds.empty() ? "" : " Most of that went to " + spoken_list(kinds) + ".";
-}
-
-std::string ready_text(const Series& process, const Sample& run) {
-  if (run.metrics.contains(metric_key::ready_not_seen)) return "was not seen to launch a kernel in";
-  if (!run.start.ready_seconds && run.ok()) return "launched no kernel, and was last seen after";
-  if (!run.start.ready_seconds) return "was not ready when it was last seen, after";
-  if (run.start.ready_event == ready_event::exit) return "ended after";
-  if (run.start.ready_event == ready_event::output) return "printed the awaited line after";
-  if (run.start.ready_event == ready_event::http) return "answered as ready after";
-  if (run.start.ready_event == ready_event::port) return "opened its port after";
-  if (run.start.ready_event != ready_event::first_kernel) return "was ready after";
-  if (traced_metric(process, metric_key::first_launch) > 0)
-    return "launched its first kernel after";
-  return "saw another process launch the first kernel after";
-}
-
 void erase_column(Table& table, std::size_t column) {
   const auto offset = static_cast<std::ptrdiff_t>(column);
   table.headings.erase(table.headings.begin() + offset);
@@ -96,14 +71,13 @@ void erase_column(Table& table, std::size_t column) {
 // `own` is the title of the process whose account it is.
 Table parts_table(const std::string& heading, const StartupParts& parts, std::size_t most_rows,
                   const std::string& own) {
-  bool names_processes = false;
-  auto table = table_of("", {heading, "Name", "Process"}, {"Time", "Share", "Each worker"});
+  Strings processes;
+  auto table = table_of("", {"Kind", heading, "Process"}, {"Time", "Share", "Each worker"});
   const double whole = seconds_in(parts);
   if (whole <= 0) return table;
   const auto add = [&](const std::string& kind, const std::string& name, double seconds, Tone tone,
                        const StartupPart& part = {}) {
     const auto& workers = part.workers;
-    names_processes |= !part.process.empty() && part.process != own;
     table.rows.push_back(
         {.cells = {{kind, "", tone},
                    {name, "", tone},
@@ -117,74 +91,84 @@ Table parts_table(const std::string& heading, const StartupParts& parts, std::si
   for (const auto& part : merged_parts(parts, true)) {
     if (part.kind == startup_kind::unexplained) continue;
     const bool is_small =
-        part.seconds < trace_tuning::least_listed_share * whole &&
-        (most_rows <= usual_rows || part.seconds < trace_tuning::least_detailed_seconds);
+        part.seconds < trace_tuning::least_detailed_seconds ||
+        (most_rows <= usual_rows && part.seconds < trace_tuning::least_listed_share * whole);
     if (table.rows.size() >= most_rows || is_small || part.name == smaller_parts) {
       rest.push_back(part);
     } else {
       add(part.kind, part_title(part), part.seconds, Tone::plain, part);
+      add_once(processes, part.process.empty() ? own : part.process);
     }
   }
+  if (table.rows.empty()) return table;
   if (!rest.empty()) add("", "all smaller parts", seconds_in(rest), Tone::faint);
-  if (const double seconds = seconds_in(parts, startup_kind::unexplained); seconds > 0)
+  if (const double seconds = seconds_in(parts, startup_kind::unexplained);
+      seconds >= trace_tuning::least_detailed_seconds)
     add("", "not explained", seconds,
         seconds > trace_tuning::notable_unexplained_share * whole ? Tone::warning : Tone::faint);
-  if (std::ranges::all_of(table.rows, [](const Row& row) { return row.cells.back().text.empty(); }))
+  // A short table has no room for the workers' times.
+  if (most_rows < usual_rows * 2 / 3 ||
+      std::ranges::all_of(table.rows, [](const Row& row) { return row.cells.back().text.empty(); }))
     erase_column(table, table.headings.size() - 1);
-  if (!names_processes) erase_column(table, 2);
+  if (processes.size() > 1) return table;
+  erase_column(table, 2);
+  if (processes[0] != own) table.headings[1].text += ", in " + processes[0];
   return table;
 }
 
-std::string driver_start_text(const Series& process, const DriverStart& start) {
+// "at train.py:7, through torch". `exactly` also names the package's line and the library.
+std::string caller_text(const Series& process, const DriverStart& start, bool exactly) {
+  PythonLines lines{start.python_line, start.program_line};
+  const auto library = start.library.empty() ? process.condition.program : start.library;
+  if (lines.innermost.empty()) return "by " + library;
+  if (exactly) return fmt::format("by {}, at {}", library, place_text(lines));
+  if (!lines.own.empty() && lines.own != lines.innermost && !lines.innermost.starts_with('/'))
+    lines.innermost.resize(std::min(lines.innermost.size(), lines.innermost.find_first_of("/:")));
+  return "at " + place_text(lines);
+}
+
+// It is empty if the first call was not seen.
+std::string driver_start_text(const Series& process, bool exactly) {
+  const auto* run = typical_start(process);
+  if (run == nullptr || !run->start.evidence || !run->start.evidence->driver_start) return {};
+  const auto& start = *run->start.evidence->driver_start;
   const auto title = api_named(process.backend).title;
-  auto text = fmt::format("{} was first called after {}, by {}", title.empty() ? "A driver" : title,
-                          format_duration(start.at),
-                          start.library.empty() ? process.condition.program : start.library);
-  if (!start.python_line.empty()) text += " from " + start.python_line;
-  if (!start.program_line.empty() && start.program_line != start.python_line)
-    text += ", which " + start.program_line + " led to";
-  return text + ".";
+  return fmt::format("{} was first called after {}, {}.", title.empty() ? "A driver" : title,
+                     format_duration(start.at), caller_text(process, start, exactly));
+}
+
+// It is empty if little followed the start.
+std::string afterwards_text(const Series& process) {
+  const auto& start = typical_start(process)->start;
+  const double after = seconds_in(start.account_after_ready());
+  if (after <= 0 || after < trace_tuning::shown_share_after_ready * seconds_in(start.account()))
+    return {};
+  return fmt::format("After its start, {} was watched for another {}.{}", process.condition.program,
+                     format_duration(after), where_it_went(start.account_after_ready()));
 }
 
 Document process_account(const Series& process, const Sample& run, std::size_t most_rows) {
-  Document document{
-      Paragraph{ready_sentence(process, run) + where_it_went(run.start.account()), Tone::strong}};
-  if (most_rows > 0)
-    document.emplace_back(parts_table("Start", run.start.account(), most_rows, run.start.process));
-  if (const auto& evidence = run.start.evidence) {
-    auto sentences = evidence->unobserved;
-    if (evidence->driver_start && most_rows > 0)
-      sentences.insert(sentences.begin(), driver_start_text(process, *evidence->driver_start));
-    append(document, {Paragraph{join(sentences, " ")}, overlap_paragraph(run)});
-  }
-  const double after = seconds_in(run.start.account_after_ready());
-  if (most_rows == 0 ||
-      after < trace_tuning::shown_share_after_ready * seconds_in(run.start.account()) || after <= 0)
-    return document;
-  document.emplace_back(Paragraph{fmt::format("After that, {} was watched for another {}.{}",
-                                              process.condition.program, format_duration(after),
-                                              where_it_went(run.start.account_after_ready()))});
-  if (after >= trace_tuning::large_share_after_ready * seconds_in(run.start.account()))
-    document.emplace_back(parts_table("Afterwards", run.start.account_after_ready(),
-                                      most_rows * 2 / 3, run.start.process));
+  const auto& start = run.start;
+  if (most_rows == 0) return {overlap_paragraph(run)};
+  Document document{parts_table(start_heading, start.account(), most_rows, start.process),
+                    Paragraph{driver_start_text(process, true)}, overlap_paragraph(run),
+                    Paragraph{afterwards_text(process)}};
+  if (seconds_in(start.account_after_ready()) >=
+      trace_tuning::large_share_after_ready * seconds_in(start.account()))
+    document.emplace_back(parts_table("Part after the start", start.account_after_ready(),
+                                      most_rows * 2 / 3, start.process));
   return document;
 }
 
 // The path has told where their time went, as far as anything waited for it.
 Paragraph workers_paragraph(const LikeProcesses& workers) {
-  const auto& first = *typical_start(workers.first());
   Values ready;
-  Strings sentences;
   for (const auto* process : workers.members) {
     const auto* run = typical_start(*process);
-    if (run == nullptr) continue;
-    if (run->start.ready_seconds) ready.push_back(*run->start.ready_seconds);
-    if (!run->start.evidence) continue;
-    for (const auto& sentence : run->start.evidence->unobserved) add_once(sentences, sentence);
+    if (run != nullptr && run->start.ready_seconds) ready.push_back(*run->start.ready_seconds);
   }
-  if (first.start.evidence && first.start.evidence->driver_start)
-    sentences.insert(sentences.begin(),
-                     driver_start_text(workers.first(), *first.start.evidence->driver_start));
+  Strings sentences{driver_start_text(workers.first(), true)};
+  std::erase(sentences, "");
   if (!ready.empty()) {
     const auto count = workers.members.size();
     sentences.insert(
@@ -211,24 +195,57 @@ const Sample* typical_start(const Series& process) {
   return runs.empty() ? nullptr : runs[(runs.size() - 1) / 2];
 }
 
-std::string ready_sentence(const Series& process, const Sample& run) {
-  return fmt::format(
-      "{} {} {}{}.", process.condition.program, ready_text(process, run),
-      format_duration(run.start.ready_seconds.value_or(seconds_in(run.start.account()))),
-      runs_to_show(process).size() > 1 ? " in its median run" : "");
+std::string largest_kinds(const StartupParts& parts) {
+  constexpr std::size_t most_kinds = 4;
+  Strings kinds;
+  double left = trace_tuning::share_in_sentence * seconds_in(parts);
+  for (const auto& kind : merged_parts(parts, false)) {
+    if (left <= 0 || kinds.size() == most_kinds) break;
+    left -= kind.seconds;
+    kinds.push_back(fmt::format("{} ({})", kind_title(kind.kind), format_duration(kind.seconds)));
+  }
+  return spoken_list(kinds);
 }
 
-Table owners_table(const Sample& run) {
+std::string where_it_went(const StartupParts& parts) {
+  return seconds_in(parts) > 0 ? " Most of that went to " + largest_kinds(parts) + "." : "";
+}
+
+LeadingStart leading_start(const Record& record) {
+  for (const auto& process : record.series) {
+    if (const auto* run = typical_start(process)) return {&process, run};
+  }
+  return {};
+}
+
+Table largest_parts_table(const Record& record, std::size_t most_rows) {
+  const auto [process, run] = leading_start(record);
+  if (run == nullptr || most_rows == 0) return {};
+  return parts_table(start_heading, run->start.account(), most_rows, run->start.process);
+}
+
+Paragraph start_remarks(const Record& record, const std::vector<LikeProcesses>& groups,
+                        bool has_room) {
+  const auto [leader, run] = leading_start(record);
+  if (run == nullptr) return {};
+  Strings sentences;
+  for (const auto& like : groups) {
+    const auto text = driver_start_text(like.first(), false);
+    if (text.empty() || contains(sentences, text)) continue;
+    if (like.first().condition.program == leader->condition.program) {
+      sentences.insert(sentences.begin(), text);
+    } else {
+      sentences.push_back(fmt::format("In {}, {}", like.label(), text));
+    }
+  }
+  if (has_room) sentences.insert(sentences.end(), {queue_sentence(*run), afterwards_text(*leader)});
+  std::erase(sentences, "");
+  return {join(sentences, " ")};
+}
+
+Table kinds_table(const Sample& run, std::size_t most_rows) {
   const std::string ending = "ending the process";
-  const std::map<std::string, std::string> owners{
-      {startup_kind::driver, "the driver's"},    {startup_kind::import, "the packages'"},
-      {startup_kind::bytecode, "Python's"},      {startup_kind::library, "the libraries'"},
-      {startup_kind::read, "the file system's"}, {startup_kind::compile, "the compilers'"},
-      {startup_kind::child, "the program's"},    {startup_kind::wait, "the program's"},
-      {startup_kind::tracer, "gpulife's"},       {startup_kind::cpu, "the program's"},
-      {ending, "Linux's and the driver's"}};
-  auto table =
-      table_of("", {"What is left, in one traced run"}, {"Time"}, {"Whose", "Largest part"});
+  auto table = table_of("", {"What is left, in one traced run"}, {"Time"}, {"Largest part"});
   const auto with_process = [&](const StartupPart& part) {
     const bool is_own = part.process.empty() || part.process == run.start.process;
     return is_own ? part.name : fmt::format("{} ({})", part.name, part.process);
@@ -239,13 +256,14 @@ Table owners_table(const Sample& run) {
     if (part.name == cleanup_at_exit) part = {ending, "", part.seconds};
   }
   for (const auto& kind : merged_parts(parts, false)) {
-    if (kind.seconds < trace_tuning::least_share_of_kind * seconds_in(parts)) break;
+    if (table.rows.size() == most_rows ||
+        kind.seconds < trace_tuning::least_share_of_kind * seconds_in(parts))
+      break;
     const auto largest = std::ranges::find_if(parts, [&](const StartupPart& part) {
       return part.kind == kind.kind && part.name != smaller_parts;
     });
     table.rows.push_back({.cells = {{kind_title(kind.kind)},
                                     {format_duration(kind.seconds)},
-                                    {fact(owners, kind.kind)},
                                     {largest == parts.end() ? "" : with_process(*largest)}}});
   }
   return table;
@@ -267,6 +285,12 @@ Document startup_view(const Record& record, bool whole) {
       continue;
     }
     if (!run->start.path.empty()) job = run;
+    // The report's answer has this sentence for the first process.
+    if (&process != leading_start(record).process) {
+      document.emplace_back(
+          Paragraph{ready_sentence(record, process, *run) + where_it_went(run->start.account()),
+                    Tone::strong});
+    }
     const auto rows = shown++ < most_tables ? usual_rows : 0;
     append(document, process_account(process, *run, whole ? all_rows : rows));
     add_account_bar(
@@ -276,8 +300,8 @@ Document startup_view(const Record& record, bool whole) {
     add_account_bar(chart, process.condition.program + ": afterwards",
                     run->start.account_after_ready());
   }
-  if (!document.empty()) document.insert(document.begin() + 1, chart);
-  if (job != nullptr) document.insert(document.begin() + 2, lane_chart(*job));
+  if (!document.empty()) document.insert(document.begin(), chart);
+  if (job != nullptr) document.insert(document.begin() + 1, lane_chart(*job));
   return document;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "features/trace/job_view.hpp"
 #include "record/record.hpp"
 #include "report/document.hpp"
 
@@ -9,15 +10,29 @@ namespace gpulife {
 // Null if the process has no account, as in a record from an earlier release.
 const Sample* typical_start(const Series& process);
 
-// How long the process took to be ready.
-std::string ready_sentence(const Series& process, const Sample& run);
+// The first process that has an account, which the report's answer is about. Both may be null.
+struct LeadingStart {
+  const Series* process = nullptr;
+  const Sample* run = nullptr;
+};
+LeadingStart leading_start(const Record& record);
 
-// A run's time by kind, with whose it is to shorten and its largest part.
-Table owners_table(const Sample& run);
+// They are listed with their times, until they make up nine tenths.
+std::string largest_kinds(const std::vector<StartupPart>& parts);
+// " Most of that went to ...", with those.
+std::string where_it_went(const std::vector<StartupPart>& parts);
 
-// For each process that sentence, where the time went, what followed, and who started the driver.
-// Unless `whole` is set, only the largest parts are listed, and a job's path speaks for its
-// workers.
+Table largest_parts_table(const Record& record, std::size_t most_rows);
+
+// Who started the driver in these processes. With room, also a queue and what followed the start.
+Paragraph start_remarks(const Record& record, const std::vector<LikeProcesses>& groups,
+                        bool has_room);
+
+// A run's time by kind, with the largest part of each.
+Table kinds_table(const Sample& run, std::size_t most_rows);
+
+// For each process where the time went, what followed, and who started the driver. Unless `whole`
+// is set, only the largest parts are listed, and a job's path speaks for its workers.
 Document startup_view(const Record& record, bool whole);
 
 }  // namespace gpulife

@@ -8,10 +8,10 @@
 #include "features/trace/bad_endings.hpp"
 #include "features/trace/builds.hpp"
 #include "features/trace/job_view.hpp"
-#include "features/trace/not_seen.hpp"
 #include "features/trace/requests_view.hpp"
+#include "features/trace/short_trace.hpp"
 #include "features/trace/startup_view.hpp"
-#include "findings/trace_tuning.hpp"
+#include "features/trace/trace_answer.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
 #include "report/findings_view.hpp"
@@ -31,22 +31,12 @@ std::string process_heading(const Record& record, Series series) {
   return has_unseen_calls(record) ? "GPU calls not seen" : "No GPU calls";
 }
 
-// Like processes share a row, which has their median.
-Values seconds_of_each(const LikeProcesses& like, Column column) {
-  Values times;
-  for (const auto* series : like.members) {
-    if (const auto seconds = traced_seconds(*series, column)) times.push_back(*seconds);
-  }
-  std::ranges::sort(times);
-  return times;
-}
-
 void add_spread_rows(const LikeProcesses& like, Table& table) {
   const auto group = table.rows.back().group;
   for (const bool is_least : {true, false}) {
     Row row{group, {{is_least ? "quickest" : "slowest", "", Tone::faint}}};
     for (const Column column : all_columns) {
-      const auto times = seconds_of_each(like, column);
+      const auto times = like.seconds_of_each(column);
       row.cells.push_back(
           {times.empty() ? "-" : format_duration(is_least ? times.front() : times.back()), "",
            Tone::faint});
@@ -66,9 +56,7 @@ Table process_table(const Record& record, bool apart) {
             {{like.label(), has_calls ? "  calls" : ""}},
             {bad_ending_of(series), "", Tone::bad}};
     for (const Column column : all_columns) {
-      const auto times = seconds_of_each(like, column);
-      auto& cell = row.cells.emplace_back(
-          time_cell(times.empty() ? std::nullopt : std::optional(median(times))));
+      auto& cell = row.cells.emplace_back(time_cell(like.median_seconds(column)));
       if (has_calls && column != Column::exit && column != Column::total)
         cell.detail = whole_number(traced_calls(series, column));
     }
@@ -77,49 +65,6 @@ Table process_table(const Record& record, bool apart) {
     if (like.members.size() > 1) add_spread_rows(like, table);
   }
   return table;
-}
-
-Paragraph trace_headline(const Record& record) {
-  if (const auto endings = bad_endings_text(record); !endings.empty()) return {endings, Tone::bad};
-  for (const auto& series : record.series) {
-    if (const auto ending = bad_ending_of(series); !ending.empty())
-      return {fmt::format("{}: {}.", series.condition.program, ending), Tone::bad};
-  }
-  for (const auto& series : record.series) {
-    const auto* run = typical_start(series);
-    if (run != nullptr && run->start.ready_seconds && run->start.ready_event != ready_event::exit)
-      return {ready_sentence(series, *run), Tone::strong};
-    if (const double first = traced_metric(series, metric_key::first_launch); first > 0) {
-      return {fmt::format("{} took {} to its first kernel, {} of it in the driver.",
-                          series.condition.program, format_duration(first),
-                          format_duration(traced_metric(series, metric_key::driver_before_launch))),
-              Tone::strong};
-    }
-  }
-  return {"No kernel launch was seen.", Tone::warning};
-}
-
-Paragraph spread_of_runs(const Record& record) {
-  Values times;
-  for (const auto& sample :
-       record.series.empty() ? std::vector<Sample>() : record.series[0].samples) {
-    if (sample.start.ready_seconds) times.push_back(*sample.start.ready_seconds);
-  }
-  if (times.size() < 2) return {};
-  const auto [least, most] = std::ranges::minmax(times);
-  auto text = fmt::format(
-      "In {} runs the time to ready was between {} and {}, with a median of {}.", times.size(),
-      format_duration(least), format_duration(most), format_duration(median(times)));
-  const Values later(times.begin() + 1, times.end());
-  if (!trace_tuning::first_run_over_median.is_exceeded(median(later), times[0]) ||
-      !trace_tuning::first_run_over_slowest.is_exceeded(
-          std::ranges::max(later), times[0] - trace_tuning::first_run_noise_seconds))
-    return {text};
-  return {text + fmt::format(" The first run was much slower than the rest: {} against {}. It has "
-                             "probably filled a cache, of files or of compiled code, that a new "
-                             "node or container will lack.",
-                             format_duration(times[0]), format_duration(median(later))),
-          Tone::warning};
 }
 
 BarChart process_bars(const Record& record) {
@@ -155,10 +100,10 @@ List first_launches(const Record& record, bool apart) {
       text = fmt::format("{} spent {} in driver calls before it launched a kernel.",
                          series.condition.program, format_duration(driver));
     } else if (first > 0) {
-      text = fmt::format(
-          "{} launched its first kernel after {}: {} in the driver, and {} not the driver's.",
-          series.condition.program, format_duration(first), format_duration(driver),
-          format_duration(std::max(0.0, first - driver)));
+      text =
+          fmt::format("{} launched its first kernel after {}: {} in the driver, and {} outside it.",
+                      series.condition.program, format_duration(first), format_duration(driver),
+                      format_duration(std::max(0.0, first - driver)));
     }
     const auto without_compiling = [&](const std::string& step) {
       return std::max(0.0,
@@ -168,9 +113,8 @@ List first_launches(const Record& record, bool apart) {
     const double waiting = without_compiling("wait");
     if (const auto compiling = compiling_in_calls_text(series); !compiling.empty())
       text += " " + compiling;
-    if (copying + waiting > 0)
-      text += fmt::format(" Copies took {}, and waiting for the device {}.",
-                          format_duration(copying), format_duration(waiting));
+    if (copying > 0) text += fmt::format(" Copies took {}.", format_duration(copying));
+    if (waiting > 0) text += fmt::format(" It waited {} for the device.", format_duration(waiting));
     if (const double captured = traced_metric(series, metric_key::captured_launches);
         captured > 0) {
       text += fmt::format(" Graphs captured {}.",
@@ -265,6 +209,18 @@ Table call_table(const Record& record, bool totals) {
   return table;
 }
 
+Document long_trace(const Record& record, bool steps) {
+  auto document = trace_answer(record);
+  append(document, findings_view(record));
+  append(document, {doctor_suggestion(record), Paragraph{trace_title(record)}});
+  append(document, startup_view(record, steps));
+  append(document, requests_view(record, steps));
+  append(document, {process_table(record, steps), first_launches(record, steps),
+                    process_bars(record), device_table(record, steps), call_table(record, false),
+                    steps ? call_table(record, true) : Table()});
+  return document;
+}
+
 Rows trace_rows(RecordSpan records, bool steps) {
   auto rows = lifecycle_rows({}, steps);
   rows.headings.emplace_back("calls_not_seen");
@@ -285,18 +241,7 @@ Report trace_report(RecordSpan records, const Layout& layout) {
     Document document;
     for (const auto& whole : records) {
       const auto record = without_trials(whole);
-      const auto program = record.series.empty() ? "" : record.series[0].condition.program;
-      const auto headline = trace_headline(record);
-      append(document, {has_crashed_or_hung(record) ? headline : on_page_only(headline),
-                        Paragraph{fmt::format("Trace of {}: {}", program, record_title(record))},
-                        unseen_calls_paragraph(record)});
-      append(document, startup_view(record, layout.steps));
-      append(document, requests_view(record, layout.steps));
-      append(document, {spread_of_runs(record), process_table(record, layout.steps),
-                        first_launches(record, layout.steps), process_bars(record),
-                        device_table(record, layout.steps), call_table(record, false),
-                        layout.steps ? call_table(record, true) : Table()});
-      append(document, findings_view(record));
+      append(document, layout.in_full() ? long_trace(record, layout.steps) : short_trace(record));
     }
     return document;
   };

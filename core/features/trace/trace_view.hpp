@@ -5,7 +5,7 @@
 
 namespace gpulife {
 
-// A traced program's table, first launch, work per device, slowest calls and findings.
+// One screen for each traced program. --steps, a page and a ticket have every table.
 Report trace_report(RecordSpan records, const Layout& layout);
 
 // In the Trace Event format that Perfetto and Chrome open.

@@ -35,9 +35,10 @@ FindingDrafts unless_it_failed(const Record& record, FindingDraft found) {
   const auto* failed = record.series.empty() ? nullptr : first_failure(record.series[0]);
   if (found.evidence.empty() || failed == nullptr) return if_evident(found);
   found.confirmed = false;
-  found.evidence.push_back(fmt::format("It ended with {}, perhaps before it came to that.",
-                                       failed->failure.value_or(Failure()).error));
-  found.fix = {"Deal with the program's own error first, and trace it again."};
+  found.evidence.push_back(
+      fmt::format("The program failed ({}), perhaps before it reached the GPU.",
+                  failed->failure.value_or(Failure()).error));
+  found.fix = {"Fix the program's own error first, and trace it again."};
   return {found};
 }
 

@@ -66,7 +66,7 @@ def test_ab_says_what_failed(node):
         ("ab --a-command true", "both --a-command and --b-command"),
         ("ab --a-command true --b-command true -- true", "Give either"),
         ("ab --gpus 1 -- true", "--gpus does not apply"),
-        ("ab --prepare false -- true", "--prepare went wrong: exit status 1"),
+        ("ab --prepare false -- true", "--prepare failed: exit status 1"),
         ("ab --until exit", "needs a program"),
         ("ab old.json", "if 'old.json' is a program"),
         ("doctor cuda", "if 'cuda' is a program"),
@@ -109,7 +109,7 @@ def test_a_hang_in_a_forked_worker_leads_the_report(node):
 def test_a_crashed_child_leads_the_report_though_the_program_ends_well(node):
     job = "import subprocess; subprocess.run(['sh', '-c', 'kill -SEGV $$'])"
     result = node.run("doctor", "--", sys.executable, "-Sc", job)
-    assert result.out.startswith("sh: crashed: SIGSEGV")
+    assert result.out.startswith("sh crashed: SIGSEGV")
 
 
 def test_the_drivers_remedies_are_proven_and_never_reach_outside_a_later_job(node):

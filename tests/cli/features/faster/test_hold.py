@@ -60,10 +60,8 @@ def test_a_signal_reaches_the_command_and_nothing_is_left(node, number, status):
 def test_the_command_runs_whatever_the_driver_does(node, scenario, timeout, says):
     node.cuda(scenario)
     result = node.run("hold", "--timeout", timeout, "--", "echo", "ran")
-    assert (
-        result.out == "ran\n" and says in result.err and "Running echo all the same" in result.err
-    )
-    assert "cannot hold the driver" in node.run("hold", "--timeout", timeout, status=3).err
+    assert result.out == "ran\n" and says in result.err and "echo runs without that" in result.err
+    assert "cannot keep the driver started" in node.run("hold", "--timeout", timeout, status=3).err
 
 
 @pytest.mark.parametrize("victim, status", [("gpulife", 0), ("worker", 3)])

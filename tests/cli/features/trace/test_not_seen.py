@@ -19,8 +19,10 @@ def test_trace_show_and_diff(node):
     node.run("trace", "-o", "seen.json", "--", *SEEN)
     result = trace(node, *HIDDEN)
     assert "calls_not_seen" in result.sample["metrics"] and list(result.findings) == ["not-traced"]
-    for words in (result.words, node.run("show", "t.json").words):
-        assert "GPU calls not seen" in words and "No GPU calls" not in words
+    assert "Some GPU calls may be missing" in result.words
+    assert result.words.count("ran without the tracer") == 1
+    words = node.run("show", "--steps", "t.json").words
+    assert "GPU calls not seen" in words and "No GPU calls" not in words
     words = node.run("trace", "--until", "first-kernel", "--", *HIDDEN, status=3).words
     assert "not seen to launch a kernel" in words and "was not ready" not in words
     for name, unseen in (("t.json", "true"), ("seen.json", "false")):

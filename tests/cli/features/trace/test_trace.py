@@ -24,7 +24,8 @@ def test_a_linked_programs_calls_are_counted_exactly(node, binding):
         "cuCtxSynchronize": 1,
     }
     assert result.sample["seconds"]["discovery"] >= 0.2 and result.findings == {}
-    assert re.search(r"Slowest calls .*\ncuInit ", result.err) and float(result.out) > 0
+    assert re.search(r"\ndriver +cuInit ", result.err) and float(result.out) > 0
+    assert re.search(r"Slowest calls .*\ncuInit ", node.run("show", "--steps", "t.json").out)
     jsonschema.validate(result.record, closed(SCHEMA))
     assert node.run("show", "t.json").out in result.err
 

@@ -175,7 +175,7 @@ import missing
 def test_a_killed_program_has_an_account_and_was_never_ready(node):
     program = "import os, time; time.sleep(0.4); os.kill(os.getpid(), 9)"
     result = trace(node, sys.executable, "-c", program, status=-9)
-    assert "ready_seconds" not in result.sample and "was not ready" in result.words
+    assert "ready_seconds" not in result.sample and "launched no kernel in" in result.words
     whole = sum(part["seconds"] for part in result.sample["startup"])
     assert whole == pytest.approx(result.sample["total_seconds"])
     assert seconds_in(result.sample["startup"], "wait", "sleep") > 0.35

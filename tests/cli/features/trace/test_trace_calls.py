@@ -177,4 +177,4 @@ def test_copies_whose_bytes_are_not_counted_are_not_shown_as_none(node):
             metrics[name] = {"value": 0, "unit": "B"}
         metrics["copied_to_or_from.0"] = {"value": copied, "unit": "flag"}
         (node.directory / "trace.json").write_text(json.dumps(record))
-        assert shown in node.run("show", "trace.json").words
+        assert shown in node.run("show", "--steps", "trace.json").words

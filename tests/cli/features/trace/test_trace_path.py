@@ -99,8 +99,8 @@ def test_like_ranks_are_one_row_and_their_queue_is_told(node):
     result = trace(node, "sh", "-c", f"for i in 1 2 3; do {sys.executable} rank.py & done; wait")
     start = next(part for part in result.sample["path"] if part["name"] == "cuInit")
     assert start["workers"]["processes"] == 3 and start["workers"]["least_seconds"] > 0.35
-    assert "3 processes were in cuInit at the same time" in result.words
-    assert "they queued" not in result.words
+    words = node.run("show", "--steps", "t.json").words
+    assert "3 processes were in cuInit at the same time" in words and "they queued" not in words
     assert "rank.py (3 processes)" in result.err and result.err.count("Share") <= 2
     page = node.run("show", "--format", "html", "t.json").out
     assert "The processes on one clock" in page and "rank.py #3" in page

@@ -77,7 +77,7 @@ def test_until_exit_counts_past_the_first_kernel(node):
 def test_runs_show_their_spread_and_a_slow_first_one(node):
     command = ("sh", "-c", "test -e cached || sleep 2; touch cached; sleep 0.3")
     words = trace(node, *command, flags=("--runs", 3)).words
-    assert "In 3 runs the time to ready was between" in words and "first run was much" in words
+    assert "In 3 runs, the start took" in words and "first run was much" in words
     assert "first run" not in trace(node, *command, flags=("--runs", 2)).words
 
 

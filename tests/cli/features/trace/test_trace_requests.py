@@ -75,7 +75,7 @@ gone = made("nvrtcCreateProgram", b"__global__ void gone() {}", None, 0, None, N
 cuda.nvrtcDestroyProgram(ctypes.byref(gone))
 cuda.nvrtcCompileProgram(gone, 0, None)
 """
-    result = trace(node, *job(node, NVRTC + program), flags=("--runs", "2"))
+    result = trace(node, *job(node, NVRTC + program), flags=("--runs", "2", "--steps"))
     report = flowing(result.err)
     assert re.search(r"4 builds of the last run \([^)]*\) had the same source and options", report)
     assert re.search(r"2 builds of the last run \([^)]*\) had no match", report)
@@ -107,7 +107,7 @@ spin(queue, (96,), (96,), buffer, numpy.int32(1))
 queue.finish()
 spin(queue, (96,), (96,), buffer, numpy.int32(200_000_000)).wait()
 """
-    result = trace(node, *job(node, program))
+    result = trace(node, *job(node, program), flags=("--steps",))
     compiling = seconds_in(result.sample, "compile", "clFinish")
     assert compiling > seconds_in(result.sample, "driver", "clFinish"), result.err
     waiting = seconds_in(result.sample, "driver", "clWaitForEvents")
@@ -152,7 +152,7 @@ def test_a_large_import_is_split_at_the_lines_that_chose_it(node):
         (packages / name).parent.mkdir(parents=True, exist_ok=True)
         (packages / name).write_text(text)
     node.env["PYTHONPATH"] = str(packages)
-    result = trace(node, *job(node, "import frame.layers\nframe.tune()"))
+    result = trace(node, *job(node, "import frame.layers\nframe.tune()"), flags=("--steps",))
     imports = result.sample["startup_evidence"]["large_imports"]
     found = {each["module"]: each for each in imports if each["seconds"] > 0.1}
     assert {name: (each["python_line"], each["program_line"]) for name, each in found.items()} == {

@@ -58,7 +58,10 @@ struct CompilingJob {
   std::string doctor(double budget = 600, const ReadyCondition& until = {}) {
     record = run_program_doctor(node, {{"python", "job.py"}, {until}, budget});
     return join(
-        split_list(replace_all(render_terminal(remedies_report(record), {}), "\n", " "), ' '), " ");
+        split_list(replace_all(render_terminal(remedies_report(record, {}, {.steps = true}), {}),
+                               "\n", " "),
+                   ' '),
+        " ");
   }
 
   std::string winners() const {
@@ -95,9 +98,9 @@ TEST_CASE("the doctor proves large gains in few pairs, and counts only the safe 
       report,
       "Python's bytecode kept bytecode 18.0 s 0 18.0 s 2 the whole run 29.0 s 11.0 s 18.0 s 2"));
   CHECK(contains(report,
-                 "THREADS=1): it saves 4.00 s of a run of 11.0 s, as its part (child, wait)"));
+                 "THREADS=1): it saves 4.00 s of a run of 11.0 s, since the part that it acts on"));
   CHECK(contains(report, "python -m compileall -q -j 0 /lib/site-packages"));
-  CHECK(contains(report, "Python imports 5.00 s the packages' torch"));
+  CHECK(contains(report, "Python imports 5.00 s torch"));
   CHECK(job.node.clock < 160);
   const auto file = settings_file_text(job.record);
   CHECK(contains(file, "\nunset PYTHONDONTWRITEBYTECODE\n"));
@@ -189,7 +192,7 @@ TEST_CASE("the doctor keeps to any budget, and never calls a cut-off search comp
     INFO(budget, report);
     CHECK(job.node.clock <= budget);
     CHECK(RemedyTrials(job.record).failure == nullptr);
-    CHECK(contains(lower(report), "not every remedy was settled") ==
+    CHECK(contains(lower(report), "not every remedy was tested long enough") ==
           (job.winners() != "bytecode" || job.conditional().empty()));
   }
 }
@@ -217,8 +220,8 @@ TEST_CASE("the cleanup after a program's exit is not put down to the program") {
   };
   const auto report = job.doctor();
   INFO(report);
-  CHECK(contains(report, "ending the process 2.00 s Linux's and the driver's"));
-  CHECK(contains(report, "waiting 1.00 s the program's sleep"));
+  CHECK(contains(report, "ending the process 2.00 s"));
+  CHECK(contains(report, "waiting 1.00 s sleep"));
 }
 
 TEST_CASE("a signal keeps what the doctor has proven") {
@@ -228,7 +231,7 @@ TEST_CASE("a signal keeps what the doctor has proven") {
   const auto report = job.doctor();
   CHECK(job.record.interrupted);
   CHECK(job.winners() == "bytecode");
-  CHECK(contains(report, "No compile workers: not settled"));
+  CHECK(contains(report, "No compile workers: no clear result"));
 }
 
 TEST_CASE("a remedy that breaks the program, changes its output or slows it is not advised") {
@@ -321,7 +324,7 @@ TEST_CASE("what only a first run pays for is not shown as left, unless the repor
       const auto report = job.doctor(budget);
       INFO(has_remedy, budget, report);
       const bool has_no_time = budget == 50;
-      CHECK(contains(report, has_no_time ? "29.0 s the compilers' cold" : "29.0 s the packages'"));
+      CHECK(contains(report, has_no_time ? "29.0 s cold" : "Python imports 29.0 s"));
       CHECK(contains(report, "Only the first run was traced") == has_no_time);
     }
   }

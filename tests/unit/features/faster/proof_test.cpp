@@ -217,7 +217,7 @@ TEST_CASE("a large gain is stated as measured, though a remedy in its runs is no
   INFO(report);
   REQUIRE(node.result("hold") != "helps");
   CHECK(contains(report, "times as fast. To get this gain"));
-  CHECK_FALSE(contains(report, "At a dash"));
+  CHECK_FALSE(contains(report, "A dash means"));
 }
 
 TEST_CASE("a tuned program whose trace suggests remedies gets no false gain" *
@@ -247,7 +247,7 @@ TEST_CASE("the report says which figure is of the part, and which of the whole r
   CHECK(contains(report, "the driver kept started discovery, exit 3"));
   CHECK(contains(report, "the whole run 3."));
   CHECK(contains(report, "slower with the driver kept started."));
-  CHECK(contains(settings_file_text(node.record), "as its part (discovery, exit) took"));
+  CHECK(contains(settings_file_text(node.record), "the part that it acts on (discovery, exit)"));
 }
 
 TEST_CASE("time that moves to another part, or that nobody waited for, is no gain") {
