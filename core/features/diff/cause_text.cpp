@@ -30,15 +30,21 @@ std::vector<Match> matches_of(const Comparison& comparison) {
   return matches;
 }
 
-std::string likely_cause_text(const Comparison& comparison, const Change& change) {
+std::vector<Difference> likely_causes(const Comparison& comparison, const Change& change) {
   auto matches = matches_of(comparison);
   std::erase_if(matches, [&](const Match& match) { return match.new_runs != change.runs; });
-  const auto& run = *change.runs[0];
+  auto causes = fleet_differences(differences_in(matches));
+  std::erase_if(causes, [&](const Difference& each) {
+    return likelihood_of(each.key, *change.runs[0], change.judgement.measure) != Likelihood::likely;
+  });
+  return causes;
+}
+
+std::string likely_cause_text(const Comparison& comparison, const Change& change) {
   Strings causes;
   bool has_new_driver = false;
-  for (const auto& each : fleet_differences(differences_in(matches))) {
-    if (likelihood_of(each.key, run, change.judgement.measure) != Likelihood::likely) continue;
-    const bool is_driver = is_driver_version(each.key, run);
+  for (const auto& each : likely_causes(comparison, change)) {
+    const bool is_driver = is_driver_version(each.key, *change.runs[0]);
     has_new_driver |= is_driver;
     add_once(causes, is_driver ? "driver" : changed_fact_text(each));
   }

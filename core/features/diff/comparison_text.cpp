@@ -18,18 +18,6 @@
 namespace gpulife {
 namespace {
 
-std::string on_series(const Change& change, const Comparison& comparison) {
-  const auto name =
-      with_commas({probed_node(*change.runs[0], comparison), series_name(*change.kind),
-                   with_commas(work_labels(change.kind->condition))});
-  return comparison.series.size() == 1 || name.empty() ? "" : " on " + name;
-}
-
-// "with B", or for saved records "now".
-std::string with_new_side(const Comparison& comparison) {
-  return comparison.criteria.paired ? "with " + side_names(comparison)[1] : "now";
-}
-
 // The answer in a sentence.
 struct AnswerText {
   std::string text;
@@ -43,7 +31,7 @@ std::string largest_change_text(const Change& change, const Comparison& comparis
     return largest_change(series.judgements, verdict) != nullptr;
   });
   return change_text(change.judgement) + on_series(change, comparison) +
-         (affected > 1 ? fmt::format("; {} of {} series are {}", affected, comparison.series.size(),
+         (affected > 1 ? fmt::format(". {} of {} series are {}", affected, comparison.series.size(),
                                      name_of(verdict))
                        : "");
 }
@@ -92,6 +80,12 @@ AnswerText single_sample_headline(const Comparison& comparison, std::vector<Chan
         return each.judgement.measure == Measure(Step::context);
       }))
     std::erase_if(open, [](const Change& each) { return is_sum(each.judgement.measure); });
+  // So would the time to ready, or the sum of all waits.
+  const auto is_sum_of_parts = [](const Change& each) {
+    return std::holds_alternative<StartMeasure>(each.judgement.measure) &&
+           is_sum(each.judgement.measure);
+  };
+  if (!std::ranges::all_of(open, is_sum_of_parts)) std::erase_if(open, is_sum_of_parts);
   open.resize(std::min(open.size(), most_told));
   Strings parts;
   for (const auto& each : open) parts.push_back(change_text(each.judgement));
@@ -125,12 +119,9 @@ std::string first_runs_text(const Comparison& comparison) {
   const auto& first = comparison.first_runs;
   if (!first) return {};
   const auto sides = side_names(comparison);
-  return fmt::format("The first run, which is not counted, took {} with {} and {} with {}. {}",
+  return fmt::format("The first run, which is not counted, took {} with {} and {} with {}.",
                      format_duration(first->old_seconds), sides[0],
-                     format_duration(first->new_seconds), sides[1],
-                     comparison.driver_names.empty()
-                         ? "To compare first runs, undo their work with --prepare."
-                         : "To compare first builds, give --source in place of the program.");
+                     format_duration(first->new_seconds), sides[1]);
 }
 
 AnswerText inconclusive_headline(const Comparison& comparison) {
@@ -138,9 +129,9 @@ AnswerText inconclusive_headline(const Comparison& comparison) {
     return {other_work_headline(comparison)};
   for (const auto& series : comparison.series) {
     if (series.failure_change == FailureChange::may_fail_more) {
-      return {fmt::format(
-          "Inconclusive: {} may fail more often {}: {}. More samples would settle it.",
-          series_name(series.kind()), with_new_side(comparison), new_failure_text(series))};
+      return {fmt::format("Inconclusive: {} may fail more often {}: {}.",
+                          series_name(series.kind()), with_new_side(comparison),
+                          new_failure_text(series))};
     }
     if (series.failure_change == FailureChange::still_fails) {
       return {fmt::format("Inconclusive: {} has not worked on either side: {}.",
@@ -163,7 +154,7 @@ AnswerText inconclusive_headline(const Comparison& comparison) {
         side_names(comparison)[1])};
   if (const auto doubt = largest_doubt(comparison); !doubt.empty())
     return {fmt::format("Inconclusive: no change was found, but {}.", doubt)};
-  return {"Inconclusive: some series has no times on one side or both."};
+  return {"Inconclusive: a series has no times on one side, or on both."};
 }
 
 std::string same_headline(const Comparison& comparison) {
@@ -195,21 +186,11 @@ std::string unproven_gain_text(const Comparison& comparison) {
                      format_percent(1 - gains[0].judgement.ratio), on_series(gains[0], comparison));
 }
 
-// Failures that the first sentence does not name must not go unseen.
-std::string passing_failures_text(const Comparison& comparison) {
-  std::array<std::size_t, 2> failed{};
-  for (const auto& series : comparison.series) {
-    if (series.failure_change != FailureChange::works) continue;
-    failed[0] += series.old_failures.failed;
-    failed[1] += series.new_failures.failed;
+std::string listed(const SeriesSummary& run, bool in_short) {
+  if (in_short && !run.kind->from_table && !backend_title(run.kind->backend).empty()) {
+    return with_commas({backend_title(run.kind->backend), device_count_text(*run.kind),
+                        with_commas(work_labels(run.kind->condition))});
   }
-  if (failed[0] + failed[1] == 0) return {};
-  const auto sides = side_names(comparison);
-  return fmt::format("{} failed in {} and {} in {}, which could be chance.",
-                     counted(failed[0], "sample"), sides[0], failed[1], sides[1]);
-}
-
-std::string listed(const SeriesSummary& run) {
   return with_commas({run.kind->from_table ? run.node() : "", series_heading(*run.kind, run.driver),
                       device_count_text(*run.kind)});
 }
@@ -296,9 +277,17 @@ AnswerText answer_text(const Comparison& comparison) {
 
 }  // namespace
 
-Strings side_names(const Comparison& comparison) {
-  return comparison.driver_names.empty() ? side_names(comparison.criteria)
-                                         : comparison.driver_names;
+std::string passing_failures_text(const Comparison& comparison) {
+  std::array<std::size_t, 2> failed{};
+  for (const auto& series : comparison.series) {
+    if (series.failure_change != FailureChange::works) continue;
+    failed[0] += series.old_failures.failed;
+    failed[1] += series.new_failures.failed;
+  }
+  if (failed[0] + failed[1] == 0) return {};
+  const auto sides = side_names(comparison);
+  return fmt::format("{} failed in {} and {} in {}, which could be chance.",
+                     counted(failed[0], "sample"), sides[0], failed[1], sides[1]);
 }
 
 std::string min_delta_text(const Comparison& comparison) {
@@ -312,25 +301,6 @@ std::string min_delta_text(const Comparison& comparison) {
   return probes == std::ssize(comparison.series)
              ? in_probes
              : fmt::format("{} (in probes, {})", format_duration(criteria.min_delta), in_probes);
-}
-
-std::string evidence_text(const SeriesComparison& series, const Criteria& criteria) {
-  const auto& match = series.match;
-  if (series.judgements.empty()) return {};
-  if (match.has_several_runs()) {
-    return fmt::format("{} against {}", match.old_runs.size(),
-                       counted(match.new_runs.size(), "run"));
-  }
-  const auto old_count = match.old_runs[0]->samples;
-  const auto new_count = match.new_runs[0]->samples;
-  if (criteria.paired) return counted(std::min(old_count, new_count), "pair");
-  if (old_count == 1 && new_count == 1)
-    return is_probe(series.kind().condition) ? "one process a side" : "single samples";
-  return fmt::format("{} against {}", old_count, counted(new_count, "sample"));
-}
-
-std::string probed_node(const SeriesSummary& run, const Comparison& comparison) {
-  return is_probe(run.kind->condition) && comparison.spans_nodes ? run.node() : "";
 }
 
 std::string new_failure_text(const SeriesComparison& series) {
@@ -357,8 +327,8 @@ Headline comparison_answer(const Comparison& comparison) {
         fmt::format("But {}.", doubt.empty() ? "not everything could be judged" : doubt));
   }
   if (answer == Answer::same && !comparison.only_old.empty())
-    more.push_back(
-        fmt::format("That leaves out {} series with no partner.", comparison.only_old.size()));
+    more.push_back(fmt::format("That leaves out {} series that only {} has.",
+                               comparison.only_old.size(), side_names(comparison)[0]));
   more.insert(more.end(), {ready_change_text(comparison, told), changed_part_text(comparison),
                            first_runs_text(comparison), passing_failures_text(comparison),
                            unproven_gain_text(comparison)});
@@ -385,7 +355,7 @@ Paragraph comparison_headline(const Comparison& comparison) {
   return headline.paragraph();
 }
 
-Strings caveats(const Comparison& comparison) {
+Strings caveats(const Comparison& comparison, bool in_short) {
   auto texts = left_out_note(comparison.left_out);
   std::set<std::string> said;
   const auto say = [&](const std::string& text) {
@@ -396,26 +366,30 @@ Strings caveats(const Comparison& comparison) {
     if (series.judgements.empty()) continue;
     const auto& old_run = match.old_runs.front();
     const auto& new_run = match.new_runs.front();
-    if (!match.exact) {
-      say("Where a series had no exact partner, it is compared with the only candidate; see "
-          "what differs.");
-    }
+    // A short report leaves it to the differences to say so.
+    if (!match.exact && (!in_short || old_run->kind->device == new_run->kind->device))
+      say("The two sides do not name the same device or platform.");
     if (old_run->node() != new_run->node()) {
       say(fmt::format("This compares across machines: {} against {}.", old_run->node(),
                       new_run->node()));
     }
     if (comparison.criteria.paired || !series.judgements.front().p_value) continue;
     if (match.old_runs.size() == 1 && match.new_runs.size() == 1) {
-      say("With one record on each side, drift between runs cannot be seen, and a little is "
-          "assumed. Directories of several runs measure it.");
+      say("Each side is one record, so drift between runs cannot be seen, only assumed.");
     } else if (match.old_runs.size() == 1 || match.new_runs.size() == 1) {
-      say("One side has a single record, whose drift cannot be seen; it is taken to be like "
-          "the other side's.");
+      say("One side is one record, so its drift is taken to be that of the other side.");
     }
   }
   const auto say_unpaired = [&](const auto& groups, const std::string& side) {
-    for (const auto& group : groups)
-      texts.push_back(fmt::format("No partner, only in {}: {}.", side, listed(*group[0])));
+    Strings names;
+    for (const auto& group : groups) names.push_back(listed(*group[0], in_short));
+    if (in_short && names.size() > diff_tuning::most_named_series) {
+      names.resize(diff_tuning::most_named_series - 1);
+      names.push_back(fmt::format("and {} more series", groups.size() - names.size()));
+    }
+    if (in_short && !names.empty()) names = {join(names, "; ")};
+    for (const auto& name : names)
+      texts.push_back(fmt::format("Not compared, since only {} has it: {}.", side, name));
   };
   say_unpaired(comparison.only_old, side_names(comparison)[0]);
   say_unpaired(comparison.only_new, side_names(comparison)[1]);

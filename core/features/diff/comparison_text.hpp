@@ -5,13 +5,11 @@
 #include "compare/comparison.hpp"
 #include "features/diff/advice.hpp"
 #include "features/diff/change_view.hpp"
+#include "features/diff/series_names.hpp"
 #include "support/text.hpp"
 
 // A comparison in words, for every format.
 namespace gpulife {
-
-// "Old" and "New", "A" and "B", or the versions of two drivers.
-Strings side_names(const Comparison& comparison);
 
 // The answer in one sentence, and then what the reader must not miss beside it.
 Paragraph comparison_headline(const Comparison& comparison);
@@ -24,17 +22,15 @@ std::string answer_under_name(const Comparison& comparison, const std::string& n
 // What failed on the new side, or has gone from it; empty if nothing did.
 std::string new_failure_text(const SeriesComparison& series);
 
-// What was set against what, on which evidence, and what had no partner.
-Strings caveats(const Comparison& comparison);
+// What was set against what, on which evidence, and what only one side has. In short, the latter
+// is one note for each side.
+Strings caveats(const Comparison& comparison, bool in_short = false);
+
+// Failed samples that decide nothing; empty if there are none.
+std::string passing_failures_text(const Comparison& comparison);
 
 // "2.00 ms", or what applies to the comparison's probes.
 std::string min_delta_text(const Comparison& comparison);
-
-// "7 against 8 samples", "3 against 3 runs" or "12 pairs"; empty if the series has no times.
-std::string evidence_text(const SeriesComparison& series, const Criteria& criteria);
-
-// The node of a probe's series, where the comparison spans several; otherwise empty.
-std::string probed_node(const SeriesSummary& run, const Comparison& comparison);
 
 // Empty if the tracer missed nothing on either side.
 std::string unseen_calls_text(const Comparison& comparison);

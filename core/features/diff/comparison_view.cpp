@@ -10,7 +10,9 @@
 #include "features/diff/comparison_export.hpp"
 #include "features/diff/comparison_text.hpp"
 #include "features/diff/growth_text.hpp"
+#include "features/diff/short_view.hpp"
 #include "features/diff/ticket_view.hpp"
+#include "features/diff/what_to_do.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
 #include "report/document.hpp"
@@ -36,21 +38,13 @@ std::string group_heading(const SeriesComparison& series, const Comparison& comp
 // One line for each cause of an inconclusive verdict, with the advice that settles all of its
 // measures.
 void add_advice_rows(const SeriesComparison& series, const Criteria& criteria, Table& table) {
-  std::map<InconclusiveCause, std::pair<const Judgement*, Strings>> by_cause;
-  for (const auto& judgement : series.judgements) {
-    if (judgement.cause == InconclusiveCause::none) continue;
-    auto& [hardest, titles] = by_cause[judgement.cause];
-    if (hardest == nullptr || judgement.evidence_factor > hardest->evidence_factor)
-      hardest = &judgement;
-    titles.push_back(title_of(judgement.measure));
-  }
-  for (const auto& [cause, open] : by_cause) {
-    const auto subject =
-        cause == InconclusiveCause::single_sample && open.second.size() == series.judgements.size()
-            ? "No verdict"
-            : spoken_list(open.second);
+  for (const auto& [hardest, titles] : open_causes(series)) {
+    const auto subject = hardest->cause == InconclusiveCause::single_sample &&
+                                 titles.size() == series.judgements.size()
+                             ? "No verdict"
+                             : spoken_list(titles);
     table.rows.push_back(
-        {.message = {fmt::format("{}: {}.", subject, advice_for(*open.first, series, criteria))}});
+        {.message = {fmt::format("{}: {}.", subject, advice_for(*hardest, series, criteria))}});
   }
 }
 
@@ -59,9 +53,8 @@ bool is_worth_a_row(const Judgement& judgement, const Comparison& comparison,
                     const Layout& layout) {
   const auto& measure = judgement.measure;
   const bool is_step = std::holds_alternative<Step>(measure);
-  const bool is_whole = measure == Measure(Column::total) ||
-                        (std::holds_alternative<StartMeasure>(measure) && !is_start_part(measure));
-  if (is_whole || judgement.changed() || (!is_step && !layout.for_ticket)) return true;
+  if (is_whole_time(measure) || judgement.changed() || (!is_step && !layout.for_ticket))
+    return true;
   if (judgement.verdict == Verdict::same) return false;
   if (layout.for_ticket && comparison.answer() == Answer::regression) return false;
   return !is_step || judgement.cause != InconclusiveCause::single_sample;
@@ -91,18 +84,6 @@ void add_rows(const SeriesComparison& series, const Comparison& comparison, cons
   const auto heading =
       layout.for_ticket ? ticket_heading(series, comparison) : group_heading(series, comparison);
   for (auto i = first; i < table.rows.size(); ++i) table.rows[i].group = heading;
-}
-
-Block differences_block(const Comparison& comparison) {
-  if (comparison.differences.empty())
-    return Paragraph{"Nothing else that is recorded differs between the two."};
-  const auto sides = side_names(comparison.criteria);
-  auto table = table_of("", {"What differs", sides[0], sides[1]}, {});
-  for (const auto& difference : comparison.differences) {
-    table.rows.push_back(
-        {.cells = {{fact_title(difference.key)}, {old_text(difference)}, {new_text(difference)}}});
-  }
-  return table;
 }
 
 // What the verdicts rest on: the samples, or with several runs a side their medians.
@@ -156,7 +137,25 @@ std::string small_share_text(const Comparison& comparison) {
   return {};
 }
 
+Document short_comparison_view(const Comparison& comparison) {
+  const auto answer = comparison_headline(comparison);
+  const auto next = what_to_do(comparison);
+  auto notes = List().add(caveats(comparison, /*in_short=*/true));
+  if (const auto text = uncompared_facts_text(comparison); !text.empty()) notes.add({text});
+  return fit_to_screen([&](std::size_t room) {
+    LeftOut left_out;
+    return Document{answer,
+                    next,
+                    short_change_table({&comparison}, room, left_out),
+                    short_differences(comparison, room, left_out),
+                    short_growth_list(comparison, room, left_out),
+                    notes,
+                    closing_lines(comparison, left_out)};
+  });
+}
+
 Document comparison_view(const Comparison& comparison, const Layout& layout) {
+  if (!layout.in_full()) return short_comparison_view(comparison);
   const auto& criteria = comparison.criteria;
   auto table = change_table(side_names(criteria));
   for (const auto& series : comparison.series) add_rows(series, comparison, layout, table);
@@ -182,9 +181,10 @@ Document comparison_view(const Comparison& comparison, const Layout& layout) {
             method,
             notes};
   }
-  Document document{answer, differences_block(comparison), uncompared,
-                    table,  growth_list(comparison),       method,
-                    notes};
+  Document document{answer,     what_to_do(comparison),
+                    table,      differences_block(comparison, comparison.differences),
+                    uncompared, growth_list(comparison),
+                    method,     notes};
   append(document, comparison_charts(comparison));
   return document;
 }
@@ -223,10 +223,8 @@ std::string nothing_in_common_text(const Comparison& comparison) {
     advice =
         "Cold builds are never compared with cached ones: measure both sides with the same "
         "--cache.";
-  auto partnerless = caveats(comparison);
-  partnerless.resize(std::min<std::size_t>(partnerless.size(), 6));
   return fmt::format("the two sides have no series in common. {} {}", advice,
-                     join(partnerless, " "));
+                     join(caveats(comparison, /*in_short=*/true), " "));
 }
 
 }  // namespace gpulife

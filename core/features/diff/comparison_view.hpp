@@ -5,7 +5,7 @@
 
 namespace gpulife {
 
-// The answer, what else differs, then the columns and any step that changed; with --steps, all.
+// The answer, what to do, and the evidence. A terminal gets one screen of it, unless with --steps.
 Report comparison_report(const Comparison& comparison, const Layout& layout);
 
 // The error message for two sides that share no series, with what to do about it.

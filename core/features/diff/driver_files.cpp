@@ -248,7 +248,7 @@ DriverFile find_driver(const Path& given, const Strings& backends) {
     refuse_driver(
         given,
         fmt::format("{}. Unpack the driver's package, and give {}, or a directory that holds one.",
-                    is_directory ? "it holds no driver" : "this is no driver",
+                    is_directory ? "it holds no driver" : "this file is not a driver",
                     wanted_files(backends)));
   }
   Strings names;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "features/diff/cause_text.hpp"
 #include "features/diff/comparison_text.hpp"
 #include "features/diff/driver_sides.hpp"
 #include "features/diff/first_build_text.hpp"
@@ -133,8 +134,10 @@ Headline headline_of_several(const DriverComparison& drivers) {
         fmt::format("{} fails: {}.", driver.name, new_failure_text(*failed)));
   }
   headline.caveats.push_back(sentence_on(open, "may be slower", "may be slower"));
-  if (slower == all.end() && !open.empty() && !drivers.record().interrupted)
-    headline.caveats.emplace_back("Try a larger --budget, or a quieter machine.");
+  if (slower == all.end()) return headline;
+  if (const auto change = largest_change(slower->comparison->series, Verdict::slower))
+    headline.caveats.insert(headline.caveats.begin(),
+                            likely_cause_text(*slower->comparison, *change));
   return headline;
 }
 

@@ -9,7 +9,9 @@
 #include "features/diff/comparison_text.hpp"
 #include "features/diff/driver_text.hpp"
 #include "features/diff/growth_text.hpp"
+#include "features/diff/short_view.hpp"
 #include "features/diff/ticket_view.hpp"
+#include "features/diff/what_to_do.hpp"
 #include "features/run/public.hpp"
 #include "record/facts/driver_version.hpp"
 #include "record/text/series_text.hpp"
@@ -23,7 +25,8 @@ bool times_program(const DriverComparison& drivers) {
 }
 
 // What all rows share. Versions may spell a device differently, so it has the baseline's names.
-std::string drivers_heading(const DriverComparison& drivers) {
+// A short report is about one `kind` of series, and names its GPU count in place of the platform.
+std::string drivers_heading(const DriverComparison& drivers, const SeriesKind* kind = nullptr) {
   if (drivers.baseline() == nullptr) return {};
   const auto& record = drivers.record();
   auto key = key_of(*drivers.baseline()->rows[0]);
@@ -37,7 +40,9 @@ std::string drivers_heading(const DriverComparison& drivers) {
     const auto driver = driver_of(record, series);
     if (driver.halves_differ()) module = "kernel module " + driver.module;
   }
-  return with_commas({record.node.name, series_heading(key), module});
+  if (kind == nullptr) return with_commas({record.node.name, series_heading(key), module});
+  key.platform.clear();
+  return with_commas({series_heading(key), device_count_text(*kind), module});
 }
 
 Row obstacle_row(const ComparedDriver& driver) {
@@ -75,6 +80,10 @@ Values first_build_times(const ComparedDriver& driver) {
   return {};
 }
 
+Cell median_time_cell(const Values& times) {
+  return time_cell(times.empty() ? std::nullopt : std::optional(median(times)));
+}
+
 // Beside the verdict stands what the lifecycle table lacks: the first build, or a program's time.
 Table verdicts_by_driver(const DriverComparison& drivers) {
   const bool of_program = times_program(drivers);
@@ -87,12 +96,11 @@ Table verdicts_by_driver(const DriverComparison& drivers) {
       continue;
     }
     const auto times = of_program ? program_times(*driver.rows[0]) : first_build_times(driver);
-    table.rows.push_back(
-        {.cells = {{driver.name},
-                   time_cell(times.empty() ? std::nullopt : std::optional(median(times))),
-                   {std::to_string(times.size())},
-                   {driver_verdict(driver), "",
-                    driver.is(Answer::regression) ? Tone::bad : Tone::plain}}});
+    table.rows.push_back({.cells = {{driver.name},
+                                    median_time_cell(times),
+                                    {std::to_string(times.size())},
+                                    {driver_verdict(driver), "",
+                                     driver.is(Answer::regression) ? Tone::bad : Tone::plain}}});
     // The lifecycle's rows say how a driver failed, but a program has no such rows.
     if (of_program) table.rows.back().message = lifecycle_row({}, *driver.rows[0]).message;
   }
@@ -170,8 +178,77 @@ BarChart bars_by_driver(const DriverComparison& drivers) {
   return typical_bars(bars);
 }
 
+// The worst comparison, and of equal ones the first. There must be one.
+const Comparison& worst_comparison(const DriverComparison& drivers) {
+  const auto compared = drivers.compared();
+  return *(*std::ranges::max_element(compared, {}, [](const ComparedDriver* each) {
+            return each->is(Answer::regression);
+          }))->comparison;
+}
+
+// A driver's row on this many GPUs. One that failed before it counted its GPUs has no other.
+const Series& row_with(const ComparedDriver& driver, int gpus) {
+  const auto found = std::ranges::find(driver.rows, gpus, &Series::gpus);
+  return **(found == driver.rows.end() ? driver.rows.begin() : found);
+}
+
+// One line for each driver, on the GPU count that the answer is about. The verdicts cover all.
+Table short_driver_table(const DriverComparison& drivers) {
+  const auto& baseline = *drivers.baseline();
+  const auto& leading = leading_series(worst_comparison(drivers)).kind();
+  const std::array columns{Column::setup, Column::compilation, Column::cleanup, Column::total};
+  auto table = table_of("", {"Driver"}, {}, {});
+  for (const Column column : columns) table.headings.push_back({title_of(column)});
+  table.headings.insert(table.headings.end(), {{"First build"}, {"Verdict", false}});
+  for (const auto& driver : drivers.drivers()) {
+    if (driver.obstacle != nullptr) {
+      table.rows.push_back(obstacle_row(driver));
+      continue;
+    }
+    const auto& series = row_with(driver, leading.gpus);
+    auto& row = table.rows.emplace_back(
+        Row{.cells = {{driver.name}}, .message = lifecycle_row({}, series).message});
+    if (counted_samples(series) == 0) continue;
+    for (const Column column : columns)
+      row.cells.push_back(median_time_cell(values_of(series, column)));
+    row.cells.push_back(median_time_cell(first_build_times(driver)));
+    row.cells.push_back({&driver == &baseline ? "baseline" : driver_verdict(driver), "",
+                         driver.is(Answer::regression) ? Tone::bad : Tone::plain});
+  }
+  return table;
+}
+
+Document short_drivers_view(const DriverComparison& drivers) {
+  const auto& worst = worst_comparison(drivers);
+  const auto answer = drivers_headline(drivers);
+  const auto next = what_to_do(drivers);
+  auto table = times_program(drivers) ? verdicts_by_driver(drivers) : short_driver_table(drivers);
+  const auto heading = drivers_heading(drivers, &leading_series(worst).kind());
+  for (auto& row : table.rows) row.group = heading;
+  std::vector<const Comparison*> detailed;
+  for (const auto* driver : detailed_drivers(drivers, {})) detailed.push_back(&*driver->comparison);
+  List notes;
+  for (const auto* driver : drivers.compared()) {
+    const auto text = passing_failures_text(*driver->comparison);
+    if (!text.empty() && drivers.compared().size() > 1) notes.add({text});
+  }
+  return fit_to_screen([&](std::size_t room) {
+    LeftOut left_out;
+    return Document{answer,
+                    next,
+                    table,
+                    short_change_table(detailed, room, left_out),
+                    short_growth_list(worst, room, left_out),
+                    notes,
+                    closing_lines(worst, left_out)};
+  });
+}
+
 Document drivers_view(const DriverComparison& drivers, const Layout& layout) {
+  if (!layout.in_full() && !drivers.compared().empty() && !worst_comparison(drivers).series.empty())
+    return short_drivers_view(drivers);
   Document document{drivers_headline(drivers)};
+  if (!layout.for_ticket) document.emplace_back(what_to_do(drivers));
   append(document, driver_tables(drivers));
   const auto compared = drivers.compared();
   if (compared.empty()) return document;
@@ -183,9 +260,7 @@ Document drivers_view(const DriverComparison& drivers, const Layout& layout) {
     if (layout.steps || (layout.for_ticket && driver->is(Answer::regression)))
       document.emplace_back(changed_facts(comparison));
   }
-  const auto worse = std::ranges::find_if(
-      compared, [](const ComparedDriver* each) { return each->is(Answer::regression); });
-  const auto& leading = *(worse == compared.end() ? compared.back() : *worse)->comparison;
+  const auto& leading = worst_comparison(drivers);
   if (layout.for_ticket) append(document, {unchanged_facts(leading), how_to_repeat(leading)});
   if (!detailed.empty()) {
     document.emplace_back(Paragraph{

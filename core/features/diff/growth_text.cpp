@@ -6,7 +6,7 @@
 
 #include "features/diff/diff_tuning.hpp"
 #include "features/diff/growth.hpp"
-#include "record/text/series_text.hpp"
+#include "features/diff/series_names.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -50,8 +50,8 @@ List growth_list(const Comparison& comparison) {
                          ? "What grew, by the doctor's profiles"
                          : fmt::format("What grew from {} to {}", drivers[0], drivers[1])};
   for (const auto& series : comparison.series) {
-    const auto name = comparison.series.size() == 1 ? "" : " on " + series_name(series.kind());
     for (const auto& step : growth_in(series)) {
+      const auto name = on_series(series.change(*step.judgement), comparison);
       const auto* doubt = step.judgement->verdict == Verdict::slower ? "" : " (not proven slower)";
       const auto& measure = step.judgement->measure;
       const auto title = is_first_build(measure) ? "a first build" : title_of(measure);

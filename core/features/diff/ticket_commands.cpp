@@ -4,6 +4,7 @@
 
 #include "features/diff/driver_sides.hpp"
 #include "features/diff/ticket_view.hpp"
+#include "record/privacy/secrets.hpp"
 #include "record/text/series_text.hpp"
 #include "support/shell.hpp"
 
@@ -41,18 +42,18 @@ std::string work_flags(const Series& series) {
          (work.hide ? "" : " --no-hide");
 }
 
-// The command up to the flags that say where the result goes.
-std::string measuring_command(const SeriesSummary& run) {
+// The command up to the flags that say where the result goes. `runs` may be empty.
+std::string measuring_command(const SeriesSummary& run, std::string runs) {
   const auto& record = *run.record->whole;
   const auto& series = *run.whole;
   auto text = trim("gpulife " + shell_word(record.kind.text()) + " " +
                    (record.kind == record_kind::probe ? shell_word(run.record->probe) : ""));
+  if (runs.empty() && record.kind == record_kind::trace)
+    runs = std::to_string(series.samples.size());
   if (!series.condition.program.empty()) {
     return text + flag_text("until", fact(record.settings, setting_key::until)) +
            flag_text("prepare", fact(record.settings, setting_key::command_prepare)) +
-           flag_text("runs", record.kind == record_kind::trace
-                                 ? std::to_string(series.samples.size())
-                                 : "");
+           flag_text("runs", runs);
   }
   const bool is_only_platform =
       series.platform == backend_title(series.backend) || series.facts.contains(driver_given_as);
@@ -62,11 +63,12 @@ std::string measuring_command(const SeriesSummary& run) {
          flag_text("devices", devices_text(series)) +
          (series.condition.memory == "managed" ? " --managed" : "") +
          (record.kind == record_kind::run || record.kind == record_kind::ab ? work_flags(series)
-                                                                            : "");
+                                                                            : "") +
+         flag_text("runs", runs);
 }
 
-std::string paired_command(const Match& match, const std::string& limits) {
-  auto text = measuring_command(*match.old_runs[0]);
+std::string paired_command(const Match& match, const std::string& limits, const std::string& runs) {
+  auto text = measuring_command(*match.old_runs[0], runs);
   for (const auto* run : {match.old_runs[0], match.new_runs[0]}) {
     const auto& side = run->whole->side;
     if (side != "a" && side != "b") continue;
@@ -86,7 +88,8 @@ std::string paired_command(const Match& match, const std::string& limits) {
 
 // With the variables that differ between the sides, as this one had them.
 std::string side_command(const SeriesSummary& run, const Record& record,
-                         const Comparison& comparison, const char* directory) {
+                         const Comparison& comparison, const char* directory,
+                         const std::string& runs) {
   std::string text;
   for (const auto& [name, value] : record.node.environment) {
     const FactKey key{FactScope::variable, name};
@@ -95,7 +98,7 @@ std::string side_command(const SeriesSummary& run, const Record& record,
       text += name + "=" + shell_word(value) + " ";
   }
   const auto program = fact(record.settings, setting_key::command);
-  return text + measuring_command(run) + " -o " + directory +
+  return text + measuring_command(run, runs) + " -o " + directory +
          (program.empty() ? "" : " -- " + program);
 }
 
@@ -109,7 +112,32 @@ std::string criteria_flags(const Criteria& criteria) {
   return text;
 }
 
-// The series that the headline names: one that fails, or else the one that changed most.
+// One command for `ab`. For `diff` there is one for each side, and one that compares them.
+Strings repeating_commands(const Comparison& comparison, const Match& match,
+                           const std::string& runs) {
+  const auto& before = *match.old_runs.back();
+  const auto& after = match.new_runs.empty() ? before : *match.new_runs.back();
+  const auto can_be_repeated = [&](const SeriesSummary& run) {
+    return run.whole != nullptr && !run.kind->from_table &&
+           (comparison.criteria.paired || run.kind->condition.program.empty() ||
+            run.record->whole->settings.contains(setting_key::command));
+  };
+  if (!can_be_repeated(before) || !can_be_repeated(after)) return {};
+  const auto limits = criteria_flags(comparison.criteria);
+  if (comparison.criteria.paired)
+    return match.new_runs.empty() ? Strings() : Strings{paired_command(match, limits, runs)};
+  const auto command = [&](const SeriesSummary& run, const SeriesSummary& other,
+                           const char* folder) {
+    // A driver that did not start has no devices to make the flags from.
+    const auto& like = run.kind->gpus == 0 && other.kind->gpus > 0 ? other : run;
+    return side_command(like, *run.record->whole, comparison, folder, runs);
+  };
+  return {command(before, after, "old/"), command(after, before, "new/"),
+          "gpulife diff old new" + limits};
+}
+
+}  // namespace
+
 const SeriesComparison& leading_series(const Comparison& comparison) {
   const auto& worst = *std::ranges::max_element(comparison.series, {}, [](const auto& series) {
     return std::pair(series.answer(), series.failure_change);
@@ -123,41 +151,32 @@ const SeriesComparison& leading_series(const Comparison& comparison) {
   });
 }
 
-}  // namespace
+Strings sampling_commands(const Comparison& comparison, const SeriesComparison& series, int runs) {
+  const auto commands = repeating_commands(comparison, series.match, std::to_string(runs));
+  // The record does not keep a secret, so a command that needs one would not run.
+  return contains(join(commands, " "), withheld_text) ? Strings() : commands;
+}
 
 List how_to_repeat(const Comparison& comparison) {
   if (comparison.series.empty()) return {};
   const auto& match = leading_series(comparison).match;
-  const auto& before = *match.old_runs.back();
-  const auto& after = match.new_runs.empty() ? before : *match.new_runs.back();
-  const auto can_be_repeated = [&](const SeriesSummary& run) {
-    return run.whole != nullptr && !run.kind->from_table &&
-           (comparison.criteria.paired || run.kind->condition.program.empty() ||
-            run.record->whole->settings.contains(setting_key::command));
-  };
-  if (!can_be_repeated(before) || !can_be_repeated(after)) return {};
-  const auto limits = criteria_flags(comparison.criteria);
+  const auto commands = repeating_commands(comparison, match, "");
+  if (commands.empty()) return {};
   // The table may have other series, which these commands do not measure.
   const auto title =
-      "To reproduce it" + (comparison.series.size() > 1 ? " on " + series_name(*before.kind) : "");
-  if (comparison.criteria.paired) {
-    if (match.new_runs.empty()) return {};
-    return {title, {{"Measure both sides in turn:", "", {paired_command(match, limits)}}}};
-  }
-  const auto step = [&](const char* when, const SeriesSummary& run, std::size_t times,
-                        const char* folder) {
-    // A driver that did not start has no devices to make the flags from.
-    const auto& other = &run == &before ? after : before;
-    const auto& like = run.kind->gpus == 0 && other.kind->gpus > 0 ? other : run;
+      "To reproduce it" +
+      (comparison.series.size() > 1 ? " on " + series_name(*match.old_runs.back()->kind) : "");
+  if (comparison.criteria.paired) return {title, {{"Measure both sides in turn:", "", commands}}};
+  const auto step = [](const char* when, std::size_t times, const std::string& command) {
     return ListItem{
         fmt::format("{} the change{}:", when, times > 1 ? fmt::format(", {} times", times) : ""),
         "",
-        {side_command(like, *run.record->whole, comparison, folder)}};
+        {command}};
   };
   return {title,
-          {step("Before", before, match.old_runs.size(), "old/"),
-           step("After", after, match.new_runs.size(), "new/"),
-           {"Compare:", "", {"gpulife diff old new" + limits}}}};
+          {step("Before", match.old_runs.size(), commands[0]),
+           step("After", match.new_runs.size(), commands[1]),
+           {"Compare:", "", {commands[2]}}}};
 }
 
 }  // namespace gpulife

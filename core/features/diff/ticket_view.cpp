@@ -15,16 +15,10 @@ namespace gpulife {
 namespace {
 
 Strings heading_parts(const SeriesComparison& series, const Comparison& comparison) {
-  const auto& kind = series.kind();
-  const auto& match = series.match;
-  // A table's row has nothing else to know it by.
-  const bool by_name = kind.from_table && kind.backend.empty() && !match.new_runs.empty();
-  Strings parts{by_name ? join(nodes_of({match.old_runs[0], match.new_runs[0]}), " to ")
-                        : probed_node(*series.match.old_runs[0], comparison),
-                series_name(SeriesKey{.backend = kind.backend, .platform = kind.platform}),
-                match.old_runs[0]->kind->device == kind.device ? kind.device : "",
-                device_count_text(kind)};
-  for (auto& label : work_labels(kind.condition)) parts.push_back(std::move(label));
+  auto parts = series_name_parts(series, comparison);
+  // A vendor needs the platform's name even where there is only one.
+  parts[1] =
+      series_name(SeriesKey{.backend = series.kind().backend, .platform = series.kind().platform});
   parts.push_back(evidence_text(series, comparison.criteria));
   return parts;
 }

@@ -76,7 +76,8 @@ StandIns::StandIns(const PrivateNames& names) : kept_{"USER", "HOST"} {
 }
 
 std::string StandIns::redacted(Privacy privacy, const std::string& text) {
-  if (text.empty()) return text;
+  // Where a path may stand, --driver also takes this word, which a ticket's command needs.
+  if (text.empty() || (privacy == Privacy::path && text == "installed")) return text;
   auto result = replaced(privacy, text);
   if (quotes_others(privacy) || !kept_.insert(result).second) return result;
   for (auto& word : words_in(result)) kept_.insert(std::move(word));

@@ -10,8 +10,7 @@ namespace gpulife {
 namespace {
 
 std::string api_and_platform(const SeriesKey& key) {
-  // A traced process in which no call was seen has no API to name.
-  auto title = key.backend == "none" ? "" : backend_title(key.backend);
+  auto title = backend_title(key.backend);
   if (title.empty()) return key.platform;
   if (key.platform.empty() || key.platform == title) return title;
   return fmt::format("{} on {}", title, key.platform);
@@ -20,6 +19,8 @@ std::string api_and_platform(const SeriesKey& key) {
 }  // namespace
 
 std::string backend_title(const std::string& backend) {
+  // A traced process in which no call was seen has no API to name.
+  if (backend == "none") return {};
   const auto title = api_named(backend).title;
   return title.empty() ? backend : std::string(title);
 }

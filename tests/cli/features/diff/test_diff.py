@@ -104,7 +104,7 @@ def test_sole_candidates_are_compared_across_machines_and_that_is_said(node):
     save(node, "a.json", series(1))
     save(node, "b.json", series(2, model="A100", drift=2), name="n02")
     words = node.run("diff", "a.json", "b.json", status=1).words
-    assert "across machines: n01 against n02" in words and "the only candidate" in words
+    assert "across machines: n01 against n02" in words and "device H100 A100" in words
 
 
 @pytest.mark.parametrize("form", ["json", "csv", "classic", "markdown", "table"])

@@ -71,6 +71,7 @@ def test_the_first_slower_version_is_named_with_what_grew_and_the_record_repeats
     assert {each["driver"] for each in node.record("show", "ab.json:c")["series"]} == {"595.1"}
     hidden = node.run("diff", "ab.json", "--redact", "--format", "markdown", status=1).out
     assert node.directory.name not in hidden and "595.1 is the first" in hidden
+    assert "--driver installed --driver" in hidden
 
 
 def test_a_slower_first_build_is_found_though_the_other_side_has_built_the_program(node):
@@ -198,7 +199,7 @@ def test_a_wrong_path_is_wrong_usage(node):
 
     assert "no such file or directory" in refusal("nowhere")
     assert "holds no driver" in refusal("home")
-    assert "this is no driver" in refusal("lib/scenario")
+    assert "this file is not a driver" in refusal("lib/scenario")
     assert "Add --backend" in refusal("installed")
     cuda, opencl = compat(node, "590.1"), package(node, "2")
     assert "Compare those of one API" in refusal(cuda, opencl)
