@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "compare/peers.hpp"
+#include "compare/summaries/run_facts.hpp"
 #include "features/diff/comparison_text.hpp"
 #include "features/diff/diff_tuning.hpp"
 #include "features/diff/growth_text.hpp"

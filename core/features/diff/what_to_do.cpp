@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "compare/drivers.hpp"
+#include "compare/summaries/run_facts.hpp"
 #include "features/diff/cause_text.hpp"
 #include "features/diff/comparison_text.hpp"
 #include "features/diff/ticket_view.hpp"
