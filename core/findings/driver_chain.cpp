@@ -331,14 +331,17 @@ bool has_broken_link(const Evidence& evidence) {
   });
 }
 
+bool has_sign_of_gpu(const Evidence& evidence) {
+  return !chains_in(evidence).empty() || !std::ranges::all_of(evidence.devices(), &Device::is_cpu);
+}
+
 bool is_for_other_gpus(const Evidence& evidence, const std::string& backend) {
   const auto chains = chains_in(evidence);
   const bool is_for_some = std::ranges::any_of(
       chains, [&](const auto& each) { return contains(each.second.backends, backend); });
   const auto& maker = api_of(backend);
   // An API that one maker owns is of no use without a sign of that maker's GPU.
-  return maker.driver_chain != nullptr && !is_for_some &&
-         (!chains.empty() || !std::ranges::all_of(evidence.devices(), &Device::is_cpu));
+  return maker.driver_chain != nullptr && !is_for_some && has_sign_of_gpu(evidence);
 }
 
 Rules driver_chain_rules() {

@@ -53,6 +53,9 @@ FindingDraft with_reason_for_missing(const FindingDraft& found, const Leads& lea
 FindingDrafts broken_links(const Evidence& evidence, std::string_view id);
 bool has_broken_link(const Evidence& evidence);
 
+// Whether an API lists a GPU, or the node's hardware, modules or files point to one.
+bool has_sign_of_gpu(const Evidence& evidence);
+
 // Whether the node has signs of GPUs, and this API is for none of them.
 bool is_for_other_gpus(const Evidence& evidence, const std::string& backend);
 

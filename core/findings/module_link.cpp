@@ -50,11 +50,10 @@ Leads why_not_loaded(const Evidence& evidence, const DriverChain& chain,
   }
   Leads leads{absent};
   if (const auto file = evidence.node_fact(chain.prefix + "_module_barred_by"); !file.empty())
-    leads.push_back(
-        {.state = Lead::supported,
-         .basis = fmt::format("{} blacklists it.", file),
-         .fix = {"Unless that is meant, take it off that blacklist, so that it loads at "
-                 "each boot."}});
+    leads.push_back({.state = Lead::supported,
+                     .basis = fmt::format("{} blacklists it.", file),
+                     .fix = {"Unless that is intended, take it off that blacklist, so that it "
+                             "loads at each boot."}});
   if (evidence.node_fact(fact_key::secure_boot) == "on")
     leads.push_back(
         {.state = Lead::supported,
@@ -103,7 +102,7 @@ std::optional<BrokenLink> module_link(const Evidence& evidence, const DriverChai
   } else if (on_bus > 0 && std::ssize(split_list(own("_unbound_gpus"))) == on_bus) {
     found = with_leads(
         {.summary =
-             fmt::format("The {} kernel module is loaded, but has not taken the GPU.", module),
+             fmt::format("The {} kernel module is loaded, but is not bound to the GPU.", module),
          .evidence = {"No driver has " + own("_unbound_gpus") + "."},
          .fix =
              {"Read the kernel's log, which says why. The module may not know this model yet, or "

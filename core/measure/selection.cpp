@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "measure/selection_notes.hpp"
 #include "record/facts/partitions.hpp"
 #include "record/facts/vendor_names.hpp"
 #include "record/note_kind.hpp"
@@ -22,11 +23,11 @@ const NoteKind measured_alone{"measured-alone",
                               "rows marked \"alone\" were measured without the other drivers.",
                               {Privacy::harmless, Privacy::message}};
 const NoteKind api_unavailable{
-    "api-unavailable", "{} is not available: {}.", {Privacy::harmless, Privacy::message}};
+    note_id::api_unavailable, "{} is not available: {}.", {Privacy::harmless, Privacy::message}};
 const NoteKind devices_unlisted{
     "devices-unlisted", "{} may have more devices: {}.", {Privacy::harmless, Privacy::message}};
 const NoteKind cpu_instead_of_gpu{
-    "cpu-instead-of-gpu",
+    note_id::cpu_instead_of_gpu,
     "No usable GPU was found, so these are the times of a CPU device. 'gpulife doctor' says why."};
 
 bool matches_platform(const Platform& platform, const std::string& wanted) {

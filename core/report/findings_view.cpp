@@ -43,17 +43,16 @@ List whole_finding(const Record& record, const Finding& finding) {
   return block;
 }
 
-// A command never comes without what it costs. Advice in words is given where time can be gained.
+// A command never comes without what it costs.
 ListItem brief_finding(const Record& record, const Finding& finding) {
   const bool has_commands = !finding.commands.empty();
-  Strings parts{finding.summary, !has_commands && finding.seconds_lost ? finding.fix : "",
-                has_commands ? finding.cost : "",
-                fmt::format("[{}{}{}{}]", finding.id,
-                            finding.seconds_lost && !finding.confirmed ? ", suspected" : "",
-                            loss_clause(record, finding),
-                            has_commands && finding.needs_root ? ", needs root" : "")};
-  std::erase(parts, "");
-  return {join(parts, " "), "", finding.commands};
+  return {
+      fmt::format("{} [{}{}{}{}]{}", finding.summary, finding.id,
+                  finding.seconds_lost && !finding.confirmed ? ", suspected" : "",
+                  loss_clause(record, finding),
+                  has_commands && finding.needs_root ? ", the fix needs root" : "",
+                  has_commands && !finding.cost.empty() ? " Cost of the fix: " + finding.cost : ""),
+      "", finding.commands};
 }
 
 }  // namespace
@@ -65,7 +64,7 @@ std::string reservations_about(const Record& record, Strings clauses) {
   for (const auto& note : record.notes) {
     const auto* kind = NoteKind::of(note);
     if (kind == nullptr) {
-      add_once(clauses, "a note may name something that was not checked");
+      add_once(clauses, "the notes may say that something was not checked");
     } else if (kind->tells_of_gap()) {
       add_once(clauses, "not everything was checked");
     }
@@ -85,7 +84,7 @@ Paragraph findings_headline(const Record& record, const Strings& clauses) {
   }
   if (record.interrupted) return {"Interrupted before any problem was found.", Tone::warning};
   if (const auto reservations = reservations_about(record, clauses); !reservations.empty())
-    return {reservations + " The details are below.", Tone::warning};
+    return {reservations, Tone::warning};
   return {fmt::format("No problem found{}.",
                       notes == 0 ? "" : fmt::format("; {} worth knowing", counted(notes, "thing"))),
           Tone::good};

@@ -114,7 +114,8 @@ std::string health_line(const Record& record) {
   if (record.findings.empty() && health == NodeHealth::all_busy) return "OK: every GPU is busy";
   auto line = health == NodeHealth::sick ? std::string("CRITICAL: ") : "WARNING: ";
   line += record.findings.empty() ? "nothing was checked" : shortened(record.findings[0].summary);
-  if (record.findings.size() > 1) line += fmt::format(" (and {} more)", record.findings.size() - 1);
+  if (record.findings.size() > 1)
+    line += fmt::format(" (and {})", counted(record.findings.size() - 1, "more finding"));
   if (health == NodeHealth::sick || has_passed(health)) return line;
   const auto unproven = unproven_gpus(record);
   return line + (unproven.empty() ? "; no GPU is proven" : "; unproven: " + shortened(unproven));

@@ -104,7 +104,7 @@ FindingDrafts no_baseline(const CheckEvidence& evidence) {
         {.severity = severity::warning,
          .summary = fmt::format("the baseline has no times for {} ({})", series_name(*series),
                                 device_model(*series)),
-         .fix = {"Save one on a sound node of this kind.", {"gpulife -o baseline.json"}}});
+         .fix = {"Save one on a healthy node of this kind.", {"gpulife -o baseline.json"}}});
   }
   return all;
 }
@@ -174,12 +174,12 @@ FindingDrafts unfinished(const CheckEvidence& evidence) {
     return {{.severity = severity::warning,
              .summary = "not finished: interrupted by a signal",
              .fix = {"Check again."}}};
-  return {
-      {.severity = severity::warning,
-       .summary =
-           fmt::format("not finished within {}: still at work{}",
-                       format_duration(evidence.criteria().deadline), where_cut_short(record)),
-       .fix = {"Raise --deadline, or ask the doctor where the time goes.", {"gpulife doctor"}}}};
+  return {{.severity = severity::warning,
+           .summary =
+               fmt::format("not finished within {}: still at work{}",
+                           format_duration(evidence.criteria().deadline), where_cut_short(record)),
+           .fix = {"Raise --deadline, or let the doctor find where the time goes.",
+                   {"gpulife doctor"}}}};
 }
 
 template <FindingDrafts (*apply)(const CheckEvidence&)>

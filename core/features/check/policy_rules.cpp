@@ -77,11 +77,11 @@ FindingDrafts policy_breach(const CheckEvidence& evidence) {
 
 FindingDrafts policy_unchecked(const CheckEvidence& evidence) {
   const auto& criteria = evidence.criteria();
-  auto all = drafts_from(
-      evidence, false,
-      {.severity = severity::warning,
-       .fix = {"See what this node tells, and keep the rule to a group of nodes that tell it.",
-               {"gpulife list --format json"}}});
+  auto all = drafts_from(evidence, false,
+                         {.severity = severity::warning,
+                          .fix = {"See which facts this node reports, and apply the rule only to a "
+                                  "group of nodes that report this one.",
+                                  {"gpulife list --format json"}}});
   const auto judged = judge_check(evidence.record(), criteria);
   if (!judged.without_group || judged.models.empty()) return all;
   all.push_back({.severity = severity::warning,

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "features/doctor/rules/doctor_rules.hpp"
 #include "features/probe/public.hpp"
@@ -13,10 +15,13 @@
 #include "record/note_kind.hpp"
 #include "record/text/series_text.hpp"
 #include "report/findings_view.hpp"
+#include "report/formats/formats.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
+
+constexpr int lines_of_one_screen = 40;
 
 Row sink_row(const std::string& what, double seconds, double whole, Tone tone = Tone::plain) {
   return {.cells = {{""},
@@ -59,6 +64,37 @@ Table attribution_table(const Evidence& evidence) {
     for (auto i = first; i < table.rows.size(); ++i)
       table.rows[i].group = "Where the time goes: " + series_name(*overview);
   }
+  return table;
+}
+
+// The largest thing that is known to take the step's time.
+std::string largest_part(const StepAttribution& step) {
+  const auto share = [&](double seconds, const std::string& what) {
+    return format_percent(std::min(1.0, seconds / step.seconds)) + " " + what;
+  };
+  if (!step.sinks.empty()) return share(step.sinks[0].seconds, step.sinks[0].what);
+  const auto [seconds, what] =
+      std::max<std::pair<double, std::string>>({{step.shares.user, "user time"},
+                                                {step.shares.system, "system time"},
+                                                {step.shares.waiting, "waiting"}});
+  return seconds > 0 ? share(seconds, what) : "not measured";
+}
+
+// One row for each slow step, from the API in which it is slowest.
+Table slow_steps_table(const Evidence& evidence) {
+  std::map<Step, std::pair<double, Row>> slowest;
+  for (const auto* overview : evidence.measured()) {
+    for (const auto& step : evidence.attribution_of(*overview)) {
+      if (step.seconds <= slowest[step.step].first) continue;
+      slowest[step.step] = {step.seconds,
+                            {.cells = {{std::string(name_of(step.step))},
+                                       {backend_title(overview->backend)},
+                                       {format_duration(step.seconds)},
+                                       {largest_part(step)}}}};
+    }
+  }
+  auto table = table_of("", {"Slow step", "API"}, {"Time"}, {"Where the time goes"});
+  for (auto& [step, row] : slowest) table.rows.push_back(std::move(row.second));
   return table;
 }
 
@@ -109,16 +145,13 @@ List trials_list(const Evidence& evidence) {
       list.items.push_back({result_text(search)});
   }
   for (const auto& what_if : evidence.what_ifs()) list.items.push_back({what_if.outcome_text()});
-  for (const auto& text : probe_omissions(evidence.record())) list.items.push_back({text});
-  for (const auto& note : evidence.record().notes) list.items.push_back({text_of(note)});
   return list;
 }
 
-// All that the table, `list` and `check` would remark on. The record's own notes are with the
-// trials.
-List other_notes(Record record) {
-  record.notes.clear();
+// What was left out, and all that the table, `list` and `check` would remark on.
+List doctor_notes(const Record& record) {
   auto notes = lifecycle_notes({&record, 1});
+  notes.add(probe_omissions(record));
   notes.add(unusable_parts(record));
   for (const auto* key :
        {setting_key::caller_low_limit, setting_key::caller_home, setting_key::caller_path}) {
@@ -128,16 +161,53 @@ List other_notes(Record record) {
   return notes;
 }
 
-Document doctor_view(const Record& record, bool steps) {
+Document full_view(const Record& record, bool steps) {
   Document document{doctor_headline(record)};
   append(document, findings_view(record));
   append(document, lifecycle_section({&record, 1}, steps));
   const Evidence evidence(record);
   document.emplace_back(attribution_table(evidence));
   append(document, probe_sections(record));
-  document.emplace_back(trials_list(evidence));
-  document.emplace_back(other_notes(record));
+  append(document, {trials_list(evidence), doctor_notes(record)});
   return document;
+}
+
+// Of the notes on things that were skipped for one reason, only the first is told in full.
+Record with_gaps_counted(Record record) {
+  const auto all = std::exchange(record.notes, {});
+  Strings told;
+  for (const auto& note : all) {
+    const auto* kind = NoteKind::of(note);
+    const auto others = static_cast<std::size_t>(std::ranges::count(all, note.id, &Note::id) - 1);
+    if (kind == nullptr || !kind->tells_of_gap() || others == 0) {
+      record.notes.push_back(note);
+    } else if (!contains(told, note.id)) {
+      told.push_back(note.id);
+      record.notes.push_back(
+          {.saved_text = fmt::format("{} (--steps has {} like this.)", text_of(note),
+                                     counted(others, "more note"))});
+    }
+  }
+  return record;
+}
+
+// Where it is too long for one screen, more and more of the info findings are only named.
+Document brief_view(const Record& record) {
+  const auto headline = doctor_headline(record);
+  auto rest = brief_lifecycle_section(record);
+  append(rest, {slow_steps_table(Evidence(record)), doctor_notes(with_gaps_counted(record)),
+                steps_hint("each finding's evidence and fix, the trials, and all times")});
+  const bool has_problem = std::ranges::count(record.findings, severity::info, &Finding::severity) <
+                           std::ssize(record.findings);
+  for (auto most_info = record.findings.size();; --most_info) {
+    Document document{headline};
+    append(document, brief_findings_view(record, most_info));
+    append(document, rest);
+    const auto text = render_terminal({[&] { return document; }}, {.width = narrowest_terminal});
+    if (std::ranges::count(text, '\n') <= lines_of_one_screen ||
+        most_info <= (has_problem ? 0U : 1U))
+      return document;
+  }
 }
 
 Rows finding_rows(const Record& record) {
@@ -205,10 +275,13 @@ Paragraph doctor_headline(const Record& record) {
 }
 
 Report doctor_report(const Record& record, const Layout& layout) {
-  return {.document = [&, layout] { return doctor_view(record, layout.steps); },
+  return {.document =
+              [&, layout] {
+                return layout.in_full() ? full_view(record, layout.steps) : brief_view(record);
+              },
           .rows = [&] { return finding_rows(record); },
           .json = [&] { return to_json(record); },
-          .answer = [&] { return Document{other_notes(record).add(texts_of(record.notes))}; },
+          .answer = [&] { return Document{doctor_notes(record)}; },
           .parts_with_answer = {Part::document, Part::json}};
 }
 

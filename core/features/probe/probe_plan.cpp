@@ -14,7 +14,7 @@ namespace gpulife {
 namespace {
 
 const NoteKind no_numa_nodes{"no-numa-nodes",
-                             "The system shows no NUMA nodes, so nothing was bound."};
+                             "The system shows no NUMA nodes, so no copy was bound to one."};
 const NoteKind one_numa_node{
     "one-numa-node", "This job may use only one NUMA node, so there is no far one to compare."};
 const NoteKind managed_left_out{"managed-left-out",
@@ -24,10 +24,10 @@ const NoteKind one_api_watched{
     "one-api-watched",
     "Jitter is watched through one API for each GPU; --backend {} chooses {}.",
     {Privacy::harmless, Privacy::harmless}};
-const NoteKind first_device_probed{
-    "first-device-probed",
-    "Of like devices, the {} probe takes only the first; --devices chooses others.",
-    {Privacy::harmless}};
+const NoteKind first_device_probed{"first-device-probed",
+                                   "Of several devices of one model, the {} probe measures only "
+                                   "the first; --devices chooses others.",
+                                   {Privacy::harmless}};
 
 // One device through one API.
 struct Subject {

@@ -19,7 +19,7 @@ const NoteKind one_device_watched{
     "A watch follows one device, here {}; start one for each with --devices.",
     {Privacy::harmless}};
 const NoteKind idle_gaps_left_out{"idle-gaps-left-out",
-                                  "Idle gaps were left out of so short a watch."};
+                                  "The watch was too short to measure launches after idle gaps."};
 
 // The stopping rule of a watch, whose trials are the launches and, if there is time, the idle gaps.
 // Between rounds it moves the new sample to the log and the record, so that the trials do not grow.

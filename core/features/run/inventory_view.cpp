@@ -82,6 +82,31 @@ void add_libraries(const Backend& backend, List& list) {
   }
 }
 
+// "CUDA lists 2 GPUs. OpenCL lists 2 GPUs and 1 CPU device."
+Paragraph inventory_headline(const Record& record) {
+  Strings sentences;
+  bool has_problem = !unusable_parts(record).empty();
+  for (const auto& backend : record.backends) {
+    std::size_t cpus = 0;
+    std::size_t gpus = 0;
+    for (const auto& platform : backend.platforms) {
+      for (const auto& device : platform.devices) ++(device.is_cpu() ? cpus : gpus);
+    }
+    Strings counts{gpus > 0 ? counted(gpus, "GPU") : "",
+                   cpus > 0 ? counted(cpus, "CPU device") : ""};
+    std::erase(counts, "");
+    auto state = "lists " + (counts.empty() ? "no device" : spoken_list(counts));
+    if (!backend.survey.ok())
+      state = backend.survey.status == status::absent ? "is not available" : "is unusable";
+    has_problem |= is_broken(backend.survey);
+    sentences.push_back(fmt::format("{} {}.", backend_title(backend.name), state));
+  }
+  if (const auto count = unusable_parts(record).size(); count > 0)
+    sentences.push_back(fmt::format("{} cannot be used.", counted(count, "driver")));
+  return {fmt::format("{}: {}", record.node.name, join(sentences, " ")),
+          has_problem ? Tone::warning : Tone::strong};
+}
+
 Document inventory_view(const Record& record) {
   auto devices = table_of("Platform", {"Device", "Type", "Name"}, {"Memory"}, {"PCI"});
   List libraries{.title = "Libraries"};
@@ -89,9 +114,9 @@ Document inventory_view(const Record& record) {
     add_rows(record, backend, devices);
     add_libraries(backend, libraries);
   }
-  Document document{on_page_only(Paragraph{"Devices of " + record_title(record)}), devices,
-                    libraries};
+  Document document{inventory_headline(record)};
   append(document, likely_cause({&record, 1}));
+  append(document, {devices, libraries});
   return document;
 }
 

@@ -71,7 +71,7 @@ SpreadChart samples_spread(const Series& series, const std::string& name) {
   return chart;
 }
 
-Paragraph slowest_of(const std::vector<LabelledSeries>& timed) {
+Paragraph times_in_words(const std::vector<LabelledSeries>& timed) {
   // Published tables have no Total; beside them, all are ranked by the columns that they do have.
   const bool by_total = std::ranges::all_of(timed, [](const LabelledSeries& subject) {
     return median_of(*subject.series, Column::total).has_value();
@@ -87,10 +87,17 @@ Paragraph slowest_of(const std::vector<LabelledSeries>& timed) {
   const auto seconds_in = [&](Column column) { return median_of(*slowest.series, column); };
   const Column largest =
       *std::ranges::max_element(all_columns.begin(), all_columns.end() - 1, {}, seconds_in);
-  const auto total = seconds_in(Column::total);
-  return {fmt::format("{}{}: {}{} in {}.", timed.size() > 1 ? "The slowest is " : "", slowest.label,
-                      total ? format_duration(*total) + " from start to exit, with " : "",
-                      time_cell(seconds_in(largest)).text, title_of(largest)),
+  const auto largest_part =
+      fmt::format("{} in {}", time_cell(seconds_in(largest)).text, title_of(largest));
+  if (!by_total) return {fmt::format("{} spends {}.", slowest.label, largest_part), Tone::strong};
+  const auto& quickest = *std::ranges::min_element(timed, {}, length_of);
+  const auto with_time = [&](const LabelledSeries& subject) {
+    return fmt::format("{} ({})", format_duration(length_of(subject)), subject.label);
+  };
+  const bool is_range = &quickest != &slowest;
+  return {fmt::format("A process takes {}{} from start to exit. {} spends {}.",
+                      is_range ? with_time(quickest) + " to " : "", with_time(slowest),
+                      is_range ? "The slowest" : "It", largest_part),
           Tone::strong};
 }
 
@@ -122,7 +129,7 @@ Paragraph lifecycle_headline(const Records& records) {
     return counted_samples(*subject.series) == 0;
   });
   return subjects.empty() ? Paragraph{"Nothing was measured.", Tone::warning}
-                          : slowest_of(subjects);
+                          : times_in_words(subjects);
 }
 
 Document lifecycle_charts(const Records& records) {

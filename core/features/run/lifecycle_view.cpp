@@ -100,6 +100,37 @@ Table lifecycle_table(const Records& records) {
   return table;
 }
 
+bool shows(const Table& table, CellMark mark) {
+  return std::ranges::any_of(table.rows, [&](const Row& row) {
+    return std::ranges::count(row.cells, mark, &Cell::mark) > 0;
+  });
+}
+
+// It also tells the reader of a pasted report where the table ends.
+Paragraph legend_of(const Table& table) {
+  const bool any_added = std::ranges::any_of(table.rows, [](const Row& row) {
+    return row.cells.size() > 1 && row.cells[1].text == one_more_device;
+  });
+  return {
+      fmt::format("{}fresh processes{}{}{}.", table_legend_opening,
+                  shows(table, CellMark::spread) ? "; \u00b1 is half the interquartile range" : "",
+                  any_added ? "; +1 is the cost of each added device" : "",
+                  shows(table, CellMark::within_noise) ? "; ~0 is within the noise" : ""),
+      Tone::faint};
+}
+
+Document titled_table(const Records& records, Table table) {
+  if (table.rows.empty()) return {};
+  const bool has_times = std::ranges::any_of(
+      table.rows, [&](const Row& row) { return row.cells.size() == table.headings.size(); });
+  const auto title = records.size() == 1 ? table_title_opening + record_title(records[0]) : "";
+  // A table without times gets no headings, and there a bare count of GPUs would be a riddle.
+  table.title_tells_first_column =
+      !title.empty() && machine_in_title(title) == records[0].node.name && has_times;
+  const bool has_legend = has_times && !std::ranges::all_of(records, &Record::is_table);
+  return {Paragraph{title}, table, has_legend ? legend_of(table) : Paragraph()};
+}
+
 Records lifecycle_records(RecordSpan all) {
   Records records;
   for (const auto& record : all) records.push_back(without_trials(record));
@@ -172,33 +203,28 @@ Table lifecycle_headings() {
 }
 
 Paragraph lifecycle_legend(const Table& table) {
-  const auto shows = [&](CellMark mark) {
-    return std::ranges::any_of(table.rows, [&](const Row& row) {
-      return std::ranges::count(row.cells, mark, &Cell::mark) > 0;
-    });
-  };
-  if (!shows(CellMark::spread)) return {};
-  const bool any_added = std::ranges::any_of(table.rows, [](const Row& row) {
-    return row.cells.size() > 1 && row.cells[1].text == one_more_device;
-  });
-  return {
-      fmt::format("{}fresh processes; \u00b1 is half the interquartile range{}{}.",
-                  table_legend_opening, any_added ? "; +1 is the cost of each added device" : "",
-                  shows(CellMark::within_noise) ? "; ~0 is within the noise" : ""),
-      Tone::faint};
+  return shows(table, CellMark::spread) ? legend_of(table) : Paragraph();
 }
 
 std::string record_title(const Record& record) {
   return with_commas({record.node.name, readable_time(record.started), record.label});
 }
 
+Document brief_lifecycle_section(const Record& record) {
+  const auto records = lifecycle_records({&record, 1});
+  auto table = lifecycle_table(records);
+  for (auto& row : table.rows) {
+    for (auto& cell : row.cells) {
+      if (cell.mark == CellMark::spread) cell = {cell.text};
+    }
+  }
+  return titled_table(records, std::move(table));
+}
+
 Document lifecycle_section(RecordSpan all, bool steps) {
   const auto records = lifecycle_records(all);
-  const auto title = records.size() == 1 ? table_title_opening + record_title(records[0]) : "";
-  auto table = lifecycle_table(records);
-  table.title_tells_first_column =
-      records.size() == 1 && !title.empty() && machine_in_title(title) == records[0].node.name;
-  Document document{Paragraph{title}, table, lifecycle_legend(table), first_build_list(records)};
+  auto document = titled_table(records, lifecycle_table(records));
+  document.emplace_back(first_build_list(records));
   append(document, lifecycle_charts(records));
   if (steps) append(document, steps_view(records));
   return document;
@@ -247,9 +273,9 @@ List findings_and_failures(RecordSpan records) {
 
 Report lifecycle_report(RecordSpan records, const Layout& layout) {
   const auto document = [=] {
-    Document blocks{on_page_only(lifecycle_headline(lifecycle_records(records)))};
-    append(blocks, lifecycle_section(records, layout.steps));
+    Document blocks{lifecycle_headline(lifecycle_records(records))};
     append(blocks, likely_cause(records));
+    append(blocks, lifecycle_section(records, layout.steps));
     append(blocks, findings_by_record(records));
     return blocks;
   };

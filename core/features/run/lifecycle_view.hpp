@@ -17,6 +17,9 @@ Report lifecycle_report(RecordSpan records, const Layout& layout);
 // That table and its charts for another view's document, and with `steps` each series' breakdown.
 Document lifecycle_section(RecordSpan all, bool steps);
 
+// The title, the medians without their spreads, and the legend: for a report on something else.
+Document brief_lifecycle_section(const Record& record);
+
 // For `gpulife list`: the record's backends, platforms and devices, and why any is unusable.
 Report inventory_report(const Record& record);
 
@@ -49,7 +52,7 @@ List findings_and_failures(RecordSpan records);
 using Sweep = std::vector<const Series*>;
 std::vector<Sweep> sweeps_of(const Record& record);
 
-// The table in one sentence: what failed, or else how long the slowest takes and where.
+// The table in one sentence: what failed, or else how long a process takes and where.
 Paragraph lifecycle_headline(const Records& records);
 
 // The steps as bars, time against device count, and the samples' spread.

@@ -6,7 +6,9 @@
 #include "compare/summaries/summary.hpp"
 #include "features/run/lifecycle_view.hpp"
 #include "features/run/run_tuning.hpp"
+#include "findings/driver_chain.hpp"
 #include "measure/lifecycle_tuning.hpp"
+#include "measure/selection_notes.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
 
@@ -14,16 +16,15 @@
 namespace gpulife {
 namespace {
 
+// A warm-up that is slow where the driver compiles has only filled the compile cache.
 ListItem slow_warmup(const Series& series) {
   if (series.samples.empty() || !series.samples[0].warmup || !series.samples[0].ok()) return {};
   ListItem note;
   double largest_excess = 0;
-  for (const Column column : all_columns) {
+  for (const Column column : {Column::setup, Column::buffer, Column::cleanup, Column::exit}) {
     const auto first = seconds_of(series.samples[0], column);
     const auto usual = median_of(series, column);
-    if (column == Column::total || !first || !usual ||
-        !run_tuning::slow_first_sample.is_exceeded(*usual, *first))
-      continue;
+    if (!first || !usual || !run_tuning::slow_first_sample.is_exceeded(*usual, *first)) continue;
     if (*first - *usual < largest_excess) continue;
     largest_excess = *first - *usual;
     note.text = fmt::format("{} took {} in the warm-up, which is not counted, and {} afterwards.",
@@ -99,9 +100,22 @@ void add_first_contact(const Record& record, const Backend& backend, List& notes
       !run_tuning::slow_first_sample.is_exceeded(*usual, *first))
     return;
   notes.add(
-      {fmt::format("{}: the first contact with the driver, listing its devices, took {}; "
-                   "later the whole Setup took at most {}.",
+      {fmt::format("{}: the driver took {} to list its devices the first time. Later the whole "
+                   "Setup took at most {}.",
                    backend_title(backend.name), format_duration(*first), format_duration(*usual))});
+}
+
+// On a machine without a GPU, nobody wonders why a CPU device was measured.
+Notes telling_notes(const Record& record) {
+  auto notes = record.notes;
+  const auto is_on_missing_gpu = [](const Note& note) {
+    return note.id == note_id::cpu_instead_of_gpu || note.id == note_id::api_unavailable;
+  };
+  const bool fell_back_to_cpu =
+      std::ranges::count(notes, note_id::cpu_instead_of_gpu, &Note::id) > 0;
+  if (fell_back_to_cpu && !has_sign_of_gpu(Evidence(record)))
+    std::erase_if(notes, is_on_missing_gpu);
+  return notes;
 }
 
 // The series of which the same is said share one note.
@@ -126,9 +140,8 @@ void add_record_notes(const Record& record, List& notes) {
   const bool is_watch = record.settings.contains(setting_key::interval_seconds);
   if (record.interrupted && is_watch)
     notes.add({"The watch was stopped early, or is still going."});
-  if (record.interrupted && !is_watch)
-    notes.add({"Interrupted: this is what had been measured by then."});
-  notes.add(texts_of(record.notes));
+  if (record.interrupted && !is_watch) notes.add({"Interrupted: these are the results so far."});
+  notes.add(texts_of(telling_notes(record)));
   for (const auto& backend : record.backends) add_first_contact(record, backend, notes);
   for (const auto rule :
        {failure_detail, driver_output, slow_warmup, few_samples, not_hidden, shared_gpu})

@@ -51,9 +51,10 @@ Strings driver_commands(const CallerSetting& driver, const CleanStart& search) {
 
 Fix fix_for(const CallerSetting& setting, const Cure& cure, const CleanStart& search) {
   const auto& kind = setting.kind;
-  constexpr const char* purpose = "Whatever it was set for. If your site set it, ask first.";
+  constexpr const char* purpose = "You lose what it was set for. If your site set it, ask first.";
   if (kind == setting_kind::entry) {
-    return {fmt::format("Take it out of {}, here and where that is set.", setting.variable),
+    return {fmt::format("Take it out of {}, in this shell and in the file or module that sets it.",
+                        setting.variable),
             {entry_command(setting, cure)},
             false,
             purpose};
@@ -62,8 +63,8 @@ Fix fix_for(const CallerSetting& setting, const Cure& cure, const CleanStart& se
     return {"Add the system's programs to PATH.", {R"(export PATH="$PATH:/usr/bin:/bin")"}};
   if (kind == setting_kind::cache) {
     return {
-        "Use a new, empty cache. For a lasting cure, move the old directory aside while no "
-        "program uses it.",
+        "Use a new, empty cache. To fix it for good, move the old directory aside while no program "
+        "uses it.",
         {new_directory_command(setting.variable)},
         false,
         "Each kernel is compiled once more."};
@@ -77,7 +78,8 @@ Fix fix_for(const CallerSetting& setting, const Cure& cure, const CleanStart& se
         "Programs in this shell no longer find your own configuration."};
   }
   if (kind == setting_kind::limit)
-    return {"Set that limit back, here and where it is set.", {limit_command(setting.limit)}};
+    return {"Set that limit back, in this shell and in the file that sets it.",
+            {limit_command(setting.limit)}};
   if (kind == setting_kind::driver) {
     return {"Give the loader a directory with only the other drivers.",
             driver_commands(setting, search), false,
@@ -105,8 +107,9 @@ Fix fix_of(const CleanStart& search) {
   }
   // A line that starts a new shell must be the last.
   sort_by(fix.commands, [](const std::string& line) { return line.starts_with("env "); });
-  fix.sentence = cure.settings.size() > 1 ? "Each does harm by itself, so remove them all."
-                                          : join(sentences, " ");
+  fix.sentence = cure.settings.size() > 1
+                     ? "Each of them alone causes the problem, so remove them all."
+                     : join(sentences, " ");
   if (search.cures.size() > 1) fix.sentence = "Removing either is enough. This removes the first.";
   fix.cost = join(costs, " ");
   return fix;

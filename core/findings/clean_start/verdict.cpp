@@ -94,7 +94,7 @@ std::string ruled_out_text(const CleanStart& search) {
       search.symptom == status::absent    ? "finds no GPU"
       : search.symptom == status::timeout ? "hangs"
                                           : "fails",
-      said_if_known(" and what had to stay: {}", join(kept, ", ")));
+      said_if_known(" and the settings that had to be kept: {}", join(kept, ", ")));
 }
 
 }  // namespace
@@ -161,12 +161,13 @@ std::string result_text(const CleanStart& search) {
   if (search.result == clean_result::differs) {
     return fmt::format(
         "{} {} in clean surroundings, so suspect your variables, library path, cache or limits. "
-        "The time ended before the cause was found.",
+        "The time ran out before the cause was found.",
         title, better);
   }
   if (search.result == clean_result::unsteady) {
     return title +
-           " gave changing results in and out of clean surroundings, so no setting is blamed.";
+           " gave changing results in and out of clean surroundings, so no setting can be named as "
+           "the cause.";
   }
   return title + " could not be compared with a start in clean surroundings.";
 }

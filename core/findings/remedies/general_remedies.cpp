@@ -84,7 +84,7 @@ ProgramRemedies program_variables(const ProgramSubject& subject) {
   });
   if (names.empty()) return {};
   return {narrowed_to({.seconds_at_stake = subject.part_seconds,
-                       .cost = "Whatever the setting was for.",
+                       .cost = "You lose what the setting was for.",
                        .is_group = true,
                        .lasting_fix = "Remove the setting where it is made."},
                       names)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "findings/diagnosis.hpp"
+#include "findings/driver_chain.hpp"
 #include "findings/traced.hpp"
 #include "findings/vendor.hpp"
 #include "record/text/series_text.hpp"
@@ -47,14 +48,19 @@ FindingDrafts cpu_device(const Evidence& evidence) {
   FindingDraft found{.fix = {"If this node has a GPU, have programs choose a device of that type.",
                              {"gpulife list"}}};
   const bool also_gpu = traced ? add_traced_cpus(evidence, found) : add_first_cpus(evidence, found);
+  // A program cannot do better there. The doctor still warns, since the node may have lost its GPU.
+  if (traced && !also_gpu && !has_sign_of_gpu(evidence)) return {};
   found.severity = also_gpu ? severity::info : severity::warning;
   found.confirmed = traced || !also_gpu;
-  found.summary = also_gpu ? "Some kernels run on the CPU, though a GPU works."
-                           : "Kernels run on the CPU, not on a GPU.";
+  found.summary = "Kernels run on the CPU, not on a GPU.";
+  if (also_gpu) {
+    found.summary = traced ? "Some kernels run on the CPU, though a GPU works."
+                           : "Programs that take the first platform run on the CPU, not the GPU.";
+  }
   if (!traced && !also_gpu) {
     found.fix.sentence =
-        "If this node has no GPU, --device-type cpu silences this. Otherwise see what is missing.";
-    if (has_broken_link(evidence)) found.fix = {"Make the GPU work, as described above."};
+        "If this node has no GPU, add --device-type cpu. Otherwise this shows what is missing.";
+    if (has_broken_link(evidence)) found.fix = {"Fix the GPU problem that is described above."};
   }
   return if_evident(found);
 }

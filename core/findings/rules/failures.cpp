@@ -27,7 +27,8 @@ void add_way_around(const Evidence& evidence, Fix& fix) {
     add_once(sound, setting[1]);
   }
   if (!any_failed && sound.size() > 1 && evidence.devices().empty()) {
-    fix.sentence += " Each GPU starts when it is the only one visible, so until then show fewer.";
+    fix.sentence +=
+        " Each GPU starts when it is the only one visible, so make fewer GPUs visible until then.";
     fix.commands.push_back(export_command(variable, sound[0]));
   }
   if (!any_failed || sound.empty()) return;
@@ -121,7 +122,7 @@ FindingDrafts gpu_hang(const Evidence& evidence) {
     auto found =
         layer_behind(evidence, fault)
             .value_or(with_leads(
-                {.summary = evidence.a_gpu_works() ? "A GPU hangs, though other samples worked."
+                {.summary = evidence.a_gpu_works() ? "A GPU hangs at times: other starts worked."
                                                    : "The driver hangs.",
                  .evidence = {pollers_text(evidence)},
                  .fix = fix_for_hang(evidence, fault)},
@@ -188,8 +189,8 @@ FindingDrafts hiding_failed(const Evidence& evidence) {
   return for_faults(evidence, FaultKind::hiding, [](const Fault&) -> FindingDraft {
     return {.severity = severity::warning,
             .summary = "A GPU was not tried alone, because gpulife could not hide the others.",
-            .fix = {"This is no fault of the GPU. Give the variable that hides devices as a plain "
-                    "list of numbers, or measure without hiding.",
+            .fix = {"The GPU is not at fault. Give the variable that hides devices as a plain list "
+                    "of numbers, or measure without hiding.",
                     {"gpulife --no-hide"}}};
   });
 }
@@ -213,11 +214,11 @@ const char* why_busy(const Fault& fault) {
   const bool shared = fault.series != nullptr && had_other_process(*fault.series);
   if (fault.failure().error_class == error_class::out_of_memory)
     return shared ? "another process is using it, and its memory is full." : "its memory is full.";
-  if (!shared) return "it takes no further process now.";
+  if (!shared) return "it accepts no further process now.";
   const auto* gpu = fault.device();
   return gpu != nullptr && fact(gpu->facts, fact_key::compute_mode) == "exclusive"
              ? "another process has it, and it is in exclusive compute mode."
-             : "another process has it, and it takes no further one now.";
+             : "another process has it, and it accepts no further one now.";
 }
 
 FindingDrafts gpu_busy(const Evidence& evidence) {
@@ -230,8 +231,8 @@ FindingDrafts gpu_busy(const Evidence& evidence) {
   auto found =
       all.empty()
           ? FindingDraft{.summary =
-                             "Another process is using a GPU, so these times are not an idle "
-                             "node's.",
+                             "Another process is using a GPU, so these times may differ from those "
+                             "of an idle node.",
                          .fix =
                              {"Run again when the GPU is idle, or choose another with --devices."}}
           : all[0];

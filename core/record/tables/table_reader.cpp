@@ -248,7 +248,11 @@ class TableReader {
     std::vector<NumberedRow> rows;
     std::pair<std::size_t, std::string> name;  // With its line.
     std::string caption = layout_.line > 0 ? lines_[layout_.line - 1] : "";
-    for (std::size_t at = 0; at < layout_.line; ++at) unread_.add_line_if_timed(at + 1, lines_[at]);
+    // In a report of gpulife's, the times above the table are only those of its answer.
+    const bool is_report = std::ranges::any_of(
+        lines_, [](const std::string& line) { return line.starts_with(table_legend_opening); });
+    for (std::size_t at = 0; at < layout_.line && !is_report; ++at)
+      unread_.add_line_if_timed(at + 1, lines_[at]);
     for (std::size_t at = layout_.line + 1; at < lines_.size(); ++at) {
       if (lines_[at].starts_with(table_legend_opening)) {
         look_for_further_table(at);

@@ -67,14 +67,25 @@ std::size_t line_end(std::string_view marked, std::size_t fitting) {
 
 // One way to set a table.
 struct TableStyle {
+  std::size_t narrowest_text = 24;
+  bool wraps_headings = false;
   bool joins_units = false;
   std::size_t gap_before_figures = 2;
-  std::size_t narrowest_text = 12;
 };
 
 // From the most readable to the narrowest.
-constexpr std::array table_styles{TableStyle{}, TableStyle{true}, TableStyle{true, 1},
-                                  TableStyle{true, 1, 7}};
+constexpr std::array table_styles{TableStyle{},
+                                  TableStyle{24, true},
+                                  TableStyle{14, true},
+                                  TableStyle{14, true, true},
+                                  TableStyle{14, true, true, 1},
+                                  TableStyle{7, true, true, 1}};
+
+std::size_t longest_word(const std::string& text) {
+  std::size_t longest = 0;
+  for (const auto& word : split(text, ' ')) longest = std::max(longest, display_width(word));
+  return longest;
+}
 
 std::size_t total_width(const FittedTable& fitted) {
   return std::accumulate(fitted.widths.begin(), fitted.widths.end(),
@@ -85,7 +96,9 @@ FittedTable at_full_width(Table table, const TableStyle& style, std::size_t widt
   FittedTable fitted{std::move(table)};
   const auto& headings = fitted.table.headings;
   for (std::size_t i = 0; i < headings.size(); ++i) {
-    fitted.widths.push_back(display_width(printable(headings[i].text)));
+    const auto title = printable(headings[i].text);
+    const bool may_wrap = style.wraps_headings && headings[i].numeric;
+    fitted.widths.push_back(may_wrap ? longest_word(title) : display_width(title));
     if (i > 0) fitted.gaps.push_back(headings[i].numeric ? style.gap_before_figures : 2);
   }
   fitted.gaps.push_back(0);
@@ -108,8 +121,10 @@ bool narrow_columns(FittedTable& fitted, std::size_t width, std::size_t narrowes
     std::size_t* widest = nullptr;
     for (std::size_t i = 0; i < fitted.widths.size(); ++i) {
       auto& each = fitted.widths[i];
+      const auto& heading = fitted.table.headings[i];
       const bool can_shrink =
-          (also_figures || !fitted.table.headings[i].numeric) && each > narrowest;
+          each > narrowest &&
+          (also_figures || (!heading.numeric && each > longest_word(heading.text)));
       if (can_shrink && (widest == nullptr || each > *widest)) widest = &each;
     }
     if (widest == nullptr) return false;

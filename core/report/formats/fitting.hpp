@@ -20,8 +20,9 @@ struct FittedTable {
 };
 
 // Gives up as little as it must, in this order: a column that the title repeats, the length of
-// text columns, the blank before a time's unit, and one of the blanks between figures. If the table
-// is still too wide, it becomes several, which all begin with its first column.
+// text columns, headings of one line, the blank before a time's unit, and one of the blanks between
+// figures. If the table is still too wide, it becomes several, which all begin with its first
+// column.
 std::vector<FittedTable> fit_table(Table table, std::size_t width);
 
 }  // namespace gpulife

@@ -219,7 +219,7 @@ def test_it_measures_both_apis_and_diagnoses(node, prefix):
     cuda, opencl = record["series"]
     assert median(cuda, "discovery") >= 0.05
     assert opencl["platform"] == "Portable Computing Language" and median(opencl, "build") > 0
-    diagnosis = run_as_user(node, program, "doctor", "--backend=cuda")
+    diagnosis = run_as_user(node, program, "doctor", "--backend=cuda", "--steps")
     assert "Where the time goes: CUDA" in diagnosis
 
 

@@ -216,7 +216,7 @@ TEST_CASE("a failure that comes in clean surroundings too rules the settings out
   CHECK(run_doctor(node, {}, {}, false)
             .findings.at(0)
             .evidence.back()
-            .ends_with("had to stay: SITE_GPU_MASK."));
+            .ends_with("had to be kept: SITE_GPU_MASK."));
 }
 
 TEST_CASE("a record has neither an unknown variable's value nor an innocent one's name") {

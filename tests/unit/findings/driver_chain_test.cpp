@@ -87,7 +87,7 @@ Cases chain_cases() {
                   .drivers = {{.library = faulty ? "libpocl.so" : "libnvidia-opencl.so.1"}}});
              return record;
            }},
-          {"icd-empty", "warning", "an OpenCL loader and no driver",
+          {"icd-empty", "warning", "an OpenCL loader, not a driver",
            [](bool faulty) {
              auto record = working();
              record.backends.push_back(

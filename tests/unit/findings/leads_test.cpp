@@ -176,7 +176,7 @@ TEST_CASE("a reboot is advised for a mismatch only if it would load another modu
   node.install("libcuda", "570.144");
   auto record = discovery_error(803);
   record.backends[0].facts = {{"library", "/old/libcuda.so.1"}, {"library_version", "535.1"}};
-  CHECK(contains(node.advice(record), "/old/libcuda.so.1 is not of it"));
+  CHECK(contains(node.advice(record), "/old/libcuda.so.1 does not belong"));
 }
 
 TEST_CASE("a compatibility libcuda that works is not blamed for NVML's mismatch") {
@@ -217,7 +217,7 @@ TEST_CASE("a crash is checked against the installed releases") {
   node.install("libcuda", "570.144");
   CHECK(contains(node.advice(crash), "Ruled out: an unfinished driver update"));
   node.install("libcuda", "580.95.05");
-  CHECK(contains(node.advice(crash), "to one release"));
+  CHECK(contains(node.advice(crash), "the same release"));
 }
 
 TEST_CASE("advice that a fact contradicts is left out") {
@@ -244,7 +244,7 @@ TEST_CASE("the leads of AMD and Intel are checked against the model") {
   node.add_card(node.card, "0x1002", "0x73ff", "amdgpu");
   node.put("/dev/kfd", "");
   node.put("/sys/class/kfd/kfd/topology/nodes/0/properties", "simd_count 0\n");
-  CHECK(contains(node.on_no_gpu(), "(kfd) has not taken"));
+  CHECK(contains(node.on_no_gpu(), "(kfd) has not accepted"));
   const auto* gpu = "/sys/class/kfd/kfd/topology/nodes/1/properties";
   node.put(gpu, "simd_count 64\ngfx_target_version 100302\n");
   CHECK(contains(node.on_no_gpu(), "gfx1032"));
@@ -309,7 +309,7 @@ TEST_CASE("an error with one meaning has no list of leads, and HMM is only one l
   CHECK(!contains(node.on_error(214), "Ruled out"));
   node.put("/sys/module/nvidia_uvm/parameters/uvm_disable_hmm", "N");
   CHECK(node.on_error(3).starts_with("The CUDA driver failed to initialise."));
-  CHECK(contains(node.on_error(3), "One unproven lead"));
+  CHECK(contains(node.on_error(3), "A possible cause"));
   CHECK(!contains(node.on_error(3), "rmmod"));
 }
 

@@ -107,8 +107,8 @@ bool add_reasons(const Evidence& evidence, const SlowStart& start, FindingDraft&
     say("Loading the library was slow, as it is when its files are not in the file cache.");
     if (!start.is_named(Step::discovery) && !start.is_named(Step::context)) {
       found.fix = {remote.empty()
-                       ? "Run the doctor again after a pause. If this returns, the disk is slow, "
-                         "or other work pushes the driver's files out of memory."
+                       ? "Run the doctor again after a pause. If it is slow again, the disk is "
+                         "slow, or other work pushes the driver's files out of memory."
                        : "Keep the driver's libraries on a local disk."};
       return false;
     }
@@ -131,8 +131,8 @@ bool add_reasons(const Evidence& evidence, const SlowStart& start, FindingDraft&
                                                                  gpu->pci + "/power/control"));
     } else if (is_let_go && !found.fix.needs_root) {
       found.fix = {.sentence =
-                       "Have persistence mode turned on. Without root, keep the driver "
-                       "started around the job's script.",
+                       "Ask the administrator to turn on persistence mode. Without root, keep the "
+                       "driver started while the job's script runs.",
                    .commands = {"gpulife hold -- ./job.sh"},
                    .cost = "The idle GPU draws more power."};
     }
@@ -152,8 +152,8 @@ FindingDrafts first_start_slow(const Evidence& evidence) {
       .summary = fmt::format("The first start took {} longer than the next ones. A program that "
                              "starts after a pause may lose that every time.",
                              format_duration(worst.loss())),
-      .fix = {"Leave the GPU idle for some minutes, and run the doctor again. If this returns, "
-              "keep the driver started around the job's script.",
+      .fix = {"Leave the GPU idle for some minutes, and run the doctor again. If it is slow again, "
+              "keep the driver started while the job's script runs.",
               {"gpulife hold -- ./job.sh"}}};
   for (const auto& start : starts) add_once(found.evidence, start.text());
   if (add_reasons(evidence, worst, found) || worst.loss() >= waiting_tuning::serious_first_start)
@@ -166,8 +166,8 @@ FindingDrafts cache_filled(const Evidence& evidence) {
       .summary =
           "The first start was slow where the driver compiles, so it probably filled the "
           "compile cache.",
-      .fix = {"Nothing, if the cache is kept. If every job shows this, as in a new container, "
-              "give the cache a directory that lasts."}};
+      .fix = {"No action is needed if the cache is kept. If every job shows this, as in a new "
+              "container, put the cache in a directory that is kept between jobs."}};
   for (const auto& start : slow_warm_ups(evidence, true)) {
     if (start.stands_out()) add_once(found.evidence, start.text());
   }

@@ -116,12 +116,13 @@ void add_waits_beside_pollers(const Evidence& evidence, const Series& overview,
 FindingDrafts driver_contended(const Evidence& evidence) {
   const auto pollers = pollers_text(evidence);
   FindingDraft found{
-      .summary = "Starts wait in the driver, perhaps for another process that keeps asking it.",
+      .summary = "Starts wait in the driver, perhaps for another process that keeps polling it.",
       .fix = {
-          .sentence = pollers.empty()
-                          ? "Find the process that holds the lock, and have it ask less often."
-                          : "Ask their owner to pause those programs, and run the doctor again. "
-                            "If starts are then quick, have them ask less often.",
+          .sentence =
+              pollers.empty()
+                  ? "Find the process that holds the lock, and make it poll the driver less often."
+                  : "Ask their owner to pause those programs, and run the doctor again. If starts "
+                    "are then quick, make them poll less often.",
           .commands = pollers.empty() ? Strings{"grep . /proc/locks"} : Strings(),
           .cost = "Monitoring gets fewer readings."}};
   for (const auto* overview : evidence.measured()) {

@@ -58,7 +58,7 @@ FindingDraft cost_of_visible_gpus(const Evidence& evidence, const Series& all, c
                                   double seconds) {
   const int others = std::max(1, all.samples.front().worker.visible_devices.value_or(0) - 1);
   const double per_gpu = seconds / others;
-  Fix fix{.sentence = "Show each job only the GPUs that it uses.",
+  Fix fix{.sentence = "Let each job see only the GPUs that it uses.",
           .cost = "The job cannot reach the hidden GPUs, not even peer to peer."};
   if (const auto setting = split(fact(one.facts, fact_key::visible_alone_by), '=');
       setting.size() == 2)
@@ -100,9 +100,10 @@ FindingDrafts keep_gpu_open(const Evidence& evidence) {
   if (trial == nullptr || !trial->helps() || persistence == "off") return {};
   Fix fix{"For many short jobs, keep one idle process that has listed the GPUs."};
   if (!holding_backend(*trial->baseline).empty()) {
-    fix = {.sentence = "For many short programs, keep the driver started around the job's script.",
-           .commands = {"gpulife hold -- ./job.sh"},
-           .cost = "A few MiB of GPU memory. The GPU cannot be reset meanwhile."};
+    fix = {
+        .sentence = "For many short programs, keep the driver started while the job's script runs.",
+        .commands = {"gpulife hold -- ./job.sh"},
+        .cost = "A few MiB of GPU memory. The GPU cannot be reset meanwhile."};
   }
   return tested_by(
       trial, {.summary = "Programs start and end sooner while another process has the GPU open.",
@@ -116,14 +117,14 @@ FindingDrafts startup_serialised(const Evidence& evidence) {
   const double alone = trial->baseline_total();
   if (!node_tuning::queued_start.is_exceeded(alone, alone - trial->gain())) return {};
   const double each = -trial->gain() / (trial->series->condition.processes - 1);
-  return {{.confirmed = true,
-           .summary = fmt::format(
-               "Processes that start together queue up: each further one adds about {}.",
-               format_duration(each)),
-           .evidence = {trial->outcome_text()},
-           .fix = {.sentence = "Where many ranks share a GPU, start fewer processes with more "
-                               "threads, or keep them alive between tasks.",
-                   .cost = "A change to the application."}}};
+  return {
+      {.confirmed = true,
+       .summary = fmt::format("Processes that start together wait for each other: each adds {}.",
+                              format_duration(each)),
+       .evidence = {trial->outcome_text()},
+       .fix = {.sentence = "Where many ranks share a GPU, start fewer processes with more "
+                           "threads, or keep them alive between tasks.",
+               .cost = "The application must be changed."}}};
 }
 
 }  // namespace

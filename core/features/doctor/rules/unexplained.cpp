@@ -111,7 +111,7 @@ FindingDrafts slow_in(const Evidence& evidence, std::initializer_list<Column> co
                           step.sinks[0].what)));
   }
   if (node_tuning::partly_explained.is_exceeded(left(*slowest), median_sum(**slowest, columns))) {
-    found.summary = fmt::format("With the best remedy, {} still takes {}, for no known cause.",
+    found.summary = fmt::format("Even with the best fix, {} still takes {}, for no known cause.",
                                 subject, format_duration(left(*slowest)));
   }
   found.severity = severity::warning;
@@ -133,7 +133,8 @@ FindingDrafts slow_unknown(const Evidence& evidence) {
 FindingDrafts teardown_slow(const Evidence& evidence) {
   return slow_in(
       evidence, {Column::cleanup, Column::exit}, "teardown",
-      {.summary = "Programs linger after their work is done, and no trial explains it."});
+      {.summary =
+           "Programs are slow to exit after their work is done, and no trial has shown why."});
 }
 
 // Medians hide a start that now and then takes far longer.

@@ -20,9 +20,11 @@ struct Cause {
 };
 
 Fix hold_clock_fix(const Series& series) {
-  return with_vendor_fix(
-      {"Hold the GPU's clock up with the vendor's tool.", {}, as_root, "More power while idle."},
-      FixTopic::hold_clock, series);
+  return with_vendor_fix({"Lock the GPU's clock at a high rate with the vendor's tool.",
+                          {},
+                          as_root,
+                          "More power while idle."},
+                         FixTopic::hold_clock, series);
 }
 
 Cause cause_from(const Suspect& present, const Series& series, const Jitter& jitter) {
@@ -46,8 +48,8 @@ Cause cause_of(const Series& series, const Jitter& jitter, const Episode& worst)
   const auto found = std::ranges::find_if(jitter.presences, &Presence::coincides);
   if (found != jitter.presences.end()) return cause_from(found->suspect, series, jitter);
   const std::string cleared =
-      jitter.has_readings ? "no suspect coincides with this (clock, throttling, other processes)"
-                          : "no suspect could be checked, for lack of readings from the GPU";
+      jitter.has_readings ? "it does not coincide with a low clock, throttling or another process"
+                          : "no cause could be checked, since the GPU gave no readings";
   if (!jitter.residents.empty()) {
     return {cleared + ", but the GPU was shared throughout with process " +
                 spoken_list(jitter.residents),

@@ -12,7 +12,8 @@ namespace gpulife {
 namespace {
 
 FindingDrafts untouched_memory_costs(const Evidence& evidence) {
-  FindingDraft found{.confirmed = true, .fix = {.cost = "Explicit copies in the program."}};
+  FindingDraft found{.confirmed = true,
+                     .fix = {.cost = "The program must then copy the data itself."}};
   Strings kinds;
   for (const auto& series : evidence.record().series) {
     for (const char* operation : {observed::launch, observed::read_back}) {

@@ -63,8 +63,9 @@ FindingDrafts numa_remote(const Evidence& evidence) {
   }
   found.summary = fmt::format(
       "Copies take up to {} times as long {}.", format_factor(worst),
-      unbound_pays ? "unless the program is bound to the GPU's NUMA node"
-                   : "from a far NUMA node, though unbound programs were spared that here");
+      unbound_pays
+          ? "unless the program is bound to the GPU's NUMA node"
+          : "from a far NUMA node, though programs that are not bound were not slowed here");
   return if_evident(found);
 }
 
@@ -119,7 +120,7 @@ FindingDrafts pinning_helps(const Evidence& evidence) {
       const auto copies =
           static_cast<std::size_t>(pinning.median() / (pageable.median() - pinned.median())) + 1;
       found.evidence.push_back(fmt::format(
-          "{}: {} pinned, {} pageable; pinning {} takes {}, which pays from copy number {}.",
+          "{}: {} pinned, {} pageable; pinning {} takes {}, which pays off from copy number {}.",
           probed_title(series), bandwidth_text(pinned), bandwidth_text(pageable),
           format_bytes(pinning.quantity.bytes), format_duration(pinning.median()), copies));
     }

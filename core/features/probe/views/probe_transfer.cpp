@@ -83,14 +83,15 @@ ProbeSection transfer_section(const Record& record) {
       table.rows.push_back(
           {probed_heading(record, first), {}, {link_text(first), "", Tone::faint}});
     if (!section.answer.empty()) continue;
-    section.answer =
-        fmt::format("{} takes in {} from pinned memory, and {} from pageable.", probed_title(first),
-                    bandwidth_text(pinned.back()), bandwidth_text(pageable.back()));
+    section.answer = fmt::format(
+        "On {}, copies to the device reach {} from pinned memory, and {} from pageable memory.",
+        probed_title(first), bandwidth_text(pinned.back()), bandwidth_text(pageable.back()));
   }
   if (table.rows.empty()) return {};
-  section.blocks = {table, Paragraph{"Medians over n fresh processes; in is to the device. Other "
-                                     "GPUs are hidden, unless all are visible.",
-                                     Tone::faint}};
+  section.blocks = {
+      table, Paragraph{"Medians over n fresh processes. \"In\" is to the device, and \"out\" is to "
+                       "the host. Other GPUs are hidden, except in the row \"all visible\".",
+                       Tone::faint}};
   append(section.blocks, std::move(charts));
   return section;
 }

@@ -98,7 +98,7 @@ void launch_after_gaps(Host& host) {
     const auto fits = [&, wanted = gap] { return monotonic_seconds() + wanted <= end; };
     if (!fits()) {
       launcher.device().results().skip({.name = observed::launch, .gap_seconds = gap},
-                                       "time was short; raise --budget");
+                                       "there was too little time; raise --budget");
     }
     for (int i = 0; i < times && fits(); ++i) time_launch_after(launcher, gap);
   }

@@ -278,7 +278,7 @@ def test_a_busy_gpu_does_not_hide_a_sick_one(node):
     node.cuda("devices 3\non cuDevicePrimaryCtxRetain error 46 device=0\non result wrong device=2")
     line = check(node, status=1)
     assert line.startswith("CRITICAL: CUDA GPU 2 (")
-    assert line.endswith("(and 1 more)")
+    assert line.endswith("(and 1 more finding)")
 
 
 def test_an_error_is_traced_to_its_gpu(node, backend):

@@ -32,7 +32,7 @@ def trials_in(record):
 )
 def test_a_slow_step_is_explained(node, action, explanation):
     node.cuda(f"on cuMemAlloc {action}")
-    result = node.run("doctor")
+    result = node.run("doctor", "--steps")
     assert re.search(explanation, result.words.split("Where the time goes")[1])
     assert "user " in result.out and "waiting " in result.out
 

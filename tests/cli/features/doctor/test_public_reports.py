@@ -210,7 +210,7 @@ def intel_render_group(node):
     only_for_group(node, "render", "/dev/dri/renderD128")
 
 
-@report("driver-missing", "has not taken the GPU")
+@report("driver-missing", "is not bound to the GPU")
 def i915_did_not_start(node):
     """intel/compute-runtime 422: no render node, since i915 had not set the GPU up."""
     node.opencl(NO_PLATFORM, "igdrcl")

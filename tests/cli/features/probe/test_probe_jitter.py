@@ -32,7 +32,7 @@ def against_the_gpu(record):
             "coincides with thermal throttling",
         ),
         (f"on clock value 300 {DURING}", "coincides with a low clock"),
-        ("throttle 4", "no suspect coincides with this"),
+        ("throttle 4", "does not coincide with a low clock"),
         ("processes 1", "shared throughout with process 4242"),
     ],
 )

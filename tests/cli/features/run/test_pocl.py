@@ -4,6 +4,7 @@ import statistics
 
 import pytest
 from sandbox import median
+from staged_nodes import card
 
 pytestmark = [pytest.mark.sanitize("none"), pytest.mark.usefixtures("shared_pocl_cache")]
 # One sample, with no time left for a first build, which costs seconds of compiling.
@@ -13,7 +14,10 @@ ONE_CACHED_SAMPLE = ("--runs", 1, "--budget", "0.01s")
 def test_without_a_gpu_pocl_is_measured_and_marked_as_a_cpu(node, any_loader):
     node.pocl()
     result = node.run(*ONE_CACHED_SAMPLE)
-    assert "(CPU), driver" in result.words and "times of a CPU device" in result.words
+    assert "(CPU), driver" in result.words and "1 CPU device" in result.words
+    assert "No usable GPU" not in result.err and "not available" not in result.err
+    card(node, "0x10de", "nvidia")
+    assert "times of a CPU device" in node.run(*ONE_CACHED_SAMPLE).words
     assert "no device of the kind" in node.run("--device-type", "gpu", status=3).words
 
 

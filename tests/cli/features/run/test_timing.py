@@ -89,13 +89,13 @@ def test_a_cold_cache_recompiles_the_program_but_not_the_drivers_own_kernels(nod
 
 
 @pytest.mark.sanitize("none")
-def test_a_slow_warm_up_is_kept_apart_and_pointed_out(node):
+def test_a_warm_up_that_fills_the_cache_is_kept_apart_and_needs_no_note(node):
     node.cuda("on compile sleep 0.5")
     result = node.run("--format", "json")
     (series,) = result.json["series"]
     assert [s["warmup"] for s in series["samples"][:8]] == [True] + [False] * 7
     assert series["samples"][0]["seconds"]["build"] >= 0.5 > median(series, "build")
-    assert "in the warm-up, which is not counted" in result.words
+    assert "warm-up" not in result.err
 
 
 def test_a_slow_node_takes_fewer_samples_and_says_so(node):

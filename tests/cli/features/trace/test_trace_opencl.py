@@ -20,7 +20,7 @@ def test_pyopencl_gives_its_result_and_is_counted_under_either_loader(
     assert result.out == f"{sum(range(7, 1007))}\n"
     expected = {"launches.0": 7, "bytes_to_device.0": 4000, "bytes_from_device.0": 4000}
     assert expected.items() <= metrics(result.sample).items()
-    assert result.findings["cpu-device"]["severity"] == "warning"
+    assert "cpu-device" not in result.findings, "this machine has no GPU to prefer"
     assert "not-traced" not in result.findings
 
 

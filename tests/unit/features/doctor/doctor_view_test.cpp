@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "made_up_records.hpp"
+#include "screen.hpp"
 
 namespace gpulife::testing::made_up {
 namespace {
@@ -33,6 +34,28 @@ TEST_CASE("a slow first start is no all-clear, unless it only filled the compile
   CHECK(headline_of(record) == "No problem found; 1 thing worth knowing.");
   record.backends[0].survey = sample({{Step::discovery, 0.9}});
   CHECK(headline_of(record).starts_with("No clear fault, but the first start was slow."));
+}
+
+TEST_CASE("a slow warm-up gets a note, unless it only filled the compile cache") {
+  for (const Step step : {Step::build, Step::context}) {
+    auto record = working();
+    record.series[0].samples[0] = sample({{step, 4}}, 0);
+    record.series[0].samples[0].warmup = true;
+    CHECK(contains(on_one_screen(doctor_report(record, {})), "warm-up") == (step != Step::build));
+  }
+}
+
+TEST_CASE("however many things are worth knowing, they are all named on one screen") {
+  auto record = working();
+  for (int i = 0; i < 20; ++i) {
+    record.findings.push_back({.id = fmt::format("id{:02}", i),
+                               .summary = "Something could be quicker than it is.",
+                               .commands = {"export A=1"},
+                               .cost = "Something else is then slower than it was before."});
+  }
+  const auto text = on_one_screen(doctor_report(record, {}));
+  CHECK(contains(text, "before.\n    export A=1\n"));
+  for (const auto& finding : record.findings) CHECK(contains(text, finding.id));
 }
 
 TEST_CASE("a spike that nothing explains is in the headline") {
@@ -66,7 +89,7 @@ TEST_CASE("that clean surroundings change nothing is said once, and only of an o
         {.backend = "cuda", .symptom = status::error, .result = clean_result::same}};
     record.findings = findings_of(record);
     int count = 0;
-    for (const auto& block : doctor_report(record, {}).document()) {
+    for (const auto& block : doctor_report(record, {.steps = true}).document()) {
       const auto* list = std::get_if<List>(&block);
       if (list == nullptr) continue;
       for (const auto& item : list->items)

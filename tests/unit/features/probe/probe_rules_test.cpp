@@ -65,7 +65,7 @@ Cases transfer_cases() {
              return probe_record({transfer});
            },
            "info"},
-          {"pinning-helps", "info", "pays from copy number", [](bool faulty) {
+          {"pinning-helps", "info", "pays off from copy number", [](bool faulty) {
              return probe_record({probed(
                  {.workload = workload::transfer},
                  {timed({observed::pinning, probe_bytes}, 0.05),
