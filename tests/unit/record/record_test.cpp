@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <cmath>
+
 #include "builders.hpp"
 #include "record/json/record_json.hpp"
 #include "record/json/spare_storage.hpp"
@@ -38,6 +40,23 @@ TEST_CASE("a record is read back as it was written") {
   const auto text = to_json(record);
   CHECK(split(text, '\n').size() == 2);
   CHECK(records_from_json(text) == Records{record});
+}
+
+TEST_CASE("any number and any text is written as valid JSON in ASCII") {
+  Record record{.series = {testing::series_with(Step::load, {1})}};
+  auto& metrics = record.series[0].samples[0].metrics;
+  for (const double number : {0.0, -3.0, 1e-7, 0.1 + 0.2, 1e15, 1e16, 5e-324, -1.7e308}) {
+    metrics["m"] = {number, ""};
+    CHECK(records_from_json(to_json(record)) == Records{record});
+  }
+  for (int code = 0; code < 128; ++code) {
+    const std::string text{'a', static_cast<char>(code), ','};
+    metrics = {{text, {1, text}}};
+    CHECK(records_from_json(to_json(record)) == Records{record});
+  }
+  metrics = {{"\u00e9", {std::nan(""), "[1,0]<stdout>:\xff"}}};
+  CHECK(contains(to_json(record),
+                 R"("metrics":{"\u00e9":{"value":null,"unit":"[1,0]\u003cstdout>:\ufffd"}})"));
 }
 
 TEST_CASE("steps may come in any order, and a step may have the times of many devices") {
