@@ -13,18 +13,15 @@ Values logarithms(Values times) {
 }
 
 // In a few noisy times, std::sort mostly waits for branches that the processor guessed wrong. This
-// insertion sort has none that depend on the times.
+// insertion sort has none that depend on the times, and no place waits for the one before it.
 void sort_times(Values& times) {
   constexpr std::size_t most_to_insert = 48;  // Its work grows with the square of the count.
   if (times.size() > most_to_insert) return std::sort(times.begin(), times.end());
   for (std::size_t next = 1; next < times.size(); ++next) {
-    double carried = times[next];
-    for (std::size_t i = 0; i < next; ++i) {
-      const double here = times[i];
-      times[i] = std::min(here, carried);
-      carried = std::max(here, carried);
-    }
-    times[next] = carried;
+    const double added = times[next];
+    for (std::size_t i = next; i > 0; --i)
+      times[i] = std::max(times[i - 1], std::min(times[i], added));
+    times[0] = std::min(times[0], added);
   }
 }
 
@@ -45,7 +42,8 @@ Level trimmed_mean(Values sorted) {
   const auto kept = static_cast<double>(sorted.size() - 2 * trimmed);
   const double low = sorted[trimmed];
   const double high = sorted[sorted.size() - 1 - trimmed];
-  for (double& value : sorted) value = std::clamp(value, low, high);
+  std::fill_n(sorted.begin(), trimmed, low);
+  std::fill_n(sorted.rbegin(), trimmed, high);
   return {.centre = (mean(sorted) * count - static_cast<double>(trimmed) * (low + high)) / kept,
           .variance = kept < 2 ? 0 : variance(sorted) * (count - 1) / (kept * (kept - 1)),
           .samples = sorted.size()};
@@ -125,7 +123,11 @@ Level level_of(Values times) {
   if (times.empty()) return {};
   sort_times(times);
   const double middle = std::lerp(times[(times.size() - 1) / 2], times[times.size() / 2], 0.5);
-  auto level = trimmed_mean(logarithms(std::move(times)));
+  // What is trimmed is never read, and logarithms are slow.
+  const auto trimmed = times.size() / fewest_to_trim;
+  for (auto i = trimmed; i + trimmed < times.size(); ++i)
+    times[i] = std::log(ratio_of(times[i], 1));
+  auto level = trimmed_mean(std::move(times));
   level.median = middle;
   return level;
 }

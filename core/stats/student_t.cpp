@@ -46,9 +46,12 @@ double two_sided_p(double t, double degrees) {
 }
 
 double critical_t(double p, double degrees) {
-  // A fleet asks for the same value again and again.
-  thread_local std::array<double, 3> last{};
-  if (last[0] == p && last[1] == degrees) return last[2];
+  // A fleet asks for the same few values in turn, again and again.
+  thread_local std::array<std::array<double, 3>, 8> recent{};
+  thread_local std::size_t oldest = 0;
+  for (const auto& [known_p, known_degrees, known_t] : recent) {
+    if (known_p == p && known_degrees == degrees) return known_t;
+  }
   // Halley's method on log p against log t. The error after a step is about the cube of that step.
   double t = rough_critical_t(p, degrees);
   for (double step = 1; std::abs(step) > 1e-3;) {
@@ -60,7 +63,7 @@ double critical_t(double p, double degrees) {
     step = linear_step / (1 + linear_step * bend / 2);
     t *= std::exp(step);
   }
-  last = {p, degrees, t};
+  recent.at(oldest++ % recent.size()) = {p, degrees, t};
   return t;
 }
 

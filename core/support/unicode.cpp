@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include <algorithm>
+
 namespace gpulife {
 namespace {
 
@@ -25,6 +27,8 @@ Character first_character(std::string_view text) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  const auto is_plain = [](char each) { return each >= ' ' && each <= '~'; };
+  if (std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
   std::string shown;
   while (!text.empty()) {
     const auto character = first_character(text);

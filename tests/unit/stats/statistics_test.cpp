@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 
@@ -24,6 +25,12 @@ TEST_CASE("quantiles and levels do not depend on the order of the times, be they
     CHECK(level_of(times).median == static_cast<double>(count + 1) / 2);
     CHECK(level_of(times).centre == in_order.centre);
   }
+}
+
+TEST_CASE("a level's centre and variance leave out a fifth of the times at each end") {
+  const auto level = level_of({std::exp(3), 1e6, std::exp(1), 1e-6, std::exp(2)});
+  CHECK(level.centre == doctest::Approx(2));
+  CHECK(level.variance == doctest::Approx(4.0 / 6));  // The squares of 1, 1, 2, 3, 3, over 3 * 2.
 }
 
 TEST_CASE("the robust scatter is the standard deviation, and hardly minds a slow half") {
