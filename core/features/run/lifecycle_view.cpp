@@ -273,6 +273,8 @@ List findings_and_failures(RecordSpan records) {
 
 Report lifecycle_report(RecordSpan records, const Layout& layout) {
   const auto document = [=] {
+    if (records.size() == 1 && records[0].kind == record_kind::list)
+      return inventory_report(records[0]).document();
     Document blocks{lifecycle_headline(lifecycle_records(records))};
     append(blocks, likely_cause(records));
     append(blocks, lifecycle_section(records, layout.steps));

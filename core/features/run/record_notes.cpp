@@ -16,15 +16,26 @@
 namespace gpulife {
 namespace {
 
-// A warm-up that is slow where the driver compiles has only filled the compile cache.
+bool is_slow_at_first(const Series& series, Column column) {
+  const auto first = seconds_of(series.samples[0], column);
+  const auto usual = median_of(series, column);
+  return first && usual && run_tuning::slow_first_sample.is_exceeded(*usual, *first);
+}
+
+// A warm-up that is slow where the driver compiles has only filled the compile cache. It then has
+// the compiler's memory to free too, so its slow end tells nothing either.
 ListItem slow_warmup(const Series& series) {
   if (series.samples.empty() || !series.samples[0].warmup || !series.samples[0].ok()) return {};
+  std::vector columns{Column::setup, Column::buffer};
+  if (!is_slow_at_first(series, Column::compilation) && !is_slow_at_first(series, Column::kernel) &&
+      !is_slow_at_first(series, Column::launch))
+    columns.insert(columns.end(), {Column::cleanup, Column::exit});
   ListItem note;
   double largest_excess = 0;
-  for (const Column column : {Column::setup, Column::buffer, Column::cleanup, Column::exit}) {
+  for (const Column column : columns) {
     const auto first = seconds_of(series.samples[0], column);
     const auto usual = median_of(series, column);
-    if (!first || !usual || !run_tuning::slow_first_sample.is_exceeded(*usual, *first)) continue;
+    if (!first || !usual || !is_slow_at_first(series, column)) continue;
     if (*first - *usual < largest_excess) continue;
     largest_excess = *first - *usual;
     note.text = fmt::format("{} took {} in the warm-up, which is not counted, and {} afterwards.",

@@ -115,7 +115,8 @@ def test_the_doctor_of_eight_gpus_with_two_apis_takes_one_screen(node):
 def test_list_opens_with_what_it_found(node):
     node.cuda("devices 2")
     node.env["COLUMNS"] = "80"
-    out = node.run("list", "--name", "n01").out
+    out = node.run("list", "--name", "n01", "-o", "list.json").out
+    assert node.run("show", "list.json").out == out
     assert out.startswith("n01: CUDA lists 2 GPUs.")
     assert_fits(out)
 

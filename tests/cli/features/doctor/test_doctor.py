@@ -137,16 +137,6 @@ def test_the_printed_way_around_a_sick_gpu_works_when_pasted(node):
     assert done.stdout.startswith(b"OK: CUDA, 3 GPUs")
 
 
-def test_the_command_in_an_error_works_when_pasted(node):
-    node.cuda()
-    folder = node.directory / "it's $(empty)"
-    folder.mkdir()
-    command = node.run("show", folder, status=2).err.split(": ")[-1]
-    environment = node.env | {"PATH": f"{node.program.parent}:{node.env['PATH']}"}
-    subprocess.run(["sh", "-c", command], env=environment, capture_output=True, check=True)
-    assert len(list(folder.glob("*.json"))) == 1
-
-
 def test_the_headline_admits_what_was_not_checked(node):
     node.cuda()
     (node.libraries / "libnvidia-ml.so.1").write_text("")

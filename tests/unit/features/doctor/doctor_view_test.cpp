@@ -39,7 +39,7 @@ TEST_CASE("a slow first start is no all-clear, unless it only filled the compile
 TEST_CASE("a slow warm-up gets a note, unless it only filled the compile cache") {
   for (const Step step : {Step::build, Step::context}) {
     auto record = working();
-    record.series[0].samples[0] = sample({{step, 4}}, 0);
+    record.series[0].samples[0] = sample({{step, 4}, {Step::release, 1}}, 0);
     record.series[0].samples[0].warmup = true;
     CHECK(contains(on_one_screen(doctor_report(record, {})), "warm-up") == (step != Step::build));
   }
