@@ -277,7 +277,12 @@ Paragraph doctor_headline(const Record& record) {
 Report doctor_report(const Record& record, const Layout& layout) {
   return {.document =
               [&, layout] {
-                return layout.in_full() ? full_view(record, layout.steps) : brief_view(record);
+                // Whoever asks for the probes wants their tables, which no screen holds.
+                const bool in_full = layout.in_full() ||
+                                     std::ranges::any_of(record.series, [](const Series& series) {
+                                       return is_probe(series);
+                                     });
+                return in_full ? full_view(record, layout.steps) : brief_view(record);
               },
           .rows = [&] { return finding_rows(record); },
           .json = [&] { return to_json(record); },

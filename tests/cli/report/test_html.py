@@ -37,7 +37,10 @@ def page_of(node, *arguments, status=0):
 def test_a_run_gives_the_answer_then_bars_counts_and_spread_with_the_tables_figures(node):
     sweep = [records.series(noise=0, gpus=n, times={"context": n}) for n in (1, 2, 4)]
     page = page_of(node, "show", records.save(node, "run.json", *sweep, notes=["Mind this."]))
-    answer = "The slowest is CUDA, 4 GPUs: 698 ms from start to exit, with 581 ms in Setup."
+    answer = (
+        "A process takes 338 ms (CUDA, 1 GPU) to 698 ms (CUDA, 4 GPUs) from start to exit. "
+        "The slowest spends 581 ms in Setup."
+    )
     assert texts(page, "h1") == [answer]
     assert texts(page, "figcaption") == [
         "Median time of each step",
