@@ -50,8 +50,9 @@ void SitePolicy::add_changes(const Rollout& rollout) {
   if (policy_) add_slowdowns(rollout, compliance_);
 }
 
-void SitePolicy::print(Output& output, Report report) {
-  if (policy_) report = with_policy(std::move(report), compliance_, output.layout());
+void SitePolicy::print(Output& output, Report report, bool document_has_it) {
+  if (policy_)
+    report = with_policy(std::move(report), compliance_, output.layout(), document_has_it);
   output.print(std::move(report));
   told_ = output.format().part == Part::document;
 }

@@ -26,8 +26,11 @@ class SitePolicy {
   void add_changes(const Comparison& comparison);
   void add_changes(const Rollout& rollout);
 
-  // Prints the report with the policy's section in it.
-  void print(Output& output, Report report);
+  // For a report that lists the breaches among its nodes' other troubles. Null without a policy.
+  const Compliance* compliance() const { return policy_ ? &compliance_ : nullptr; }
+
+  // Prints the report with the policy's section in it, unless its document has that already.
+  void print(Output& output, Report report, bool document_has_it = false);
   // The command's status, or `bad_news` for a breach. If no document has had that section yet, it
   // goes to standard error.
   ExitStatus conclude(ExitStatus otherwise) const;

@@ -33,8 +33,10 @@ ExitStatus print_rollout(const Rollout& rollout, SitePolicy& policy, const Argum
                          const Strings& table_notes) {
   Output output(arguments);
   policy.add_changes(rollout);
-  policy.print(output, with_table_notes(rollout_report(rollout, output.layout()), table_notes,
-                                        output.layout()));
+  policy.print(output,
+               with_table_notes(rollout_report(rollout, output.layout(), policy.compliance()),
+                                table_notes, output.layout()),
+               /*document_has_it=*/true);
   return policy.conclude(status_for(rollout, arguments));
 }
 

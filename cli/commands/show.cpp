@@ -46,8 +46,11 @@ ExitStatus show_history(const Arguments& arguments) {
   for (; output.format().part == Part::rows && listed.size() > at_a_time;
        listed = listed.subspan(at_a_time))
     output.print_result(history_report(trends, listed.first(at_a_time), output.layout()));
-  policy.print(output, with_table_notes(history_report(trends, listed, output.layout()),
-                                        input.table_notes, output.layout()));
+  policy.print(
+      output,
+      with_table_notes(history_report(trends, listed, output.layout(), policy.compliance()),
+                       input.table_notes, output.layout()),
+      /*document_has_it=*/true);
   return report_damage(input.damage, policy.conclude(ExitStatus::fine));
 }
 
@@ -86,7 +89,7 @@ ExitStatus show_records(const Arguments& arguments) {
   Output output(arguments);
   SitePolicy policy(arguments);
   const ShowRequest request{output.format().part, layout_for_choice(output.layout(), arguments),
-                            arguments.has("summary"), !expected.empty()};
+                            arguments.has("summary"), !expected.empty(), policy.compliance()};
   SummaryStore store;
   Records held;
   auto input = request.wants_rows() ? read_and_stream(arguments, store, output, held)
@@ -97,7 +100,8 @@ ExitStatus show_records(const Arguments& arguments) {
       input.summaries, still_expected(expected, input, row_choice_from(arguments)), input.damage);
   const auto view = choose_view(request, input, held, fleet);
   if (view.report)
-    policy.print(output, with_table_notes(*view.report, input.table_notes, output.layout()));
+    policy.print(output, with_table_notes(*view.report, input.table_notes, output.layout()),
+                 view.has_policy);
   if (!view.report) print_aside({List{"Notes"}.add(input.table_notes)});
   if (view.aside) print_aside(*view.aside);
   return report_damage(input.damage, policy.conclude(fleet.missing.empty() ? ExitStatus::fine

@@ -1,6 +1,9 @@
 #include "features/saved_view.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <memory>
 
 #include "features/check/public.hpp"
 #include "features/doctor/public.hpp"
@@ -25,7 +28,7 @@ Report saved_report(RecordSpan records, const Layout& layout) {
   if (all_are(record_kind::trace)) {
     auto report = trace_report(records, layout);
     if (records.size() == 1 && records[0].settings.contains(remedy_budget))
-      report.document = remedies_report(records[0]).document;
+      report.document = remedies_report(records[0], {}, layout).document;
     return report;
   }
   auto report = with_check_metrics(lifecycle_report(records, layout), records);
@@ -45,6 +48,27 @@ Report saved_report(RecordSpan records, const Layout& layout) {
     };
   }
   return report;
+}
+
+// One node's nightly records would fill thousands of lines, so only the latest are listed.
+Report latest_records_report(const FleetInput& input, const Fleet& fleet, const Layout& layout) {
+  const auto& node = fleet.nodes.begin()->second;
+  auto latest = std::make_shared<Records>();
+  for (std::size_t i = 0; i < input.records.size(); ++i) {
+    const auto* summary = input.summaries[i];
+    if (summary == node.failed || std::ranges::count(node.state.latest, summary) > 0)
+      latest->push_back(input.records[i]);
+  }
+  const auto lead = fmt::format(
+      "Only the latest of {} are shown. '--by week' gives their history, and --steps lists all.",
+      counted(input.records.size(), "record"));
+  return {.document =
+              [=, &fleet] {
+                Document document{Paragraph{lead}, trouble_list(fleet_troubles(fleet), 1, layout)};
+                append(document, lifecycle_report(*latest, layout).document());
+                return document;
+              },
+          .notes = [=] { return lifecycle_notes(*latest); }};
 }
 
 // Each record's own gauges, and a finding for each node whose failure those do not show.
@@ -77,20 +101,27 @@ ChosenView choose_view(const ShowRequest& request, const FleetInput& input, cons
                        const Fleet& fleet) {
   const auto& layout = request.layout;
   if (request.wants_summary()) {
-    auto report = fleet_report(fleet, {}, layout);
+    auto report = fleet_report(fleet, {}, layout, request.compliance);
     report.toml = [&] { return draft_policy(fleet.nodes, fleet.slow.nodes, unix_seconds()); };
-    return {report};
+    return {.report = report, .has_policy = true};
   }
   if (request.part == Part::metrics && (input.is_large || fleet.hides_failure()))
     return {metrics_report(input.is_large ? held : input.records, fleet), fleet_answer(fleet)};
   const bool has_several_nodes = input.timed_nodes.size() > 1;
   const bool must_be_fleet = input.is_large || request.expects_nodes;
-  if (!must_be_fleet && has_several_nodes && has_unlike_machines(fleet))
-    return {with_check_metrics(machines_report(fleet, input.records, layout), input.records)};
+  if (!must_be_fleet && has_several_nodes && has_unlike_machines(fleet)) {
+    const auto report = machines_report(fleet, input, layout, request.compliance);
+    return {.report = with_check_metrics(report, input.records), .has_policy = true};
+  }
   const bool is_fleet =
       must_be_fleet || fleet.has_peers() || (has_several_nodes && !fleet.failed.nodes.empty());
   if (is_fleet && !request.wants_rows() && !input.timed_nodes.empty())
-    return {fleet_report(fleet, input.records, layout)};
+    return {.report = fleet_report(fleet, input.records, layout, request.compliance),
+            .has_policy = true};
+  constexpr std::size_t most_records_listed = 50;
+  if (!request.wants_rows() && !layout.steps && fleet.nodes.size() == 1 &&
+      input.records.size() > most_records_listed && fleet.other_records == 0)
+    return {latest_records_report(input, fleet, layout)};
   ChosenView view;
   if (!input.is_large) view.report = saved_report(input.records, layout);
   if (is_fleet) view.aside = fleet_answer(fleet);

@@ -12,6 +12,7 @@ struct ShowRequest {
   Layout layout;
   bool summary_flag = false;
   bool expects_nodes = false;
+  const Compliance* compliance = nullptr;  // Null without a policy.
 
   bool wants_summary() const { return summary_flag || part == Part::toml; }
   // Each record's own figures, which for a large fleet are printed as they are read.
@@ -22,6 +23,7 @@ struct ShowRequest {
 struct ChosenView {
   std::optional<Report> report;
   std::optional<Document> aside;  // For standard error.
+  bool has_policy = false;        // The report's document tells the breaches itself.
 };
 
 // `held` is what a large fleet's records were cut down to, for its metrics.

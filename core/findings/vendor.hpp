@@ -37,6 +37,15 @@ enum class FixTopic {
   prefer_gpu
 };
 
+// A fact that one of a vendor's rules finds fault with, and that rule's fix in one sentence. It is
+// for reports on many nodes, which have the facts but not the doctor's findings.
+struct FactFix {
+  std::string fact;
+  Strings values;
+  std::vector<Step> steps;  // Those that it can slow.
+  std::string sentence;
+};
+
 // How to know an API's driver among the files of a package. Programs open it either by a fixed
 // name, or through a loader with which it is registered.
 struct DriverLayout {
@@ -59,6 +68,7 @@ struct Vendor {
   Rules rules;
   RemedyKinds remedies;
   std::map<FixTopic, Fix> fixes;  // In a command, {gpu} stands for the GPU's PCI address.
+  std::vector<FactFix> fact_fixes;
   std::string cache_limit_variable;
   Strings compilers;          // Parts of the names of the libraries that compile its kernels.
   Strings peer_access_calls;  // After one of these, a GPU may use another's memory.

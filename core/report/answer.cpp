@@ -21,19 +21,6 @@ std::string node_list(const Strings& nodes) {
   return host_ranges(nodes, most_letters);
 }
 
-Strings state_lines(const NodeStates& states, bool with_counts) {
-  constexpr std::size_t one_line = 50;
-  Strings lines;
-  for (const auto& [state, nodes, detail, in_short] : states) {
-    if (nodes.empty()) continue;
-    const auto count = with_counts ? fmt::format(" ({})", nodes.size()) : "";
-    lines.push_back(
-        trim(fmt::format("{}{}: {} {}", state, count,
-                         in_short ? host_ranges(nodes, one_line) : node_list(nodes), detail)));
-  }
-  return lines;
-}
-
 void add_bounded_list(Document& document, const std::string& title, const Strings& items,
                       std::size_t most) {
   List list{.title = title};

@@ -18,20 +18,6 @@ struct Headline {
 // Host ranges, cut off where a paragraph would become a page.
 std::string node_list(const Strings& nodes);
 
-// The nodes that are in one state, such as "Slow" or "Failed".
-struct NodesInState {
-  std::string state;
-  Strings nodes;
-  std::string detail;     // It follows the names.
-  bool in_short = false;  // The state needs no action, so one line of names is enough.
-};
-
-// The states of a report's nodes, in the order in which they are told.
-using NodeStates = std::vector<NodesInState>;
-
-// "Slow: n[003,017]" or "Slow (2): n[003,017]", for each state that has nodes.
-Strings state_lines(const NodeStates& states, bool with_counts = false);
-
 // These add nothing that is empty, and only count what is beyond `most`.
 void add_bounded_table(Document& document, Table table, std::size_t most);
 void add_bounded_list(Document& document, const std::string& title, const Strings& items,

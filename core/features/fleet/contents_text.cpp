@@ -1,5 +1,3 @@
-
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -44,35 +42,53 @@ Strings contents_lines(const FleetContents& contents) {
   return lines;
 }
 
-NodeStates contents_states(const FleetContents& contents) {
-  NodeStates states;
+Troubles contents_troubles(const FleetContents& contents) {
+  Troubles troubles;
   for (const auto& [model, stray, usual] : contents.strays) {
-    states.push_back({"Stray driver", stray.nodes,
-                      fmt::format("({}, where {} nodes with {} have {})", driver_name(stray.driver),
-                                  usual.nodes.size(), model, driver_name(usual.driver))});
+    const auto what =
+        fmt::format("stray driver {}, where {} peers have {}", driver_name(stray.driver),
+                    usual.nodes.size(), driver_name(usual.driver));
+    for (const auto& node : stray.nodes) {
+      troubles.push_back(
+          {node, TroubleKind::stray_driver, what, "Check which of the two should be there."});
+    }
   }
-  states.push_back({"Dated in the future", contents.in_future,
-                    fmt::format("(up to {}). Correct the clock, and delete those records.",
-                                day_of(contents.last))});
-  if (contents.stale.empty()) return states;
-  const auto& oldest = *contents.stale.front();
-  const auto& newest = *contents.stale.back();
-  states.push_back({"Stale", contents.stale_nodes(),
-                    fmt::format("(last measured {}, {}{} before the others)",
-                                dates_text(oldest.started, newest.started),
-                                day_of(oldest.started) == day_of(newest.started) ? "" : "up to ",
-                                age_text(contents.usual_time - oldest.start_time))});
-  return states;
+  for (const auto& node : contents.in_future) {
+    troubles.push_back({node, TroubleKind::wrong_date,
+                        "records dated in the future, up to " + day_of(contents.last),
+                        "Check the clocks. Move away the records with a wrong date."});
+  }
+  for (const auto* record : contents.stale) {
+    troubles.push_back(
+        {record->node, TroubleKind::stale,
+         fmt::format("stale, last measured {}, {} before the others", day_of(record->started),
+                     age_text(contents.usual_time - record->start_time)),
+         measure_again});
+  }
+  return troubles;
 }
 
-Strings side_lines(const std::string& side, const FleetContents& contents) {
-  auto parts = contents_lines(contents);
-  for (auto& part : parts) part = lower(part.substr(0, 1)) + part.substr(1);
-  Strings lines;
-  if (!parts.empty()) lines.push_back(side + ": " + join(parts, "; "));
-  for (const auto& warning : state_lines(contents_states(contents)))
-    lines.push_back(fmt::format("{}: {}", side, warning));
-  return lines;
+std::string contents_text(const FleetContents& contents) {
+  constexpr std::size_t most_drivers = 3;
+  Strings drivers;
+  for (const auto& [driver, nodes] : contents.drivers) {
+    if (drivers.size() == most_drivers) {
+      drivers.push_back(counted(contents.drivers.size() - most_drivers, "other driver"));
+      break;
+    }
+    drivers.push_back(driver_name(driver) + " on " + counted(nodes.size(), "node"));
+  }
+  Strings parts;
+  if (!contents.first.empty())
+    parts.push_back("records from " + dates_text(contents.first, contents.last));
+  if (!drivers.empty()) parts.push_back("driver " + spoken_list(drivers));
+  return join(parts, "; ");
+}
+
+List contents_list(const FleetContents& contents, const Layout& layout) {
+  if (layout.in_full()) return List{}.add(contents_lines(contents));
+  const auto text = contents_text(contents);
+  return text.empty() ? List() : List{}.add({capitalised(text) + "."});
 }
 
 }  // namespace gpulife

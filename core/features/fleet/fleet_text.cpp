@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "compare/summaries/run_facts.hpp"
+#include "record/text/series_text.hpp"
+#include "report/cells.hpp"
 #include "support/sorting.hpp"
 #include "support/units.hpp"
 
@@ -20,16 +22,21 @@ std::string difference_text(const DistinguishingFact& difference) {
 }
 
 // Another driver shows in half a dozen facts, of which the first says it all.
-Strings distinct_texts(const DistinguishingFacts& differences) {
-  constexpr std::size_t most_told = 5;
-  Strings texts;
+DistinguishingFacts distinct(const DistinguishingFacts& differences) {
+  DistinguishingFacts kept;
   for (const auto* difference : differences) {
     const bool repeats_driver = differences[0]->key == driver_fact &&
                                 difference != differences[0] &&
                                 contains(difference->value, differences[0]->value) &&
                                 contains(difference->usual, differences[0]->usual);
-    if (!repeats_driver) texts.push_back(difference_text(*difference));
+    if (!repeats_driver) kept.push_back(difference);
   }
+  return kept;
+}
+
+Strings first_texts(const DistinguishingFacts& differences, std::size_t most_told) {
+  Strings texts;
+  for (const auto* difference : differences) texts.push_back(difference_text(*difference));
   if (texts.size() > most_told + 1) {
     const auto rest = texts.size() - most_told;
     texts.resize(most_told);
@@ -45,7 +52,8 @@ std::string difference_sentence(const DistinguishingFacts& differences, const Od
   const auto subject = several && first.nodes.size() == odd.nodes.size()
                            ? fmt::format("The {} {} nodes", first.nodes.size(), adjective)
                            : node_list(first.nodes);
-  const auto facts = spoken_list(distinct_texts(differences));
+  constexpr std::size_t most_told = 5;
+  const auto facts = spoken_list(first_texts(distinct(differences), most_told));
   if (first.peers_with_it == 0)
     return fmt::format("{} {} with {}.", subject, several ? "are the only ones" : "is the only one",
                        facts);
@@ -54,12 +62,74 @@ std::string difference_sentence(const DistinguishingFacts& differences, const Od
                      counted(first.peers, "peer"), adjective);
 }
 
+DistinguishingFacts differences_of(const OddNodes& odd, const std::string& node) {
+  DistinguishingFacts own;
+  for (const auto& difference : odd.differences) {
+    if (std::ranges::binary_search(difference.nodes, node)) own.push_back(&difference);
+  }
+  return own;
+}
+
+// A stray driver is a trouble of its own, and is not told twice.
+std::string cause_text(const DistinguishingFacts& differences, const Strings& strays,
+                       const std::string& node) {
+  auto told = distinct(differences);
+  if (!told.empty() && told[0]->key == driver_fact && std::ranges::binary_search(strays, node))
+    told.erase(told.begin());
+  if (told.empty()) return {};
+  auto texts = first_texts(told, 1);
+  if (const auto sharing = told[0]->peers_with_it; sharing > 0)
+    texts[0].insert(texts[0].size() - 1, fmt::format(", except {}", sharing));
+  return spoken_list(texts);
+}
+
+// A fact that sound peers have too, or that all of the node's GPUs share while only one is slow,
+// is not enough to prescribe a fix.
+std::string slow_node_advice(const Outlier& outlier, const DistinguishingFacts& differences) {
+  for (const auto* each : differences) {
+    auto fix = fix_for(each->key, each->value, outlier.judgement.measure);
+    if (!fix.empty() && each->peers_with_it == 0 && outlier.devices.empty()) return fix;
+  }
+  return ask_doctor_there;
+}
+
+std::string outlier_text(const Outlier& outlier, bool slow, bool names_series) {
+  const auto& times = outlier.judgement;
+  const auto& kind = *outlier.kind;
+  const auto series = with_commas({backend_title(kind.backend), device_count_text(kind),
+                                   with_commas(condition_labels(kind.condition))});
+  return fmt::format("{} in {}{}, {} against {} on peers", slow ? "slow" : "unusually fast",
+                     title_of(times.measure),
+                     names_series && !series.empty() ? " (" + series + ")" : "",
+                     format_duration(times.new_seconds), format_duration(times.old_seconds));
+}
+
+void add_outliers(const Fleet& fleet, TroubleKind kind, Troubles& troubles) {
+  const bool slow = kind == TroubleKind::slow;
+  const auto strays = fleet.contents.stray_nodes();
+  const auto sets = sets_of_like(worst_outliers(fleet, kind), changed_alike);
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    for (const auto* outlier : sets[i]) {
+      const auto& name = outlier->node();
+      const auto differences = differences_of(slow ? fleet.slow : fleet.fast, name);
+      Strings causes{slow_devices_text(outlier->devices), cause_text(differences, strays, name)};
+      std::erase(causes, "");
+      if (causes.empty() && differences.empty()) causes = {"no recorded fact explains it"};
+      troubles.push_back({name, kind,
+                          outlier_text(*outlier, slow, fleet.nodes.at(name).runs.size() > 1),
+                          slow ? slow_node_advice(*outlier, differences)
+                               : "The peers may be slow, so run 'gpulife doctor' on one of them.",
+                          join(causes, "; "), i, outlier->difference()});
+    }
+  }
+}
+
 void add_group_notes(const Group& group, Strings& notes) {
   if (group.members.size() < 2) return;
   if (group.kind->device.empty() && group.kind->from_table) {
     add_once(notes,
-             "A table names no GPU model, so its machines are assumed to be alike. It has one "
-             "figure each, so only large differences count.");
+             "The table names no GPU model, so its machines are assumed to be alike. Each has one "
+             "sample, so only large differences count.");
   }
   const std::pair<const Measure, Typical>* widest = nullptr;
   for (const auto& entry : group.typical) {
@@ -114,36 +184,45 @@ Paragraph fleet_headline(const Fleet& fleet) {
   return Headline{.answer = answer, .is_bad = is_bad}.paragraph();
 }
 
-std::map<std::string, std::string> slow_device_sentences(const Fleet& fleet) {
-  std::map<std::string, std::string> sentences;
-  for (const auto& group : fleet.groups) {
-    for (const auto& outlier : group.slow) {
-      const auto& name = outlier.node();
-      if (!outlier.devices.empty())
-        sentences.try_emplace(name, name + ": " + slow_devices_text(outlier.devices) + ".");
-    }
+Troubles fleet_troubles(const Fleet& fleet) {
+  auto troubles = contents_troubles(fleet.contents);
+  const auto strays = fleet.contents.stray_nodes();
+  for (const auto& name : fleet.failed.nodes) {
+    auto& trouble = troubles.emplace_back(failure_trouble(*fleet.nodes.at(name).failed));
+    Strings causes{trouble.cause, cause_text(differences_of(fleet.failed, name), strays, name)};
+    std::erase(causes, "");
+    trouble.cause = join(causes, "; ");
   }
-  return sentences;
-}
-
-NodeStates shortfall_states(const Fleet& fleet) {
-  NodeStates states;
   for (const auto& each : fleet.shortfalls) {
-    states.push_back({"Fewer GPUs", each.nodes,
-                      fmt::format("({}, where {} nodes with {} show {})", each.kind->gpus_in_node,
-                                  each.usual_nodes, each.kind->device, each.usual_gpus)});
+    const auto what = fmt::format("only {}, where {} nodes with {} have {}",
+                                  counted(static_cast<std::size_t>(each.kind->gpus_in_node), "GPU"),
+                                  each.usual_nodes, each.kind->device, each.usual_gpus);
+    for (const auto& name : each.nodes)
+      troubles.push_back({name, TroubleKind::fewer_gpus, what, ask_doctor_there});
   }
-  return states;
+  for (const auto& name : fleet.missing) {
+    troubles.push_back(
+        {name, TroubleKind::missing, "missing, no record", "Check that gpulife ran there."});
+  }
+  add_outliers(fleet, TroubleKind::slow, troubles);
+  add_outliers(fleet, TroubleKind::fast, troubles);
+  return troubles;
 }
 
-NodeStates fleet_states(const Fleet& fleet) {
-  NodeStates states{{"Slow", fleet.slow.nodes},
-                    {"Unusually fast", fleet.fast.nodes},
-                    {"Failed", fleet.failed.nodes},
-                    {"Missing", fleet.missing}};
-  for (const auto& more : {shortfall_states(fleet), contents_states(fleet.contents)})
-    states.insert(states.end(), more.begin(), more.end());
-  return states;
+std::vector<const Outlier*> worst_outliers(const Fleet& fleet, TroubleKind kind) {
+  const bool slow = kind == TroubleKind::slow;
+  std::vector<const Outlier*> all;
+  for (const auto& group : fleet.groups) {
+    for (const auto& outlier : slow ? group.slow : group.fast) all.push_back(&outlier);
+  }
+  sort_descending_by(all, &Outlier::difference);
+  const auto& nodes = (slow ? fleet.slow : fleet.fast).nodes;
+  std::set<std::string_view> waiting(nodes.begin(), nodes.end());
+  std::vector<const Outlier*> worst;
+  for (const auto* outlier : all) {
+    if (waiting.erase(outlier->node()) > 0) worst.push_back(outlier);
+  }
+  return worst;
 }
 
 Strings difference_sentences(const OddNodes& odd, const std::string& adjective) {
@@ -163,10 +242,8 @@ Strings difference_sentences(const OddNodes& odd, const std::string& adjective) 
 
 Strings distinguishing_facts_of(const OddNodes& odd, const std::string& node) {
   Strings texts;
-  for (const auto& difference : odd.differences) {
-    if (std::ranges::binary_search(difference.nodes, node))
-      texts.push_back(difference_text(difference));
-  }
+  for (const auto* difference : differences_of(odd, node))
+    texts.push_back(difference_text(*difference));
   return texts;
 }
 
@@ -184,11 +261,11 @@ Strings fleet_notes(const Fleet& fleet) {
     if (node.has_hidden_failure() && node.failed == node.state.standing_fault)
       not_retested.push_back(name);
   }
-  add(not_retested, "An earlier failure stands until a later run has used that GPU");
+  add(not_retested, "Still counted as failed, since no later run has used the GPU that failed");
   add(fleet.unexpected, "Not among the expected nodes");
   if (fleet.older_records > 0)
-    notes.push_back(fmt::format("Only each node's latest record is judged, which leaves out {}.",
-                                counted(fleet.older_records, "older one")));
+    notes.push_back(fmt::format("Only each node's latest record counts, and not {}.",
+                                counted(fleet.older_records, "older record")));
   if (fleet.other_records > 0)
     notes.push_back(
         fmt::format("The times in {} of trace, probe or ab were left out. Show those separately.",

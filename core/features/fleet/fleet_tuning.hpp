@@ -4,7 +4,7 @@
 
 #include "compare/margin.hpp"
 
-// The chosen numbers of fleets, rollouts and the table of machines. docs/fleet.md has the method.
+// The chosen numbers of fleets, rollouts and the table of machines.
 namespace gpulife {
 
 // Healthy nodes differ more than two runs of one node do, so a node must be that much slower.
@@ -23,6 +23,10 @@ inline constexpr double most_share_of_peers_with_fact = 0.25;
 // A fact with more values for each peer, such as a path with the node's name, explains nothing.
 inline constexpr double most_values_per_peer = 0.5;
 
+// If a larger share of the nodes hangs, the cause may be the run's own, such as a short --timeout.
+// Draining them all would then stop the cluster for nothing.
+inline constexpr double most_share_to_drain = 0.5;
+
 // A node that misses two weekly collections is this far behind the others.
 inline constexpr int stale_after_days = 10;
 // This quantile of the nodes' latest dates is the fleet's. Neither one wrong clock nor a stale half
@@ -31,6 +35,13 @@ inline constexpr double quantile_of_fleet_date = 0.75;
 
 // If a larger share of a rollout's nodes has no times to compare, the rest cannot speak for all.
 inline constexpr double most_share_without_times = 0.5;
+
+// On a screen, a table of evidence has at most so many rows, and no column of microseconds.
+inline constexpr std::size_t most_rows_on_screen = 4;
+inline constexpr double least_seconds_for_column = 0.001;
+
+// An entry for a bad node takes two lines or three.
+inline constexpr std::size_t most_troubles_on_screen = 12;
 
 // The quartiles of fewer nodes are little more than their extremes.
 inline constexpr std::size_t fewest_nodes_for_spread = 5;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "features/fleet/fleet_export.hpp"
 #include "features/fleet/fleet_text.hpp"
@@ -15,18 +14,9 @@
 namespace gpulife {
 namespace {
 
-// A row for each node, from the series in which it differs most.
-Table outlier_table(const Fleet& fleet, const OddNodes& odd, std::vector<Outlier> Group::*which,
-                    const std::string& heading) {
-  std::vector<const Outlier*> outliers;
-  for (const auto& group : fleet.groups) {
-    for (const auto& outlier : group.*which) outliers.push_back(&outlier);
-  }
-  sort_descending_by(outliers, &Outlier::difference);
+Table outlier_table(const Fleet& fleet, TroubleKind kind, const std::string& heading) {
   auto table = table_of("", {heading, "Most in"}, {"Time", "Typical", "Ratio"}, {"Series"});
-  std::set<std::string> waiting(odd.nodes.begin(), odd.nodes.end());
-  for (const auto* outlier : outliers) {
-    if (waiting.erase(outlier->node()) == 0) continue;
+  for (const auto* outlier : worst_outliers(fleet, kind)) {
     table.rows.push_back(
         {.cells = {
              {outlier->node()},
@@ -53,17 +43,6 @@ Strings failure_lines(const Fleet& fleet) {
 
 Strings explanations(const Fleet& fleet) {
   auto lines = difference_sentences(fleet.slow, "slow");
-  const auto by_device = slow_device_sentences(fleet);
-  for (const auto& [node, sentence] : by_device) lines.push_back(sentence);
-  auto unexplained = fleet.slow.nodes;
-  std::erase_if(unexplained, [&](const std::string& node) {
-    return by_device.contains(node) || !distinguishing_facts_of(fleet.slow, node).empty();
-  });
-  if (!unexplained.empty()) {
-    lines.push_back(
-        fmt::format("Nothing that is recorded sets {} apart. Run 'gpulife doctor' there.",
-                    node_list(unexplained)));
-  }
   for (auto& line : difference_sentences(fleet.failed, "failed")) lines.push_back(std::move(line));
   for (auto& line : difference_sentences(fleet.fast, "fast")) lines.push_back(std::move(line));
   return lines;
@@ -91,48 +70,85 @@ Table typical_table(const Fleet& fleet, const std::vector<Measure>& measures) {
   return table;
 }
 
-Document fleet_view(const Fleet& fleet, const Layout& layout) {
-  Document document{fleet_headline(fleet)};
+// A row for each group, without the columns that take only microseconds in all of them.
+Table short_typical_table(const Fleet& fleet) {
+  auto columns = table_columns();
+  std::erase_if(columns, [&](const Measure& column) {
+    return std::ranges::none_of(fleet.groups, [&](const Group& group) {
+      const auto found = group.typical.find(column);
+      return found != group.typical.end() && found->second.seconds >= least_seconds_for_column;
+    });
+  });
+  auto table = table_of("", {"Typical times"}, titles_of(columns, {"Nodes"}));
+  for (const auto& group : fleet.groups) {
+    auto& row = table.rows.emplace_back(
+        Row{.cells = {{kind_heading(*group.kind)}, {std::to_string(group.members.size())}}});
+    for (const auto& column : columns) row.cells.push_back({typical_cell(group, column).text});
+  }
+  return table;
+}
+
+void add_all_evidence(Document& document, const Fleet& fleet, const Layout& layout) {
   const auto add_table = [&](Table table) {
     add_bounded_table(document, std::move(table), layout.most_rows);
   };
-  add_bounded_list(document, "", state_lines(fleet_states(fleet)), layout.most_rows);
-  document.emplace_back(List{}.add(contents_lines(fleet.contents)));
+  add_bounded_list(document, "Failures", failure_lines(fleet), layout.most_rows);
   add_bounded_list(document, "What sets them apart from their peers", explanations(fleet),
                    layout.most_rows);
-  add_table(outlier_table(fleet, fleet.slow, &Group::slow, "Slow node"));
-  add_table(outlier_table(fleet, fleet.fast, &Group::fast, "Fast node"));
-  add_bounded_list(document, "Failures", failure_lines(fleet), layout.most_rows);
+  add_table(outlier_table(fleet, TroubleKind::slow, "Slow node"));
+  add_table(outlier_table(fleet, TroubleKind::fast, "Fast node"));
   append(document, fleet_charts(fleet));
   add_table(typical_table(fleet, table_columns()));
-  if (layout.steps) {
+}
+
+// With `is_alone`, no table of every node follows.
+Document fleet_view(const Fleet& fleet, const Layout& layout, const Compliance* compliance,
+                    bool is_alone) {
+  auto document = answer_with_policy(fleet_headline(fleet), compliance, layout);
+  if (layout.in_full()) {
+    add_all_evidence(document, fleet, layout);
+  } else if (is_alone) {
+    add_bounded_table(document, short_typical_table(fleet), most_rows_on_screen);
+  }
+  if (layout.steps && is_alone) {
     auto steps = all_measures();
     std::erase_if(steps, [](const Measure& each) { return std::holds_alternative<Column>(each); });
-    add_table(typical_table(fleet, steps));
+    add_bounded_table(document, typical_table(fleet, steps), layout.most_rows);
   }
+  auto notes = contents_list(fleet.contents, layout);
+  auto more = fleet_notes(fleet);
+  if (more.size() > layout.most_rows) {
+    const auto rest = more.size() - layout.most_rows;
+    more.resize(layout.most_rows);
+    more.push_back(fmt::format("--summary --format json has {}.", counted(rest, "more note")));
+  }
+  document.emplace_back(notes.add(more));
   if (fleet.has_peers()) {
-    document.emplace_back(
-        Paragraph{fmt::format("Typical is the median of the like nodes. A node is slow if it takes "
-                              "over {} times as long, over {} more, and noise cannot explain it.",
-                              outlier_margin.ratio, format_duration(outlier_margin.seconds)),
-                  Tone::faint});
+    document.emplace_back(Paragraph{
+        fmt::format("Peers have the same GPUs. A slow node takes over {} times their median and "
+                    "{} more, beyond the noise.{}",
+                    outlier_margin.ratio, format_duration(outlier_margin.seconds),
+                    layout.in_full() ? "" : " --steps shows all the evidence."),
+        Tone::faint});
   }
-  add_bounded_list(document, "", fleet_notes(fleet), layout.most_rows);
   add_damage_list(document, fleet.damage, layout.most_rows);
+  lead_with_troubles(document, with_breaches(fleet_troubles(fleet), compliance), fleet.nodes.size(),
+                     layout);
   return document;
 }
 
 }  // namespace
 
 Document fleet_answer(const Fleet& fleet) {
-  return {List{fleet_headline(fleet).text}
-              .add(state_lines(fleet_states(fleet)))
-              .add(contents_lines(fleet.contents))};
+  auto list = trouble_list(fleet_troubles(fleet), fleet.nodes.size(), {});
+  list.title = fleet_headline(fleet).text;
+  return {list.add(contents_lines(fleet.contents))};
 }
 
-Report fleet_report(const Fleet& fleet, RecordSpan records, const Layout& layout) {
+Report fleet_report(const Fleet& fleet, RecordSpan records, const Layout& layout,
+                    const Compliance* compliance) {
   const auto document = [=, &fleet] {
-    auto blocks = fleet_view(fleet, {layout.most_rows, layout.steps && records.empty()});
+    auto blocks = fleet_view(fleet, layout, compliance, records.empty());
     if (records.empty()) return blocks;
     // A table's machines are only assumed to be alike, so a page's title claims less.
     if (std::ranges::any_of(records, &Record::is_table))

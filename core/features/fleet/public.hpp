@@ -9,3 +9,4 @@
 #include "features/fleet/fleet_view.hpp"
 #include "features/fleet/machines/machines_view.hpp"
 #include "features/fleet/rollout/rollout_view.hpp"
+#include "features/fleet/troubles_text.hpp"

@@ -80,7 +80,9 @@ std::string lasting_halves(const Trends& trends, const History& history) {
              : driver_name(latest);
 }
 
-Table period_table(const Trends& trends, std::span<const History> histories) {
+// Of a long history, a screen has the baseline, the latest rows and those that say something.
+Table period_table(const Trends& trends, std::span<const History> histories, const Layout& layout) {
+  constexpr std::size_t latest_rows = 8;
   auto table =
       table_of("Series", {capitalised(name_of(trends.choice.by))}, titles_of(table_columns()));
   table.headings.push_back({"Runs"});
@@ -92,10 +94,14 @@ Table period_table(const Trends& trends, std::span<const History> histories) {
     const auto changes = judge_periods(history, trends.criteria);
     for (std::size_t at = 0; at < changes.size(); ++at) {
       const auto& period = history.periods[at];
+      const auto message = period_message(trends, period, changes[at].step);
+      if (!layout.in_full() && changes.size() > layout.most_rows && message.text.empty() &&
+          at != history.baseline_period && at + latest_rows < changes.size())
+        continue;
       auto& row = table.rows.emplace_back(
           Row{group,
               {{period.name, at > 0 && at == history.baseline_period ? "baseline" : ""}},
-              period_message(trends, period, changes[at].step)});
+              message});
       for (const Column column : all_columns)
         row.cells.push_back(period_cell(period, changes[at], column));
       row.cells.push_back({std::to_string(period.runs.size())});
@@ -123,8 +129,7 @@ Cell trend_cell(const GroupTrend& group) {
 }
 
 Table group_table(const Trends& trends) {
-  auto table =
-      table_of("", {"Typical Total of like nodes"}, {"Nodes", "Baseline", "Latest"}, {"Change"});
+  auto table = table_of("", {"Typical Total"}, {"Nodes", "Baseline", "Latest"}, {"Change"});
   const auto total = [](const GroupPeriod& period) {
     const auto found = period.seconds.find(Column::total);
     return time_cell(found == period.seconds.end() ? std::nullopt : std::optional(found->second));
@@ -156,56 +161,69 @@ void add_trend_list(Document& document, const std::string& title, const Trends& 
   document.emplace_back(std::move(list));
 }
 
+// The nodes that got slower by themselves, or left their peers' trend, are in the list of bad
+// nodes.
 void add_fleet_trends(Document& document, const Trends& trends, const Layout& layout) {
-  const auto most = layout.most_rows / 4;
-  const auto both = [&](bool lasting) {
+  const auto most = layout.in_full() ? layout.most_rows : 2;
+  const auto sets_of = [&](bool lasting) {
     auto sets = like_changes(trends, TrendScope::group, lasting);
-    for (auto& like : like_changes(trends, TrendScope::node_alone, lasting)) sets.push_back(like);
+    for (const auto scope : {TrendScope::node_alone, TrendScope::node_in_group}) {
+      for (auto& like : like_changes(trends, scope, lasting)) {
+        const bool is_gain =
+            scope == TrendScope::node_alone && like[0]->judgement.verdict == Verdict::faster;
+        if (!lasting || is_gain) sets.push_back(like);
+      }
+    }
     return sets;
   };
-  add_trend_list(document, "What changed", trends, both(true), most);
-  add_trend_list(document, "Nodes that left the trend of their peers", trends,
-                 like_changes(trends, TrendScope::node_in_group, true), most);
-  add_trend_list(document, "Slower for a while", trends, both(false), most);
-  document.emplace_back(List{"The nodes and their records"}
-                            .add(state_lines(trend_states(trends)))
-                            .add(contents_lines(trends.fleet.contents)));
-  add_bounded_table(document, group_table(trends), layout.most_rows);
+  add_trend_list(document, "What changed", trends, sets_of(true), most);
+  add_trend_list(document, "Slower for a while", trends, sets_of(false), most);
+  add_bounded_table(document, group_table(trends),
+                    layout.in_full() ? layout.most_rows : most_rows_on_screen);
 }
 
-Document history_view(const Trends& trends, std::span<const History> listed, const Layout& layout) {
-  Document document{trend_headline(trends)};
+Document history_view(const Trends& trends, std::span<const History> listed, const Layout& layout,
+                      const Compliance* compliance) {
   const bool is_fleet = trends.nodes.size() > 1;
+  auto document = answer_with_policy(trend_headline(trends), compliance, layout);
   if (is_fleet) {
     add_fleet_trends(document, trends, layout);
-  } else {
-    if (const auto changes = trends.changes(); !changes.empty())
-      document.emplace_back(Paragraph{cause_sentences(trends, *changes[0])});
-    document.emplace_back(List{}.add(contents_lines(trends.fleet.contents)));
+  } else if (const auto changes = trends.changes(); !changes.empty()) {
+    document.emplace_back(
+        Paragraph{trim(cause_sentences(trends, *changes[0]) + " " + trend_advice(*changes[0]))});
   }
+  document.emplace_back(contents_list(trends.fleet.contents, layout));
   append(document, trend_charts(trends));
   std::size_t rows = 0;
   for (const auto& history : listed) rows += history.periods.size();
   auto method = trend_method(trends);
-  if (rows > 0 && (!is_fleet || rows <= layout.most_rows)) {
-    document.emplace_back(period_table(trends, listed));
-    method =
-        "Medians over the runs. A word under a time is a change from the row above, and a "
-        "percentage is one from the baseline. " +
-        method;
+  if (rows > 0 && (!is_fleet || (layout.in_full() && rows <= layout.most_rows))) {
+    auto table = period_table(trends, listed, layout);
+    if (const auto left_out = rows - table.rows.size(); left_out > 0)
+      method += " --steps adds " + counted(left_out, "earlier row") + " with no change.";
+    document.emplace_back(std::move(table));
+    method = fmt::format(
+        "Medians over the runs. A word under a time is a change from the {} before, and a "
+        "percentage is one from the baseline. {}",
+        name_of(trends.choice.by), method);
   } else if (is_fleet) {
     method += " For one node's rows, add --nodes NAME.";
   }
   document.emplace_back(Paragraph{method, Tone::faint});
   document.emplace_back(List{}.add(trend_notes(trends)));
   add_damage_list(document, trends.fleet.damage, layout.most_rows);
+  // One node's headline has its own troubles.
+  lead_with_troubles(document,
+                     with_breaches(is_fleet ? trend_troubles(trends) : Troubles(), compliance),
+                     trends.nodes.size(), layout);
   return document;
 }
 
 }  // namespace
 
-Report history_report(const Trends& trends, std::span<const History> listed, const Layout& layout) {
-  return {.document = [=, &trends] { return history_view(trends, listed, layout); },
+Report history_report(const Trends& trends, std::span<const History> listed, const Layout& layout,
+                      const Compliance* compliance) {
+  return {.document = [=, &trends] { return history_view(trends, listed, layout, compliance); },
           .rows =
               [=, &trends] {
                 return listed.empty() ? trend_rows(trends) : history_rows(trends, listed);

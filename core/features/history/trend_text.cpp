@@ -45,15 +45,29 @@ bool is_like_trend(const TrendChange& one, const TrendChange& other) {
          std::ranges::equal(one.facts, other.facts, {}, difference_in, difference_in);
 }
 
+// A node that missed an update, or was rolled back, leaves its peers' trend without changing.
+bool is_as_at_baseline(const Trends& trends, const TrendChange& change) {
+  const double was = change.own_old_seconds();
+  const double is = change.judgement.new_seconds;
+  return change.scope == TrendScope::node_in_group &&
+         std::max(was, is) <= trends.criteria.longest_tolerated(std::min(was, is));
+}
+
 // A node in a group is told by its own times, which a reader can look up, and not by expected ones.
-std::string size_text(const TrendChange& change) {
+std::string size_text(const Trends& trends, const TrendChange& change) {
   const auto& judgement = change.judgement;
   auto text = change_text(judgement);
   if (change.scope == TrendScope::node_in_group) {
-    text =
-        fmt::format("{} went from {} to {}, where its peers' trend gives {}",
-                    title_of(judgement.measure), format_duration(change.own_old_seconds()),
-                    format_duration(judgement.new_seconds), format_duration(judgement.old_seconds));
+    const auto name = title_of(judgement.measure);
+    const auto now = format_duration(judgement.new_seconds);
+    const auto peers = format_duration(judgement.old_seconds);
+    if (is_as_at_baseline(trends, change)) {
+      return fmt::format(
+          "its peers got {} in {} (to about {}), but it takes {}, as at the baseline",
+          change.peers_ratio > 1 ? "slower" : "faster", name, peers, now);
+    }
+    text = fmt::format("{} went from {} to {}, where {} is expected from the peers", name,
+                       format_duration(change.own_old_seconds()), now, peers);
   }
   if (!change.total || change.total->measure == judgement.measure) return text;
   return fmt::format("{}; Total {} to {}", text,
@@ -166,7 +180,9 @@ void add_trend_counts(const Trends& trends, Strings& parts) {
   std::size_t left = 0;
   for (const auto& like : like_changes(trends, TrendScope::node_in_group, true))
     left += nodes_of(like).size();
-  if (left > 0) parts.push_back(counted(left, "node") + " left the trend");
+  if (left > 0)
+    parts.push_back(counted(left, "node") + " did not follow " + (left > 1 ? "their" : "its") +
+                    " peers");
 }
 
 // Only those that have no proved slowdown in another series.
@@ -175,6 +191,31 @@ Strings unproved_nodes(const Trends& trends) {
   const auto slower = nodes_with(trends, Verdict::slower);
   std::erase_if(nodes, [&](const auto& node) { return std::ranges::binary_search(slower, node); });
   return nodes;
+}
+
+// The nodes that got slower by themselves, or that left the trend of their peers either way.
+Troubles own_trend_troubles(const Trends& trends) {
+  auto sets = like_changes(trends, TrendScope::node_in_group, true);
+  for (auto& like : like_changes(trends, TrendScope::node_alone, true)) sets.push_back(like);
+  Troubles troubles;
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    for (const auto* change : sets[i]) {
+      const bool slower = change->judgement.verdict == Verdict::slower;
+      if (!slower && change->scope == TrendScope::node_alone) continue;
+      auto what = trend_sentence(trends, *change);
+      what.pop_back();
+      if (trends.groups.size() > 1) what += " (" + series_text(*change->kind) + ")";
+      const auto facts = facts_text(trends, change->facts, change->began);
+      Strings causes{slow_devices_text(change->devices),
+                     facts.empty() ? "" : "also changed: " + facts};
+      std::erase(causes, "");
+      if (causes.empty() && slower) causes = {"no recorded fact changed then"};
+      troubles.push_back({change->nodes()[0], slower ? TroubleKind::slower : TroubleKind::fast,
+                          what, trend_advice(*change), join(causes, "; "), i,
+                          change->judgement.delta()});
+    }
+  }
+  return troubles;
 }
 
 }  // namespace
@@ -223,7 +264,7 @@ std::string facts_text(const Trends& trends, const std::vector<DatedFact>& facts
 }
 
 std::string trend_sentence(const Trends& trends, const TrendChange& change) {
-  const auto size = size_text(change);
+  const auto size = size_text(trends, change);
   if (!change.judgement.changed()) {
     const bool was_held = change.judgement.cause == InconclusiveCause::other_process;
     return fmt::format("no verdict: since {}, {}. But {}.", period_text(trends, change.from), size,
@@ -265,23 +306,51 @@ std::string trend_line(const Trends& trends, const LikeChanges& changes) {
                                   trends.groups.size() > 1 ? series_text(*largest.kind) : ""});
   if (!place.empty())
     subject += fmt::format(" ({}{})", changes.size() > 1 ? "most on " : "", place);
-  return fmt::format("{}: {} {}", subject, trend_sentence(trends, largest),
-                     cause_sentences(trends, largest));
+  return trim(fmt::format("{}: {} {} {}", subject, trend_sentence(trends, largest),
+                          cause_sentences(trends, largest), trend_advice(largest)));
 }
 
-NodeStates trend_states(const Trends& trends) {
-  Strings lost;
-  for (const auto& [node, match] : trends.losses) lost.push_back(node);
-  Strings failed;
-  for (const auto& [node, failure] : trends.failures) {
-    if (!contains(trends.fleet.failed.nodes, node)) failed.push_back(node);
+std::string trend_advice(const TrendChange& change) {
+  if (!change.lasts || change.judgement.verdict != Verdict::slower) return {};
+  for (const auto& [period, fact] : change.facts) {
+    const auto& difference = fact.difference;
+    auto fix = fix_for(difference.key, difference.new_values[0], change.judgement.measure);
+    // The fact may have changed back since.
+    const auto* now = change.members[0]->last_run().find_fact(difference.key);
+    if (!fix.empty() && change.devices.empty() && fact.nodes.size() == change.members.size() &&
+        now != nullptr && now->value == difference.new_values[0])
+      return fix;
   }
-  auto states = fleet_states(trends.fleet);
-  states.push_back({"Lost devices since the baseline", lost});
-  states.push_back({"Failed in an earlier record", failed});
-  states.push_back(
-      {"May be slower than at the baseline, which is not proved", unproved_nodes(trends)});
-  return states;
+  return change.scope == TrendScope::group ? "Run 'gpulife doctor' on one of them."
+                                           : ask_doctor_there;
+}
+
+Troubles trend_troubles(const Trends& trends) {
+  auto troubles = own_trend_troubles(trends);
+  // The history of a time says more than today's distance from the peers.
+  std::set<std::pair<std::string, TroubleKind>> told;
+  for (const auto& each : troubles)
+    told.emplace(each.node, each.kind == TroubleKind::slower ? TroubleKind::slow : each.kind);
+  for (auto& trouble : fleet_troubles(trends.fleet)) {
+    if (!told.contains({trouble.node, trouble.kind})) troubles.push_back(std::move(trouble));
+  }
+  for (const auto& [node, match] : trends.losses) {
+    troubles.push_back({node, TroubleKind::fewer_gpus,
+                        "since the baseline, " + loss_text(match.loss.value_or(Loss())),
+                        ask_doctor_there});
+  }
+  for (const auto& [node, failure] : trends.failures) {
+    if (contains(trends.fleet.failed.nodes, node)) continue;
+    troubles.push_back({node, TroubleKind::failed_earlier,
+                        fmt::format("{}, {}", when_text(trends, failure.period->name),
+                                    failure_trouble(latest_run(failure.period->runs)).what),
+                        "Run 'gpulife check' there.", "the latest record has no failure"});
+  }
+  for (const auto& node : unproved_nodes(trends)) {
+    troubles.push_back({node, TroubleKind::unproved,
+                        "may be slower than at the baseline, which is not proved", measure_again});
+  }
+  return troubles;
 }
 
 Paragraph trend_headline(const Trends& trends) {
@@ -319,17 +388,16 @@ std::string trend_method(const Trends& trends) {
   if (!trends.groups.empty()) {
     const auto& first = *std::ranges::min_element(trends.groups, {}, &GroupTrend::baseline_place);
     sentences.push_back(
-        fmt::format("The baseline is {}, or a series' first times after that.",
+        fmt::format("The baseline is {}, or a node's first record after that.",
                     period_text(trends, first.periods.at(first.baseline_place).name)));
   }
   sentences.push_back(rule_text(trends.criteria, format_duration(trends.criteria.min_delta)));
   if (any_group_is(trends, &GroupTrend::has_trend)) {
-    sentences.push_back(
-        fmt::format("With {} or more peers, a node is judged by their trend and scatter.",
-                    fewest_to_show_scatter));
+    sentences.push_back(fmt::format("With {} or more peers, a node is compared with their trend.",
+                                    fewest_to_show_scatter));
   } else if (trends.choice.is_over_time() && trends.periods > fewest_to_show_scatter) {
-    sentences.push_back(
-        fmt::format("Noise is judged by the scatter from {0} to {0}.", name_of(trends.choice.by)));
+    sentences.push_back(fmt::format("Noise is estimated from the variation from {0} to {0}.",
+                                    name_of(trends.choice.by)));
   }
   return join(sentences, " ");
 }

@@ -32,8 +32,11 @@ std::string cause_sentences(const Trends& trends, const TrendChange& change);
 // Both, after the model or the nodes that they are of.
 std::string trend_line(const Trends& trends, const LikeChanges& changes);
 
-// The nodes that have failed, lost GPUs or may be slower, and those that are odd today.
-NodeStates trend_states(const Trends& trends);
+// What to do about a slowdown that lasts; otherwise empty.
+std::string trend_advice(const TrendChange& change);
+
+// The nodes that have failed, lost GPUs or got slower by themselves, and those that are odd today.
+Troubles trend_troubles(const Trends& trends);
 
 Paragraph trend_headline(const Trends& trends);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "features/diff/public.hpp"
 #include "record/text/series_text.hpp"
 #include "support/host_ranges.hpp"
 #include "support/sorting.hpp"
@@ -145,23 +146,22 @@ void judge_age(const PolicyRule& rule, const RecordSummaries& latest, double now
 }
 
 // `of_fleet` are the node's findings that none of its records holds.
-void judge_findings(const std::string& node, const RecordSummaries& latest,
+void judge_findings(const std::string& node, const CurrentNode& current,
                     const std::vector<const NodeFinding*>& of_fleet, const PolicyRules& rules,
                     Breaches& all) {
   Strings ids;
   for (const auto* finding : of_fleet) {
     // A node that does not work would otherwise keep every rule, by having nothing to judge.
-    if (finding->severity == severity::critical &&
+    if (finding->severity == severity::critical && current.failed != nullptr &&
         find_rule(rules, RuleSubject::finding, finding->id) == nullptr)
-      all.push_back({node, nullptr, fmt::format("it has the finding {}", finding->id)});
+      all.push_back({node, nullptr, failure_text(*current.failed)});
     ids.emplace_back(finding->id);
   }
-  for (const auto* record : latest) {
+  for (const auto* record : current.state.latest) {
     for (const auto& id : record->finding_ids) add_once(ids, id);
   }
   for (const auto& id : ids) {
-    if (const auto* rule = failing_rule(rules, id))
-      all.push_back({node, rule, "it has the finding " + id});
+    if (const auto* rule = failing_rule(rules, id)) all.push_back({node, rule, id + " was found"});
   }
 }
 
@@ -240,6 +240,10 @@ std::optional<OwnThresholds> thresholds_of(const Policy& policy) {
   return OwnThresholds{policy.file, find};
 }
 
+std::string Compliance::cited(const Breach& breach) const {
+  return breach.rule == nullptr ? policy->file + " allows no failed node" : breach.rule->cited();
+}
+
 Strings Compliance::breaching_nodes() const { return nodes_with_breach(breaches, true); }
 
 Strings Compliance::unproven_nodes() const {
@@ -287,7 +291,7 @@ Compliance judge_nodes(const Policy& policy, const CurrentNodes& nodes,
     all.breaches.insert(all.breaches.end(), judged.breaches.begin(), judged.breaches.end());
     if (const auto* rule = find_rule(judged.rules, RuleSubject::age))
       judge_age(*rule, latest, now, all.breaches);
-    judge_findings(node, latest, findings_by_node[node], judged.rules, all.breaches);
+    judge_findings(node, current, findings_by_node[node], judged.rules, all.breaches);
   }
   return all;
 }

@@ -57,6 +57,8 @@ struct Compliance {
   std::vector<const PolicyGroup*> unused_groups;  // They match none of the nodes.
   Strings without_group;  // The policy has groups, and none matches these nodes.
 
+  // The rule with its place, or what every policy asks.
+  std::string cited(const Breach& breach) const;
   // The nodes that are known to break a rule.
   Strings breaching_nodes() const;
   // The other nodes that are not known to keep every rule.

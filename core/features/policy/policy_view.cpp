@@ -16,7 +16,7 @@ std::string policy_headline(const Compliance& compliance) {
   const auto breaching = compliance.breaching_nodes().size();
   const auto unproven = compliance.unproven_nodes().size();
   if (compliance.nodes.empty() && breaching == 0)
-    return fmt::format("No node was held to {}: these are records of trace or ab.", file);
+    return fmt::format("No node was checked against {}: these are records of trace or ab.", file);
   const auto open = unproven == 0 ? "" : fmt::format("; {} could not be fully checked", unproven);
   if (breaching == 0) return fmt::format("No breach of {} on {}{}.", file, all, open);
   return fmt::format("{} is breached on {} of {}{}.", file, breaching, all, open);
@@ -26,12 +26,10 @@ std::string policy_headline(const Compliance& compliance) {
 // rule's second, so that a list which is cut short still names every rule.
 Strings breach_lines(const Compliance& compliance, bool is_certain) {
   std::map<std::pair<int, std::string>, std::map<std::string, Strings>> by_rule;
-  for (const auto& [node, rule, found, certain] : compliance.breaches) {
-    if (certain != is_certain) continue;
-    const auto key = rule == nullptr
-                         ? std::pair(0, std::string("no policy allows that unless it mutes it"))
-                         : std::pair(rule->line, rule->cited());
-    by_rule[key][found].push_back(node);
+  for (const auto& breach : compliance.breaches) {
+    if (breach.is_certain != is_certain) continue;
+    const int line = breach.rule == nullptr ? 0 : breach.rule->line;
+    by_rule[{line, compliance.cited(breach)}][breach.found].push_back(breach.node);
   }
   std::multimap<int, std::string> by_turn;
   for (const auto& [rule, by_value] : by_rule) {
@@ -70,16 +68,16 @@ MetricFamily breach_metrics(const Compliance& compliance) {
   return family;
 }
 
-}  // namespace
+Paragraph policy_answer(const Compliance& compliance) {
+  return {policy_headline(compliance),
+          compliance.breaching_nodes().empty() ? Tone::strong : Tone::bad};
+}
 
-Document policy_section(const Compliance& compliance, const Layout& layout) {
+void add_unchecked(Document& document, const Compliance& compliance, const Layout& layout) {
   const auto& file = compliance.policy->file;
-  Document document{Paragraph{policy_headline(compliance),
-                              compliance.breaching_nodes().empty() ? Tone::strong : Tone::bad}};
-  add_bounded_list(document, "", breach_lines(compliance, true), layout.most_rows);
   auto open = breach_lines(compliance, false);
   if (!compliance.without_group.empty()) {
-    open.insert(open.begin(), fmt::format("{}: no group in {} is for its name or its GPU model",
+    open.insert(open.begin(), fmt::format("{}: no group in {} matches the name or the GPU model",
                                           node_list(compliance.without_group), file));
   }
   for (const auto* group : compliance.unused_groups) {
@@ -88,15 +86,37 @@ Document policy_section(const Compliance& compliance, const Layout& layout) {
                                group->nodes.empty() ? "model" : "nodes and its model"));
   }
   add_bounded_list(document, "Not checked", open, layout.most_rows);
+}
+
+}  // namespace
+
+Document policy_section(const Compliance& compliance, const Layout& layout) {
+  Document document{policy_answer(compliance)};
+  add_bounded_list(document, "", breach_lines(compliance, true), layout.most_rows);
+  add_unchecked(document, compliance, layout);
   return document;
 }
 
-Report with_policy(Report report, const Compliance& compliance, const Layout& layout) {
-  report.document = [&compliance, layout, own = report.document] {
-    auto document = policy_section(compliance, layout);
-    append(document, own());
-    return document;
-  };
+Document answer_with_policy(Paragraph headline, const Compliance* compliance,
+                            const Layout& layout) {
+  Document document{std::move(headline)};
+  if (compliance == nullptr) return document;
+  const auto answer = policy_answer(*compliance);
+  auto& first = std::get<Paragraph>(document[0]);
+  first = {answer.text + " " + first.text, std::max(answer.tone, first.tone)};
+  add_unchecked(document, *compliance, layout);
+  return document;
+}
+
+Report with_policy(Report report, const Compliance& compliance, const Layout& layout,
+                   bool document_has_it) {
+  if (!document_has_it) {
+    report.document = [&compliance, layout, own = report.document] {
+      auto document = policy_section(compliance, layout);
+      append(document, own());
+      return document;
+    };
+  }
   if (report.json && report.parts_with_answer.contains(Part::json)) {
     report.json = [&compliance, own = report.json] {
       auto json = Json::parse(own());

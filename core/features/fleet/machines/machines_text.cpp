@@ -58,6 +58,22 @@ std::string slowest_sentence(const MachineRows& rows) {
                      : ".");
 }
 
+// Who adds a record to a table wants to know where it stands.
+std::string own_place_sentence(const MachineRows& rows) {
+  const auto rankings = rankings_of(rows);
+  auto own = rows;
+  std::erase_if(own, [](const MachineRow& row) { return row.record->is_table(); });
+  if (own.size() != 1 || rankings.empty()) return {};
+  const auto& times = rankings[0].times;
+  const auto place = std::ranges::find(times, own[0].summary, &MachineTime::run);
+  if (place == times.end() || place == times.begin() || times.size() < 3) return {};
+  return fmt::format(
+      " In {}, {} is quicker than {} of the other {} ({}).", title_of(rankings[0].column),
+      own[0].machine(),
+      std::ranges::count_if(times, [&](auto& each) { return each.seconds > place->seconds; }),
+      times.size() - 1, format_duration(place->seconds));
+}
+
 std::string work_text(const MachineRow& row) {
   const auto& series = *row.series;
   return with_commas({backend_title(series.backend), device_count_text(series),
@@ -89,8 +105,7 @@ Strings ranking_caveats(const MachineRows& rows) {
   Strings texts;
   if (!unlike.empty()) texts.push_back("The machines used " + spoken_list(unlike) + ".");
   if (!unknown.empty())
-    texts.push_back("The rows from a table do not say " + spoken_list(unknown, "or") +
-                    " they used.");
+    texts.push_back("The table does not say " + spoken_list(unknown, "or") + " its rows used.");
   if (!held.empty())
     texts.push_back("Another process was on the GPU of " + spoken_list(held) +
                     ", which can shorten Setup and Exit.");
@@ -119,8 +134,10 @@ Strings failure_sentences(const MachineTable& table) {
       add_once(critical, row.machine());
     }
   }
+  std::erase_if(critical, [&](const std::string& name) { return contains(failed, name); });
   Strings sentences;
-  if (!failed.empty()) sentences.push_back("Not all was measured on " + spoken_list(failed) + ".");
+  if (!failed.empty())
+    sentences.push_back("A measurement failed or is missing on " + spoken_list(failed) + ".");
   if (!critical.empty())
     sentences.push_back("There is a critical finding on " + spoken_list(critical) + ".");
   return sentences;
@@ -148,7 +165,7 @@ Paragraph machines_headline(const MachineTable& table) {
     headline.answer = "No two machines have times for the same work, so they are not ranked.";
     return headline.paragraph();
   }
-  headline.answer = slowest_sentence(ranked);
+  headline.answer = slowest_sentence(ranked) + own_place_sentence(ranked);
   if (headline.answer.empty()) {
     headline.answer = fmt::format(
         "No ranked machine takes over {} times as long as another and over {} more, in any "

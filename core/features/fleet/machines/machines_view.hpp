@@ -1,7 +1,9 @@
 #pragma once
 
 #include "features/fleet/fleet.hpp"
+#include "features/fleet/fleet_input.hpp"
 #include "features/fleet/machines/machine_rows.hpp"
+#include "features/policy/public.hpp"
 
 namespace gpulife {
 
@@ -10,7 +12,8 @@ namespace gpulife {
 bool has_unlike_machines(const Fleet& fleet);
 
 // One table with a row per machine, like the published one, after a sentence on the slowest.
-Report machines_report(const Fleet& fleet, RecordSpan records, const Layout& layout);
+Report machines_report(const Fleet& fleet, const FleetInput& input, const Layout& layout,
+                       const Compliance* compliance);
 
 // What failed, which machine is the slowest and where, and how the ranked rows' work differs.
 Paragraph machines_headline(const MachineTable& table);

@@ -14,6 +14,9 @@
 namespace gpulife {
 namespace {
 
+constexpr std::size_t letters_of_rollout_nodes = 40;
+constexpr const char* pause_rollout = "Pause the rollout, and run 'gpulife doctor' there.";
+
 std::string change_across_nodes(const Rollout& rollout, const std::vector<SeriesComparison>& groups,
                                 Verdict verdict) {
   const auto strongest = largest_change(groups, verdict);
@@ -35,26 +38,61 @@ std::string changed_nodes_text(const Rollout& rollout, Answer answer, std::size_
   return join(parts, "; ");
 }
 
-std::string model_name(const ModelChange& model) {
-  return model.model.empty() ? "Unknown model" : model.model;
+std::string failures_sentence(const Rollout& rollout, FailureChange failure_change,
+                              std::string_view when) {
+  Strings nodes;
+  for (const auto& change : rollout.nodes) {
+    if (change.failure_change == failure_change) nodes.push_back(change.node);
+  }
+  if (nodes.empty()) return {};
+  return fmt::format("{} {} {}.", host_ranges(nodes, letters_of_rollout_nodes),
+                     nodes.size() > 1 ? "fail" : "fails", when);
 }
 
-// A node that hangs matters more than any time. Of several ways to fail, one is told, a hang first.
-std::string failures_sentence(const Rollout& rollout, FailureChange failure_change) {
-  std::map<std::pair<bool, std::string>, Strings, std::greater<>> by_reason;
-  std::size_t count = 0;
-  for (const auto& change : rollout.nodes) {
-    if (change.failure_change != failure_change) continue;
-    const auto* run = change.failed_run;
-    const bool hung = run != nullptr && run->failures.first->status == status::timeout;
-    by_reason[{hung, reason_for(change)}].push_back(change.node);
-    ++count;
+Trouble failure_change_trouble(const NodeChange& change) {
+  Trouble trouble{change.node, TroubleKind::failed, "", ask_doctor_there};
+  if (change.failed_run != nullptr) {
+    trouble = failure_trouble(*change.failed_run);
+  } else if (change.loss) {
+    trouble.what = backend_title(change.failed_kind->backend) + ": " + loss_text(*change.loss);
+  } else if (change.failed != nullptr) {
+    trouble = failure_trouble(*change.failed);
+  } else {
+    return {change.node, TroubleKind::unproved, "not compared, no series in common",
+            "Measure both sides with the same flags."};
   }
-  if (count == 0) return {};
-  const auto& [reason, nodes] = *by_reason.begin();
-  const auto others = count - nodes.size();
-  return fmt::format("{} {}{}.", host_ranges(nodes, 60), reason.second,
-                     others == 0 ? "" : fmt::format(" (and {} in another way)", others));
+  if (change.failure_change == FailureChange::now_fails)
+    trouble.cause = "that did not happen before";
+  if (change.failure_change == FailureChange::still_fails)
+    trouble.cause = "the old side failed too";
+  if (change.failure_change == FailureChange::may_fail_more)
+    trouble.cause = "more failures than before are not proved";
+  return trouble;
+}
+
+// What changed on every node is in the report's table, and sets no node apart.
+Trouble slowdown_trouble(const Rollout& rollout, const Change& change) {
+  Trouble trouble{change.node(), TroubleKind::slower, change_text(change.judgement)};
+  Strings causes{slow_devices_text(change.devices)};
+  bool has_new_driver = false;
+  for (const auto& [difference, nodes] : rollout.facts) {
+    if (!std::ranges::binary_search(nodes, change.node())) continue;
+    const bool is_driver = is_driver_version(difference.key, *change.runs[0]);
+    has_new_driver |= is_driver;
+    if (is_driver || nodes.size() == rollout.nodes.size()) continue;
+    const auto fix = fix_for(difference.key, difference.new_values[0], change.judgement.measure);
+    if (causes.size() < 2 || !fix.empty()) {
+      causes.push_back(fmt::format("{} changed from {} to {}", short_fact_title(difference.key),
+                                   old_text(difference), new_text(difference)));
+    }
+    if (!fix.empty() && change.devices.empty()) trouble.advice = fix;
+  }
+  if (trouble.advice.empty()) trouble.advice = has_new_driver ? pause_rollout : ask_doctor_there;
+  if (has_new_driver && causes.size() == 1) causes.emplace_back("the driver is new");
+  std::erase(causes, "");
+  trouble.cause = join(causes, "; ");
+  trouble.seconds = change.judgement.delta();
+  return trouble;
 }
 
 std::string nodes_without_first_build(const Rollout& rollout) {
@@ -96,8 +134,8 @@ std::string paired_nodes_headline(const Rollout& rollout) {
 
 Paragraph rollout_headline(const Rollout& rollout) {
   const auto answer = rollout.answer();
-  Strings more{failures_sentence(rollout, FailureChange::now_fails),
-               failures_sentence(rollout, FailureChange::still_fails),
+  Strings more{failures_sentence(rollout, FailureChange::now_fails, "now"),
+               failures_sentence(rollout, FailureChange::still_fails, "on both sides"),
                untested_half_text(rollout.latest_runs), nodes_without_first_build(rollout)};
   if (const auto gone = rollout.only_old.size(); gone > 0)
     more.push_back(
@@ -112,8 +150,8 @@ Paragraph rollout_headline(const Rollout& rollout) {
   if (!rollout.damage.empty())
     more.push_back(counted(rollout.damage.size(), "damaged record") + " skipped.");
   const auto changes = rollout.changes();
-  if (!changes.empty() && changes[0]->judgement.changed() &&
-      answer_of(changes[0]->judgement.verdict) == answer)
+  if (!changes.empty() && changes[0]->judgement.verdict == Verdict::faster &&
+      answer == Answer::improvement)
     more.push_back(fmt::format("The largest change is on {}: {}.", changes[0]->node(),
                                change_text(changes[0]->judgement)));
   if (answer == Answer::improvement && !rollout.is_settled())
@@ -146,9 +184,12 @@ std::string model_sentence(const Rollout& rollout, const ModelChange& model) {
     parts.push_back(counted(model.kept_driver.size(), "node") + " did not change driver");
   if (!model.only_old.empty())
     parts.push_back("no new record of " + counted(model.only_old.size(), "node"));
-  return fmt::format("{}: {}. {}.", model_name(model),
-                     model.answer ? name_of(*model.answer) : "not tried",
-                     capitalised(join(parts, "; ")));
+  return fmt::format("{} {}.", model_answer(model), capitalised(join(parts, "; ")));
+}
+
+std::string model_answer(const ModelChange& model) {
+  return fmt::format("{}: {}.", model.model.empty() ? "Unknown model" : model.model,
+                     model.answer ? name_of(*model.answer) : "not tried");
 }
 
 std::string reason_for(const NodeChange& change) {
@@ -180,16 +221,46 @@ std::string reason_for(const NodeChange& change) {
   return failure.empty() ? "no series in common; measure both sides with the same flags" : failure;
 }
 
-NodeStates rollout_states(const Rollout& rollout) {
-  return {{"Worse", rollout.nodes_with(Answer::regression)},
-          {"Better", rollout.nodes_with(Answer::improvement)},
-          {.state = "Inconclusive",
-           .nodes = rollout.nodes_with(Answer::inconclusive),
-           .in_short = true},
-          {.state = "Same", .nodes = rollout.nodes_with(Answer::same), .in_short = true},
-          {"Did not change driver", rollout.kept_driver()},
-          {"No partner, only in Old", rollout.only_old},
-          {"No partner, only in New", rollout.only_new}};
+Troubles rollout_troubles(const Rollout& rollout) {
+  auto troubles = contents_troubles(rollout.new_contents);
+  // A node that the rollout has not reached must not be urged to follow it.
+  const auto kept = rollout.kept_driver();
+  std::erase_if(troubles, [&](const Trouble& each) {
+    return each.kind == TroubleKind::stray_driver && std::ranges::binary_search(kept, each.node);
+  });
+  for (const auto& change : rollout.nodes) {
+    if (change.failure_change != FailureChange::works &&
+        change.failure_change != FailureChange::now_works)
+      troubles.push_back(failure_change_trouble(change));
+  }
+  auto slower = rollout.changes();
+  std::erase_if(slower, [](auto* change) { return change->judgement.verdict != Verdict::slower; });
+  const auto sets = sets_of_like(slower, changed_alike);
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    for (const auto* change : sets[i])
+      troubles.emplace_back(slowdown_trouble(rollout, *change)).like_times = i;
+  }
+  for (const auto& node : rollout.only_old)
+    troubles.push_back({node, TroubleKind::missing, "no new record", measure_again});
+  return troubles;
+}
+
+Strings rollout_states(const Rollout& rollout, const Layout& layout) {
+  Strings lines;
+  const auto add = [&](std::string_view state, const Strings& nodes) {
+    if (nodes.empty()) return;
+    lines.push_back(fmt::format(
+        "{} ({}): {}", state, nodes.size(),
+        layout.in_full() ? node_list(nodes) : host_ranges(nodes, letters_of_rollout_nodes)));
+  };
+  add("Better", rollout.nodes_with(Answer::improvement));
+  add("Inconclusive", rollout.nodes_with(Answer::inconclusive));
+  add("Same", rollout.nodes_with(Answer::same));
+  add("Did not change driver", rollout.kept_driver());
+  add("No old record", rollout.only_new);
+  add("Stale old record", rollout.old_contents.stale_nodes());
+  add("Old record dated in the future", rollout.old_contents.in_future);
+  return lines;
 }
 
 Strings rollout_notes(const Rollout& rollout) {
@@ -206,9 +277,9 @@ Strings rollout_notes(const Rollout& rollout) {
         "Some samples failed, which does not decide the answer: " + node_list(with_failures) + ".");
   if (!by_peers.empty()) {
     notes.push_back(fmt::format(
-        "With {} or more peers, the scatter of their changes is used as a node's noise, and they "
-        "share one false-alarm rate. A node compared alone may get another answer: {}.",
-        fewest_to_show_scatter, node_list(by_peers)));
+        "Noise is estimated from the peers, so 'gpulife diff' on one node alone may give another "
+        "answer ({}).",
+        counted(by_peers.size(), "node")));
   }
   if (!rollout.held.empty())
     notes.push_back(

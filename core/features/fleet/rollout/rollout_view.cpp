@@ -6,6 +6,7 @@
 
 #include "features/diff/public.hpp"
 #include "features/fleet/fleet_text.hpp"
+#include "features/fleet/fleet_tuning.hpp"
 #include "features/fleet/rollout/rollout_export.hpp"
 #include "features/fleet/rollout/rollout_text.hpp"
 #include "support/host_ranges.hpp"
@@ -112,20 +113,42 @@ Plot change_plot(const Rollout& rollout) {
   return plot;
 }
 
-Document rollout_view(const Rollout& rollout, const Layout& layout) {
-  Document document{rollout_headline(rollout)};
-  Strings models;
-  for (const auto& model : rollout.models) models.push_back(model_sentence(rollout, model));
-  if (models.size() > 1 || !rollout.kept_driver().empty())
-    add_bounded_list(document, "By GPU model", models, layout.most_rows);
-  add_bounded_list(document, "", state_lines(rollout_states(rollout), /*with_counts=*/true),
-                   layout.most_rows);
-  document.emplace_back(List{}
-                            .add(side_lines("Old", rollout.old_contents))
-                            .add(side_lines("New", rollout.new_contents)));
+// A row for each group, with its largest change, or else with Total.
+Table short_across_table(const Rollout& rollout) {
+  auto table = table_of("", {"Across nodes", "Time"}, {"Old", "New"}, {"Verdict"});
+  std::vector<const SeriesComparison*> groups;
+  for (const auto& group : rollout.groups) groups.push_back(&group);
+  sort_descending_by(groups, &SeriesComparison::answer);
+  for (const auto* group : groups) {
+    const auto* shown = judgement_of(group->judgements, Column::total);
+    for (const Verdict verdict : {Verdict::inconclusive, Verdict::faster, Verdict::slower}) {
+      if (const auto* largest = largest_change(group->judgements, verdict)) shown = largest;
+    }
+    if (shown == nullptr) continue;
+    const auto& runs = group->match.new_runs;
+    table.rows.push_back(
+        {.cells = {
+             {fmt::format("{}: {}{}", kind_heading(group->kind()), counted(runs.size(), "node"),
+                          rollout.node(runs[0]->node()).kept_driver ? ", same driver" : "")},
+             {title_of(shown->measure)},
+             {format_duration(shown->old_seconds)},
+             {format_duration(shown->new_seconds)},
+             {std::string(name_of(shown->verdict)), "", tone_of(shown->verdict)}}});
+  }
+  return table;
+}
+
+Strings side_lines(const Rollout& rollout) {
+  Strings lines;
+  for (const auto& [side, contents] :
+       {std::pair("Old: ", &rollout.old_contents), std::pair("New: ", &rollout.new_contents)}) {
+    if (const auto text = contents_text(*contents); !text.empty()) lines.push_back(side + text);
+  }
+  return lines;
+}
+
+void add_all_changes(Document& document, const Rollout& rollout, const Layout& layout) {
   add_bounded_list(document, "Failures and gaps", failure_change_lines(rollout), layout.most_rows);
-  if (rollout.facts.empty())
-    document.emplace_back(Paragraph{"Nothing else that is recorded differs between the two."});
   add_bounded_table(document, fact_change_table(rollout), layout.most_rows);
   if (auto plot = change_plot(rollout); !plot.curves.empty())
     document.emplace_back(std::move(plot));
@@ -134,26 +157,76 @@ Document rollout_view(const Rollout& rollout, const Layout& layout) {
   document.emplace_back(Paragraph{
       "Each node is compared with itself. A row of several nodes has the times and series of the "
       "middle one. Across nodes, a time is the median and a ratio "
-      "is the mean of the nodes' own, so a few nodes can move the ratio alone. " +
-          rule_text(rollout.criteria, format_duration(rollout.criteria.min_delta)),
+      "is the mean of the nodes' own, so a few nodes can move the ratio alone.",
       Tone::faint});
-  auto notes = rollout_notes(rollout);
   if (rollout.groups.size() > layout.most_rows)
-    notes.emplace_back("--format csv has the series that are left out here.");
-  add_bounded_list(document, "", notes, layout.most_rows);
+    document.emplace_back(Paragraph{"--format csv has the series that are left out here."});
+}
+
+// "Changed: driver 550.1 to 560.2 on 20 nodes; ..."
+std::string facts_line(const Rollout& rollout) {
+  constexpr std::size_t most_told = 2;
+  if (rollout.facts.empty()) return "Nothing else that is recorded differs between the two.";
+  Strings texts;
+  for (const auto& [difference, nodes] : rollout.facts) {
+    if (texts.size() == most_told) {
+      texts.push_back(counted(rollout.facts.size() - most_told, "other fact"));
+      break;
+    }
+    texts.push_back(fmt::format("{} {} to {} on {}", short_fact_title(difference.key),
+                                old_text(difference), new_text(difference),
+                                counted(nodes.size(), "node")));
+  }
+  return "Changed: " + join(texts, "; ");
+}
+
+// With one model, the headline has said the same.
+Strings model_lines(const Rollout& rollout, const Layout& layout) {
+  Strings lines;
+  if (rollout.models.size() < 2 && !(layout.in_full() && !rollout.kept_driver().empty()))
+    return lines;
+  for (const auto& model : rollout.models)
+    lines.push_back(layout.in_full() ? model_sentence(rollout, model) : model_answer(model));
+  return layout.in_full() ? lines : Strings{join(lines, " ")};
+}
+
+Document rollout_view(const Rollout& rollout, const Layout& layout, const Compliance* compliance) {
+  auto document = answer_with_policy(rollout_headline(rollout), compliance, layout);
+  if (rollout.answer() == Answer::regression && rollout.nodes_with(Answer::regression).empty()) {
+    document.emplace_back(
+        Paragraph{"The nodes are slower as a group. Run 'gpulife doctor' on one of them."});
+  }
+  const bool all = layout.in_full();
+  List rest{"The rollout"};
+  rest.add(model_lines(rollout, layout)).add(rollout_states(rollout, layout));
+  rest.add(side_lines(rollout));
+  if (!all || rollout.facts.empty()) rest.add({facts_line(rollout)});
+  document.emplace_back(std::move(rest));
+  if (all) {
+    add_all_changes(document, rollout, layout);
+  } else {
+    add_bounded_table(document, short_across_table(rollout), most_rows_on_screen / 2);
+  }
+  auto method = rollout_notes(rollout);
+  method.push_back(rule_text(rollout.criteria, format_duration(rollout.criteria.min_delta)));
+  if (!all) method.emplace_back("--steps shows all the evidence.");
+  document.emplace_back(Paragraph{join(method, " "), Tone::faint});
   add_damage_list(document, rollout.damage, layout.most_rows);
+  lead_with_troubles(document, with_breaches(rollout_troubles(rollout), compliance),
+                     rollout.nodes.size(), layout);
   return document;
 }
 
 }  // namespace
 
-Report rollout_report(const Rollout& rollout, const Layout& layout) {
-  return {.document = [&, layout] { return rollout_view(rollout, layout); },
+Report rollout_report(const Rollout& rollout, const Layout& layout, const Compliance* compliance) {
+  return {.document = [=, &rollout] { return rollout_view(rollout, layout, compliance); },
           .rows = [&] { return rollout_rows(rollout); },
           .json = [&] { return rollout_json(rollout); },
           .answer =
               [&] {
-                return Document{List{rollout_headline(rollout).text}.add(rollout_notes(rollout))};
+                auto list = trouble_list(rollout_troubles(rollout), rollout.nodes.size(), {});
+                return Document{rollout_headline(rollout), list.add(rollout_notes(rollout))};
               },
           .parts_with_answer = {Part::document, Part::json}};
 }

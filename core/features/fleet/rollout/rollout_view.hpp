@@ -5,7 +5,8 @@
 
 namespace gpulife {
 
-// The answer, what was changed where, the nodes that changed, then each group across its nodes.
-Report rollout_report(const Rollout& rollout, const Layout& layout);
+// The answer, the bad nodes and what to do, what was changed where, then each group across its
+// nodes.
+Report rollout_report(const Rollout& rollout, const Layout& layout, const Compliance* compliance);
 
 }  // namespace gpulife

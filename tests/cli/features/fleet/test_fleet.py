@@ -18,11 +18,10 @@ def test_slow_failed_and_missing_nodes_are_named_with_what_sets_them_apart(node)
     result = node.run("show", save_fleet(node, "d", 20, odd), "--expect", "n[001-023]", status=1)
     assert result.out.startswith("20 nodes: 3 slow, 2 failed; 3 missing.\n")
     for sentence in (
-        "Slow: n[003-004,017]",
-        "Missing: n[021-023]",
-        "n[009-010]: CUDA: hung in context",
-        "The 3 slow nodes are the only ones with persistence off (peers: on).",
-        "CUDA, H100, 1 GPU: n[001-008,011-020]",
+        "n[009-010]: CUDA hung in context. Drain them, and run 'gpulife doctor' there.",
+        "n[021-023]: missing",
+        "- n[003-004,017] (times of",
+        "persistence off (peers: on). As root, turn persistence mode on",
     ):
         assert sentence in result.words
     assert "n001" not in result.out and max(map(len, result.out.splitlines())) <= 100
@@ -95,7 +94,7 @@ def test_facts_that_ordinary_nodes_share_or_that_all_differ_explain_nothing(node
     odd = {number: {"about": about(number)} for number in range(1, 15)}
     odd[5] |= {"times": SLOW, "facts": {"vbios": "96"}}  # Unknown elsewhere, as persistence here.
     assert (
-        "Nothing that is recorded sets n005 apart"
+        "no recorded fact explains it. Run 'gpulife doctor' there."
         in node.run("show", save_fleet(node, "d", 14, odd)).words
     )
 
@@ -105,18 +104,18 @@ def test_each_cause_is_told_for_its_own_nodes(node):
     odd = {1: NO_PERSISTENCE, 2: {"facts": {"persistence": "off"}}}
     odd |= {3: {"times": SLOW, "about": {}}, 4: hung() | {"driver": "560.2"}}
     words = node.run("show", save_fleet(node, "d", 14, odd, **common)).words
-    assert (
-        "n001 has persistence off (peers: on), like only 1 of 11 peers that are not slow" in words
-    )
-    assert "n003 is the only one with $CUDA_MODULE_LOADING (unset) (peers: LAZY)" in words
-    assert "n004 is the only one with driver 560.2" in words
+    # A sound peer has it off too, so the fix is not prescribed.
+    assert "persistence off (peers: on, except 1). Run 'gpulife doctor'" in words
+    assert "$CUDA_MODULE_LOADING (unset) (peers: LAZY)" in words
+    assert "n004: CUDA hung in context; stray driver 560.2" in words
+    assert "like only 1 of 11 peers that are not slow" in node.run("show", "d", "--steps").words
 
 
 def test_a_node_that_lost_a_gpu_does_not_hide_in_a_group_of_its_own(node):
     save_fleet(
         node, "d", 4, {2: {"about": {"backends": inventory(7)}}}, about={"backends": inventory(8)}
     )
-    assert "Fewer GPUs: n002 (7, where 3 nodes with H100 show 8)" in node.run("show", "d").words
+    assert "n002: only 7 GPUs, where 3 nodes with H100 have 8" in node.run("show", "d").words
 
 
 def test_only_a_nodes_latest_record_is_judged(node):
@@ -141,7 +140,7 @@ def test_expected_nodes_match_with_or_without_their_domain(node):
     found = summary(node, "d", "--expect", "n1", "--expect", "n[2-3].lab.example", status=1)
     assert (found["missing"], found["unexpected"]) == (["n3.lab.example"], ["login"])
     node.run("show", "d", "--expect", "n[1-2]")
-    assert "Missing: n3" in node.run("show", "d", "--expect=n[1-3]", "--format=csv", status=1).err
+    assert "n3: missing" in node.run("show", "d", "--expect=n[1-3]", "--format=csv", status=1).err
     assert "rising ranges" in node.run("show", "d", "--expect", "n[3-1]", status=2).err
 
 
@@ -184,7 +183,7 @@ def test_records_late_in_a_large_fleet_are_as_whole_and_as_checked_as_the_first(
 
 def test_redacted_nodes_are_still_told_apart(node):
     result = node.run("show", save_fleet(node, "d", 3, {3: NO_PERSISTENCE}), "--redact")
-    assert "Slow: HOST3" in result.out and "n00" not in result.out
+    assert "HOST3: slow" in result.out and "n00" not in result.out
 
 
 @pytest.mark.parametrize("form", ["table", "markdown"])
@@ -200,7 +199,7 @@ def test_a_stray_driver_and_a_stale_record_are_named_in_every_format(node):
     words = node.run("show", "all").words
     assert words.startswith("6 nodes: no outlier, 1 with a stray driver, 1 stale.")
     assert "Records from 2026-01-06 to 2026-06-30" in words
-    assert "Stray driver: n002" in node.run("show", "all", "--format", "csv").err
+    assert "n002: stray driver" in node.run("show", "all", "--format", "csv").err
     summary = ("show", "all", "--summary", "--format")
     found = node.run(*summary, "json").json
     assert (found["stray_driver"], found["stale"]) == (["n002"], ["n005"])
@@ -214,7 +213,7 @@ def test_since_leaves_out_older_records_and_their_nodes_are_then_missing(node):
     save_fleet(node, "all", 3, {3: old}, about={"started": "2999-06-30T03:00:00Z"})
     for since in ("2001-01-07", "8w"):
         result = node.run("show", "all", "--since", since, "--expect", "n[001-003]", status=1)
-        assert "Missing: n003" in result.words and f"--since {since}: n003" in result.err
+        assert "n003: missing" in result.words and f"--since {since}: n003" in result.err
     assert "no row matches" in node.run("show", "all", "--since", "3000-01-01", status=2).err
     for unclear in ("2026", "6m", "1/2/2026", "-3d"):
         assert "such as 2026-03-01" in node.run("show", "all", f"--since={unclear}", status=2).err

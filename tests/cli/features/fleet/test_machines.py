@@ -85,7 +85,7 @@ def test_a_slow_peer_among_unlike_machines_is_explained_below_the_one_table(node
     save_fleet(node, "d", 2, {2: {"times": {"discovery": 5}, "facts": {"persistence": "off"}}})
     save(node, "d/other.json", series(model="K20"), name="other")
     assert len(table_of(node, "d")) == 3
-    assert "n002 is the only one with persistence off" in node.run("show", "d").words
+    assert "persistence off (peers: on). As root" in node.run("show", "d").words
 
 
 @pytest.mark.parametrize("condition", [{}, {"cache": "cold", "processes": 2}])

@@ -42,7 +42,7 @@ def test_a_rollout_judges_a_nodes_probes_as_a_diff_of_that_node_would(node):
     for side, slowed in (("old", 1), ("new", 2.4)):
         three_nodes(node, "h100", side)
         copy(node, "h100-probe-transfer", f"{side}/probe.json", slowed=slowed)
-    assert "Worse (1): n1" in node.run("diff", "old", "new", status=1).words
+    assert "- n1: " in node.run("diff", "old", "new", status=1).words
 
 
 def test_probes_of_several_nodes_are_compared_node_by_node(node):

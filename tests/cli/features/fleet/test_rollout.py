@@ -21,18 +21,18 @@ def test_a_rollout_is_summed_up_with_host_ranges(node):
     result = node.run("diff", "old/", "new/", status=1)
     headline = " ".join(result.out.split("\n\n")[0].split())
     assert headline.startswith("Regression: 4 of 18 nodes are worse; across 3 nodes, context")
-    assert "n009 now fails: CUDA: hung in release." in headline
+    assert "n009 fails now." in headline
     assert "2 nodes have no new record. 15 nodes did not change driver." in headline
-    assert "Stray" not in result.out
+    assert "stray" not in result.out
     for sentence in (
-        "Worse (4): n[005-007,009]",
+        "- n[005-007] (times of",
         "Better (2): n[001,010]",
         "Same (11): n[003-004,008,011-018]",
-        "only in Old (2): n[019-020]",
-        "only in New (1): gpu1",
-        "n009: now fails: CUDA: hung in release",
-        "n002: fails on both sides",
-        "driver 550.1 560.2 n[005-007]",
+        "n[019-020]: no new record",
+        "No old record (1): gpu1",
+        "n009: CUDA hung in release; that did not happen before",
+        "n002: CUDA hung in context; the old side failed too",
+        "driver 550.1 to 560.2 on 3 nodes",
     ):
         assert sentence in result.words
     assert max(map(len, result.out.splitlines())) <= 100
@@ -127,11 +127,10 @@ def test_like_nodes_share_a_row_and_the_sides_say_what_they_are(node):
     odd = dict.fromkeys(range(1, 11), updated) | {11: updated | {"times": {"context": 5}}}
     save_fleet(node, "new", 12, odd, seed=1, about={"started": "2026-03-09T03:00:00Z"}, wander=0.01)
     result = node.run("diff", "old", "new", status=1)
-    lines = result.out.split("\n\n", 1)[1].splitlines()  # Below the answer, which names nodes too.
-    rows = [line.split()[0] for line in lines if line[:2] in ("n0", "n[")]
+    rows = [line.split()[1].rstrip(":") for line in result.out.splitlines() if line[:3] == "- n"]
     assert rows == ["n011", "n[001-010]"]
     assert "Did not change driver (1): n012" in result.words
-    assert "Old: records from 2026-03-02; driver 550.1 (12 nodes)" in result.words
+    assert "Old: records from 2026-03-02; driver 550.1 on 12 nodes" in result.words
     found = rollout(node, status=1)
     assert found["kept_driver"] == found["new"]["stray_driver"] == ["n012"]
     assert [(each["device"], each["answer"]) for each in found["models"]] == [

@@ -40,7 +40,7 @@ def test_a_fleets_history_is_one_screen_and_a_page_draws_it(node):
         save_weeks(node, f"h{number}", 11, creep if number == 7 else lambda week: 1)
         save_weeks(node, f"a{number}", 11, lambda week: 1 if week < 4 else 1.5, model="A100")
     result = node.run("show", "all", "--by", "week")
-    assert result.words.startswith("18 nodes, 11 weeks: A100 got slower; 1 node left the trend.")
+    assert result.words.startswith("18 nodes, 11 weeks: A100 got slower; 1 node did not follow")
     lines = result.out.splitlines()
     assert len(lines) <= 25 and max(map(len, lines)) <= 100
     page = node.run("show", "all", "--by", "week", "--format", "html").out
@@ -64,6 +64,6 @@ def test_a_baseline_must_be_a_period_of_a_history(node):
     for flags, advice in (
         (("--by", "driver", "--baseline", "550"), "Choose 550.1 or 560.2."),
         (("--by", "week", "--baseline", "2027-01-01"), "a date from 2026-01-05 to 2026-02-02"),
-        (("--baseline", "550.1"), "Add --by"),
+        (("--baseline", "550.1"), "Add '--by"),
     ):
         assert advice in node.run("show", "all", *flags, status=2).words

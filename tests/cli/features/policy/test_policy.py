@@ -53,11 +53,12 @@ def test_a_breach_names_the_node_the_value_the_rule_and_its_line(node):
     assert result.out.startswith("site.toml is breached on 7 of 20 nodes; 2 could not be fully")
     for sentence in (
         'n[002-003]: persistence is off (site.toml:2: facts.persistence = "on")',
-        'n004: the driver is 535.2 (site.toml:6: drivers = ["550"])',
-        "n005: its record shows 7 GPUs (site.toml:5: gpus = 8)",
+        'n004: the driver is 535.2 (site.toml:6: drivers = ["550"]); stray driver',
+        "n005: only 7 GPUs, where 17 nodes with H100 have 8; its record shows 7 GPUs (site.toml:5",
         f'n006: its newest record is from {days_ago(15)[:10]} (site.toml:1: max_age = "14d")',
-        "n007: CUDA setup took 6",
-        "n008: it has the finding node-failed",
+        "n007: slow in Cleanup",
+        "; CUDA setup took 6",
+        "n008: CUDA hung in context; site.toml allows no failed node. Drain it",
         "n009: persistence is not known",
         "n010: no group in site.toml",
         "site.toml:8: this group matches no node",
@@ -87,7 +88,8 @@ def test_findings_of_a_fleet_and_of_a_record_can_fail_or_be_muted(node):
     for name, id in {"n002": "slow", "n004": "stray-driver", "n005": "stale"}.items():
         flags = policy(node, f'mute = "node-failed"\nfail = "node-{id}"')
         words = node.run("show", "nodes", *flags, status=1).words
-        assert f"on 1 of 8 nodes. - {name}: it has the finding node-{id}" in words
+        assert "on 1 of 8 nodes." in words
+        assert re.search(f"- {name}: [^-]*node-{id} was found \\(site.toml:2", words)
 
     doctor = DATA / "records/h100-doctor-cache-disabled.json"
     node.run("show", doctor, *policy(node, 'fail = "cache-disabled"'), status=1)
@@ -125,7 +127,7 @@ def test_a_fleet_passes_its_first_policy_and_a_changed_node_does_not(node):
     text = node.run("show", "nodes", "--format", "policy").out
     assert text.startswith("# A first policy") and "max.setup" in text
     flags = policy(node, text)
-    assert node.run("show", "nodes", *flags).out.startswith("No breach of site.toml on 16 nodes.\n")
+    assert node.run("show", "nodes", *flags).out.startswith("No breach of site.toml on 16 nodes. ")
     for change in ({"driver": "551.1"}, {"facts": {"persistence": "off"}}, {"drift": 4}):
         save_fleet(node, "later", 5, {5: change}, about=about(gpus=2), gpus=2)
         node.run("show", "later/n005.json", *flags, status=1)

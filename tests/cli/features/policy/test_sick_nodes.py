@@ -78,7 +78,7 @@ def test_a_wrong_result_stands_until_that_gpu_has_been_used_again(fleet):
     fleet.cuda("devices 2\non result wrong device=1")
     measure(fleet, "n2", status=3)
     measure(fleet, "n2", "--gpus", 1)
-    assert_n2_is_sick(fleet, "s", "stands until a later run has used that GPU: n2")
+    assert_n2_is_sick(fleet, "s", "no later run has used the GPU that failed: n2")
     fleet.cuda("devices 2")
     measure(fleet, "n2", "--devices", 1)
     fleet.run("show", "s", *POLICY)
@@ -92,5 +92,5 @@ def test_a_record_dated_in_the_future_hides_nothing(fleet):
     )
     fleet.cuda("devices 2\non result wrong device=1")
     measure(fleet, "n2", status=3)
-    assert_n2_is_sick(fleet, "s", "Dated in the future: n2")
+    assert_n2_is_sick(fleet, "s", "records dated in the future")
     assert fleet.record("show", "s", "--summary")["stale"] == []

@@ -37,6 +37,12 @@ void set_context_times(Record& record, const Values& seconds) {
   }
 }
 
+Strings entries_of(const Troubles& troubles, std::size_t nodes = 100) {
+  Strings texts;
+  for (const auto& item : trouble_list(troubles, nodes, {}).items) texts.push_back(item.text);
+  return texts;
+}
+
 }  // namespace
 
 TEST_CASE("a driver is stray among the nodes of its model, and only if it is rare there") {
@@ -52,8 +58,9 @@ TEST_CASE("a driver is stray among the nodes of its model, and only if it is rar
                                               "Driver 550.1 (8 nodes): n[0-7]",
                                               "Driver 470.1 (4 nodes): n[8-11]"});
   records[2].series[0].driver = records[3].series[0].driver = "470.1";
-  CHECK(state_lines(contents_states(contents())) ==
-        Strings{"Stray driver: n[2-3] (470.1, where 6 nodes with H100 have 550.1)"});
+  CHECK(entries_of(contents_troubles(contents())) ==
+        Strings{"n[2-3]: stray driver 470.1, where 6 peers have 550.1. Check which of the "
+                "two should be there."});
   records[4].series[0].driver = "470.1";
   CHECK(contents().strays.empty());
 }
@@ -80,10 +87,10 @@ TEST_CASE("a record is stale by the dates of the others, whatever one wrong cloc
   SummaryStore store;
   const auto fleet = survey_fleet(store.add_all(records), {}, {});
   CHECK(fleet_headline(fleet).text == "8 nodes: no outlier, 1 stale.");
-  CHECK(state_lines(fleet_states(fleet)) ==
-        Strings{"Dated in the future: n3 (up to 2999-01-01). Correct the clock, and delete those "
-                "records.",
-                "Stale: n2 (last measured 2026-01-06, 25 weeks before the others)"});
+  const auto entries = entries_of(fleet_troubles(fleet));
+  REQUIRE(entries.size() == 2);
+  CHECK(entries[0].starts_with("n3: records dated in the future, up to 2999-01-01. Check the"));
+  CHECK(entries[1].starts_with("n2: stale, last measured 2026-01-06, 25 weeks before the others."));
 }
 
 TEST_CASE("a slow node's slow GPU is named, but not a first GPU that is slow on every node") {
@@ -94,7 +101,35 @@ TEST_CASE("a slow node's slow GPU is named, but not a first GPU that is slow on 
   SummaryStore store;
   const auto fleet = survey_fleet(store.add_all(records), {}, {});
   CHECK(fleet.slow.nodes == Strings{"n1", "n2"});
-  const auto sentences = slow_device_sentences(fleet);
-  REQUIRE(sentences.size() == 1);
-  CHECK(sentences.at("n1") == "n1: GPU 2 (bus2) takes 1.60 s in context, the other GPUs 100 ms.");
+  const auto entries = entries_of(fleet_troubles(fleet));
+  REQUIRE(entries.size() == 2);
+  CHECK(entries[0].starts_with("n2: slow in context"));
+  CHECK(!contains(entries[0], "GPU"));
+  CHECK(contains(entries[1], "; GPU 2 (bus2) takes 1.60 s in context, the other GPUs 100 ms."));
+}
+
+TEST_CASE("each bad node has one entry, the worst first, which it shares with nodes like it") {
+  using enum TroubleKind;
+  const Troubles troubles{
+      {"n1", stale, "old", "Measure."},       {"n2", slow, "2 s", "Mend.", "", 0, 2},
+      {"n3", slow, "3 s", "Mend.", "", 0, 3}, {"n4", slow, "9 s", "Mend.", "", 1, 9},
+      {"n5", stale, "old", "Measure."},       {"n5", hung, "GPU 2 hung", ask_doctor_there}};
+  CHECK(entries_of(troubles) ==
+        Strings{"n5: GPU 2 hung; old. Drain it, and run 'gpulife doctor' there.", "n4: 9 s. Mend.",
+                "n[2-3] (times of n3): 3 s. Mend.", "n1: old. Measure."});
+}
+
+TEST_CASE("nobody is told to drain most of a fleet") {
+  const Troubles troubles{{"n1", TroubleKind::hung, "hung", ask_doctor_there},
+                          {"n2", TroubleKind::hung, "hung", ask_doctor_there}};
+  CHECK(contains(entries_of(troubles, 4).at(0), "Drain them"));
+  CHECK(entries_of(troubles, 3) == Strings{"n[1-2]: hung. Run 'gpulife doctor' there."});
+}
+
+TEST_CASE("a fact's fix is given only for a step that the fact can slow") {
+  const FactKey persistence{FactScope::device, "persistence"};
+  CHECK(contains(fix_for(persistence, "off", Step::discovery), "persistence mode on"));
+  CHECK(!fix_for(persistence, "off", Column::cleanup).empty());
+  CHECK(fix_for(persistence, "off", Column::compilation).empty());
+  CHECK(fix_for(persistence, "on", Step::discovery).empty());
 }

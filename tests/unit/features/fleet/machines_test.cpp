@@ -92,7 +92,8 @@ TEST_CASE("other APIs, counts and ways of measuring are ranked, but never silent
   const auto usual = machine("a", {setup_of(1)});
   CHECK(contains(headline_of({usual, machine("b", {setup_of(4, 4, "opencl")})}),
                  "used different APIs and different numbers of GPUs"));
-  CHECK(contains(headline_of({usual, published("b", 4)}), "do not say which API or how many GPUs"));
+  CHECK(
+      contains(headline_of({usual, published("b", 4)}), "does not say which API or how many GPUs"));
   auto check = machine("b", {setup_of(4)});
   check.kind = record_kind::check;
   CHECK(contains(headline_of({usual, check}), "b are from a health check"));
@@ -120,7 +121,7 @@ TEST_CASE("a machine's latest record counts, in whichever order they are read") 
   CHECK(headline_of({machine("a", {failed_start()}, 1), fast, other})
             .starts_with("No ranked machine"));
   const Records broken{machine("a", {failed_start()}, 3), fast, other};
-  CHECK(headline_of(broken).starts_with("Not all was measured on a."));
+  CHECK(headline_of(broken).starts_with("A measurement failed or is missing on a."));
   CHECK(!machine_table(broken, {}).shown[0].has_times());
 }
 
@@ -128,7 +129,7 @@ TEST_CASE("a failure leads, even if its row is not shown or the record is empty"
   const Records records{machine("a", {setup_of(1), failed_start("opencl")}),
                         machine("b", {setup_of(1)}), machine("c", {})};
   const auto headline = machines_headline(machine_table(records, {}));
-  CHECK(headline.text.starts_with("Not all was measured on a and c."));
+  CHECK(headline.text.starts_with("A measurement failed or is missing on a and c."));
   CHECK(headline.tone == Tone::bad);
   auto sick = machine("d", {setup_of(1)});
   sick.findings = {{.id = "gpu-missing", .severity = severity::critical}};

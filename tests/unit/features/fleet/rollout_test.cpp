@@ -65,7 +65,7 @@ TEST_CASE("a node's verdict depends on the others only where the report says so"
   add_nodes(sides, 1);
   const auto among_many = rolled_out(sides);
   CHECK(among_many.nodes[0].judged_by_peers);
-  CHECK(contains(rollout_notes(among_many).at(0), "the scatter of their changes is used"));
+  CHECK(contains(rollout_notes(among_many).at(0), "Noise is estimated from the peers"));
 }
 
 TEST_CASE("a change that no node proves alone is proved across them") {
@@ -132,12 +132,14 @@ TEST_CASE("nodes that kept their driver do not vouch for the new one") {
   CHECK(contains(rollout_headline(rollout).text, "across 10 nodes, Cleanup takes"));
 }
 
-TEST_CASE("a hung node is in a rollout's headline, before another failure") {
+TEST_CASE("a hung node leads a rollout's list, before another failure") {
   TwoSides sides;
   add_nodes(sides, 2, {.samples = 0, .failures = 1});
   add_nodes(sides, 3, {{{Step::context, 2}}});
   sides.after[1].series[0].samples[0].status = status::timeout;
-  const auto headline = rollout_headline(rolled_out(sides)).text;
-  CHECK(contains(headline, " n101 now fails: CUDA: hung"));
-  CHECK(contains(headline, "(and 1 in another way)"));
+  const auto rollout = rolled_out(sides);
+  CHECK(contains(rollout_headline(rollout).text, " fail now."));
+  const auto list = trouble_list(rollout_troubles(rollout), rollout.nodes.size(), {});
+  CHECK(list.items.at(0).text.starts_with("n101: "));
+  CHECK(contains(list.items.at(0).text, "hung"));
 }

@@ -168,9 +168,9 @@ TEST_CASE("nodes that follow their group are not named, and one that leaves it i
   weeks.add("odd", 10, [](int week) { return jump_in(4, 1.5)(week) * jump_in(7, 2)(week); });
   weeks.set_driver_from(4, "560.2");
   const auto trends = weeks.found();
-  CHECK(
-      without_caveat(trend_headline(trends).text) ==
-      "10 nodes, 10 weeks: H100 got slower; 1 node left the trend. By the latest records: 1 slow.");
+  CHECK(without_caveat(trend_headline(trends).text) ==
+        "10 nodes, 10 weeks: H100 got slower; 1 node did not follow its peers. "
+        "By the latest records: 1 slow.");
   const auto& group = *like_changes(trends, TrendScope::group, true).at(0).at(0);
   CHECK(group.began == "2026-02-02");
   CHECK(group.facts.at(0).change.difference.new_values == Strings{"560.2"});
@@ -180,6 +180,17 @@ TEST_CASE("nodes that follow their group are not named, and one that leaves it i
   CHECK(node.judgement.ratio == doctest::Approx(2).epsilon(0.05));
   CHECK(node.own_old_seconds() == doctest::Approx(0.12).epsilon(0.05));
   CHECK(node.facts.empty());
+}
+
+TEST_CASE("a node that kept its time while its peers got slower is not said to have changed") {
+  Weeks weeks;
+  weeks.add_peers(9, 10, jump_in(4, 2));
+  weeks.add("kept", 10, jump_in(4, 1));
+  const auto trends = weeks.found();
+  const auto text = trouble_list(trend_troubles(trends), 10, {}).items.at(0).text;
+  CHECK(text.starts_with("kept: since the week of 2026-02-02, its peers got slower in context"));
+  CHECK(contains(text, "as at the baseline"));
+  CHECK(!contains(text, "went from"));
 }
 
 TEST_CASE("a creep of all peers is found, whether they are few or many") {
