@@ -78,7 +78,13 @@ void Output::print_result(const Report& report) {
     reject_value("format", std::string(format_.name),
                  spoken_list(formats_for(report.parts()), "or") + " for these results");
   }
-  print_text(format_.render(report, medium_), descriptor_);
+  auto text = format_.render(report, medium_);
+  if (format_.part == Part::json && report.json_rows) {
+    print_text(text.erase(text.rfind('}')) + ",\"rows\":[", descriptor_);
+    report.json_rows([&](std::string_view piece) { print_text(piece, descriptor_); });
+    text = "]}\n";
+  }
+  print_text(text, descriptor_);
   medium_.continued = true;
 }
 

@@ -31,7 +31,7 @@ ExitStatus show_history(const Arguments& arguments) {
     throw InputError("--by gives a history, and --expect checks today's fleet. Choose one.");
   SitePolicy policy(arguments);
   SummaryStore store;
-  auto input = read_chosen(arguments.operands, store, arguments);
+  auto input = read_chosen(arguments.operands, store, arguments, {.only_summaries = true});
   policy.judge(input);
   const auto trends =
       survey_trends(input.summaries, period_choice_from(arguments),
@@ -41,11 +41,9 @@ ExitStatus show_history(const Arguments& arguments) {
   Output output(arguments);
   auto listed =
       std::span(trends.histories).first(arguments.has("summary") ? 0 : trends.histories.size());
-  // A fleet's rows are printed a few histories at a time, so that memory need not hold them all.
-  constexpr std::size_t at_a_time = 16;
-  for (; output.format().part == Part::rows && listed.size() > at_a_time;
-       listed = listed.subspan(at_a_time))
-    output.print_result(history_report(trends, listed.first(at_a_time), output.layout()));
+  for (; output.format().part == Part::rows && listed.size() > histories_at_a_time;
+       listed = listed.subspan(histories_at_a_time))
+    output.print_result(history_report(trends, listed.first(histories_at_a_time), output.layout()));
   policy.print(
       output,
       with_table_notes(history_report(trends, listed, output.layout(), policy.compliance()),

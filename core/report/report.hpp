@@ -65,6 +65,9 @@ struct Layout {
   bool in_full() const { return steps || for_page || for_ticket; }
 };
 
+// Takes a long text piece by piece.
+using TextSink = std::function<void(std::string_view)>;
+
 // Everything that a view can say about a result; a format prints one part of it. The parts are
 // functions, so that only what is printed gets built, and a part that the view lacks stays unset.
 // They refer to the result, which must outlive the Report.
@@ -81,6 +84,9 @@ struct Report {
   Parts parts_with_answer{Part::document};
   // What to know beside the result. It goes to standard error, and onto a page too.
   std::function<List()> notes;
+  // The objects of a list "rows" at the end of `json`, with their commas. They may be too many for
+  // memory.
+  std::function<void(const TextSink&)> json_rows;
 
   Parts parts() const;
 };

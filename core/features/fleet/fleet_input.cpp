@@ -31,7 +31,7 @@ void keep(Record record, const RecordSummary* summary, const std::string& table,
 // A large fleet keeps only its summaries.
 void pass_on_if_large(FleetInput& input, const FleetReading& reading, bool is_shortened) {
   constexpr std::size_t most_nodes_in_full = 12;
-  input.is_large = input.timed_nodes.size() > most_nodes_in_full;
+  input.is_large = reading.only_summaries || input.timed_nodes.size() > most_nodes_in_full;
   if (!input.is_large) return;
   auto passing = std::exchange(input.records, {});
   if (reading.shorten && !is_shortened) {

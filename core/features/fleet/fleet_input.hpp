@@ -34,6 +34,7 @@ struct FleetReading {
   double since = 0;  // In Unix time. Earlier records are left out, and so are those without a date.
   Redactor* redactor = nullptr;  // Null without --redact.
   Strings read_apart;            // See BatchReader.
+  bool only_summaries = false;   // Even a few nodes are read as if they were a large fleet.
 };
 
 FleetInput read_fleet(const Strings& operands, SummaryStore& store,

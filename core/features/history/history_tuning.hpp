@@ -30,4 +30,8 @@ inline constexpr std::size_t periods_around_creep = 2;
 inline constexpr double least_share_at_update = 1.0 / 3;
 inline constexpr std::size_t fewest_runs_to_date_change = 4;
 
+// A fleet's rows are made and printed so many histories at a time. That keeps all threads busy, and
+// memory need not hold the rest.
+inline constexpr std::size_t histories_at_a_time = 32;
+
 }  // namespace gpulife

@@ -228,12 +228,14 @@ Report history_report(const Trends& trends, std::span<const History> listed, con
               [=, &trends] {
                 return listed.empty() ? trend_rows(trends) : history_rows(trends, listed);
               },
-          .json = [=, &trends] { return history_json(trends, listed); },
+          .json = [&] { return history_json(trends); },
           .answer =
               [&] {
                 return Document{trend_headline(trends), List{}.add(trend_notes(trends))};
               },
-          .parts_with_answer = {Part::document, Part::json}};
+          .parts_with_answer = {Part::document, Part::json},
+          .json_rows =
+              [=, &trends](const TextSink& take) { give_history_objects(trends, listed, take); }};
 }
 
 }  // namespace gpulife
