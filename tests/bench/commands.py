@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times every command on a small and a large input, and prints a Markdown table.
 
-The program is $GPULIFE_BUILD/gpulife, or build/gpulife. The inputs take about 1.3 GB. The status
+The program is $GPULIFE_BUILD/gpulife, or build/gpulife. The inputs take about 2 GB. The status
 is 1 if a command fails, or takes too much memory.
 """
 
@@ -157,7 +157,7 @@ def measure(
 
 def benchmark(root: Path, cases: list[Case], programs: list[Path], repeats: int) -> bool:
     print(f"{LEGEND}\n| Command | Input | Small | Large |\n|---|---|--:|--:|")
-    all_fine = True
+    missed = []
     for case in cases:
         small, large = (
             measure(case, folder_of(root, case.input, size), size, programs, repeats)
@@ -167,8 +167,11 @@ def benchmark(root: Path, cases: list[Case], programs: list[Path], repeats: int)
         heads = (f"{case.name} | {what}", "the other gpulife |")
         for head, *costs in zip(heads, small, large, strict=False):
             print(f"| {head} | {' | '.join(str(cost or 'failed') for cost in costs)} |", flush=True)
-        all_fine &= all(cost and cost.megabytes <= MOST_MEGABYTES for cost in (small[0], large[0]))
-    return all_fine
+        if not all(cost and cost.megabytes <= MOST_MEGABYTES for cost in (small[0], large[0])):
+            missed.append(case.name)
+    if missed:
+        print(f"\nMISSED: failed, or took over {MOST_MEGABYTES} MB: {', '.join(missed)}")
+    return not missed
 
 
 def main() -> int:
