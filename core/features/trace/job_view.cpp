@@ -111,9 +111,11 @@ std::string queue_sentence(const Sample& run) {
   if (!run.start.evidence) return {};
   const OverlappingCall* longest = nullptr;
   for (const auto& overlap : run.start.evidence->overlapping_calls) {
-    const auto& [processes, least, most] = overlap.spread;
-    if (job_tuning::queued_call.is_exceeded(overlap.alone_seconds.value_or(least), most) &&
-        (longest == nullptr || most > longest->spread.most_seconds))
+    const double most = overlap.spread.most_seconds;
+    // Without a call that was alone, like times do not rule a queue out.
+    const bool may_have_queued =
+        job_tuning::queued_call.is_exceeded(overlap.alone_seconds.value_or(0), most);
+    if (may_have_queued && (longest == nullptr || most > longest->spread.most_seconds))
       longest = &overlap;
   }
   return longest == nullptr ? "" : overlap_text(*longest);
