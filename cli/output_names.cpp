@@ -67,6 +67,8 @@ bool is_misnamed(const Arguments& arguments, const std::string& flag) {
   const auto found = std::ranges::find(arguments.given, flag, &Flag::name);
   if (found == arguments.given.end() || found->type.ending.empty()) return false;
   const auto name = arguments.text(flag);
+  // Only after -o does a name for plain text suggest the report.
+  if (flag != "output" && format_for_name(name) == all_formats.data()) return false;
   std::error_code ignored;
   return promises_other_content(name, found->type.ending) && !is_stream(name) &&
          !std::filesystem::is_directory(name, ignored);

@@ -25,7 +25,7 @@ def commands_in(result):
         ("doctor -o a.prom", "doctor -o a.json"),
         ("-o a.pdf", "-o a.json"),
         ("--textfile a.json", "--textfile a.prom"),
-        ("check --textfile a.txt", "check --textfile a.prom"),
+        ("check --textfile a.csv", "check --textfile a.prom"),
         ("trace --timeline a.html -- true", "trace --timeline a.json -- true"),
         ("doctor --save-env a.toml -- true", "doctor --save-env a.sh -- true"),
     ],
