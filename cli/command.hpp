@@ -10,7 +10,7 @@
 
 namespace gpulife {
 
-// What gpulife tells the shell. docs/commands.md explains each status.
+// What gpulife tells the shell. docs/measuring.md explains each status.
 enum class ExitStatus { fine = 0, bad_news = 1, wrong_usage = 2, not_measured = 3 };
 
 // A command line in the help, and what it is for.

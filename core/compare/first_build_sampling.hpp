@@ -2,7 +2,7 @@
 
 #include "compare/paired_sampling.hpp"
 
-// When the first builds of a plan have enough samples; docs/method.md explains the numbers.
+// When the first builds of a plan have enough samples; docs/measuring.md explains the numbers.
 namespace gpulife {
 
 // What is left of the limits for the cached samples, if first builds are to follow them.

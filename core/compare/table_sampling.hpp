@@ -12,7 +12,8 @@ struct SamplingLimits {
   bool is_saved = false;  // The record is kept, so it may be compared later.
 };
 
-// This rule says when the lifecycle table has enough samples; docs/method.md explains its numbers.
+// This rule says when the lifecycle table has enough samples; docs/measuring.md explains its
+// numbers.
 class TableSampling final : public StoppingRule {
  public:
   explicit TableSampling(SamplingLimits limits) : limits_(limits) {}

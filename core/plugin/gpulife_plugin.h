@@ -1,4 +1,8 @@
-/* The interface between gpulife's worker and a plug-in. Plain C; docs/plugins.md is the guide.
+/* The interface between gpulife's worker and a plug-in, in plain C.
+ *
+ * The worker calls and times the steps, so a plug-in does no timing and no printing. Call
+ * host->enter_call before each driver call. After a failure the worker ends without releasing
+ * anything. Give each error its class, so that `check` can tell a busy device from a broken one.
  *
  * Every struct starts with its size and only ever grows at the end. Read a member that a later
  * release added only if the size covers it. Functions that return int return 0 for success, and
@@ -103,7 +107,23 @@ typedef struct gpulife_backend {
   int (*launch)(void* session, const uint32_t* seeds, uint32_t* results);
   int (*release)(void* session);
 
-  /* Called after load, in place of the other steps: describes every platform and device. */
+  /* Called after load, in place of the other steps: describes every platform and device. Any fact
+   * is saved and compared. These have a meaning:
+   *
+   * backend   library, loader      what was mapped
+   *           visibility_variable  lets the doctor try devices by number when discovery fails
+   * driver    name, library, path  one of several behind a loader; report them before using any
+   *           problem, unloadable  why the loader skips it
+   * platform  name, driver, vendor identity and version
+   *           visibility_variable  the variable that hides its devices
+   *           error, error_code, error_call, error_class   why it is unusable
+   *           devices_unlisted     why it may have more devices than were listed
+   *           cache_variable, cache_directory, cache_disabled_by, cache_problem
+   *                                a first build is timed only if the first is among cache_paths
+   * device    name, type, uuid, pci, memory_bytes   the type is gpu, accelerator, cpu or other
+   *           visibility_token     its entry in that variable; the core joins them with commas
+   *           partition            the word for a part of a GPU, which has that GPU's pci
+   *           only_alone           it shows only as the sole entry; list these after the others */
   int (*survey)(void* session);
 
   /* Optional from here on: NULL, or left out by a smaller size. */
@@ -142,7 +162,8 @@ typedef struct gpulife_backend {
    * `survey` may be called after `discovery`. `gpulife check` then starts the driver only once. */
   uint32_t single_platform;
 
-  /* As device_uuid, but writes the "pci" that survey gave. Asked only of a device with no UUID. */
+  /* As device_uuid, but writes the "pci" that survey gave. Asked only of a device with no UUID.
+   * With neither, the worker trusts the order of the devices after it has hidden some. */
   int (*device_address)(void* session, uint32_t device, char* address, size_t size);
 } gpulife_backend;
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-// Costly work of a traced process, with who asked for it. docs/account.md explains both kinds.
+// Costly work of a traced process, with who asked for it. docs/programs.md explains both kinds.
 namespace gpulife {
 
 // Where a Python thread was, as FILE:LINE. Both are empty where no Python was seen.

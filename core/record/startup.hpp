@@ -7,7 +7,7 @@
 
 #include "record/requests.hpp"
 
-// What a traced process did on its way to being ready. docs/account.md explains each kind.
+// What a traced process did on its way to being ready. docs/programs.md explains each kind.
 namespace gpulife {
 
 // The kinds are text, so that a reader keeps one that it does not know.

@@ -5,7 +5,7 @@
 #include "compare/comparison.hpp"
 #include "report/json_rows.hpp"
 
-// Comparisons for other programs. They always hold every step; docs/comparing.md has the fields.
+// Comparisons for other programs. They always hold every step; docs/formats.md has the fields.
 namespace gpulife {
 
 Rows comparison_rows(const Comparison& comparison);

@@ -4,7 +4,7 @@
 
 #include "features/faster/remedy_trials.hpp"
 
-// What traced pairs of runs say of the remedies that one side has. docs/faster.md has the rule.
+// What traced pairs of runs say of the remedies that one side has. docs/programs.md has the rule.
 namespace gpulife {
 
 // One remedy's state after some pairs.

@@ -5,7 +5,7 @@
 #include "features/history/trends.hpp"
 #include "report/report.hpp"
 
-// Histories and their trends for other programs; docs/history.md has the fields.
+// Histories and their trends for other programs; docs/formats.md has the fields.
 namespace gpulife {
 
 // A row for each period and measure of the listed histories.

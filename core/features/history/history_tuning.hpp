@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// The chosen numbers of histories and trends. docs/history.md has the method.
+// The chosen numbers of histories and trends. docs/cluster.md has the method.
 namespace gpulife {
 
 // A long history is read again after each new period, so it allows fewer false alarms than `diff`.

@@ -7,7 +7,7 @@
 #include "record/record.hpp"
 #include "support/text.hpp"
 
-// What a site expects of its nodes, as read from the file that --policy names. docs/policy.md
+// What a site expects of its nodes, as read from the file that --policy names. docs/cluster.md
 // describes that file.
 namespace gpulife {
 

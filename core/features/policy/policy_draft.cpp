@@ -128,7 +128,7 @@ TomlSection draft_general(std::size_t nodes, const SeriesSummaries& runs, const 
   TomlSection general{
       fmt::format("A first policy for gpulife, made on {} from the records of {}.\n"
                   "Read it, change it, and give it to check, show and diff with --policy FILE.\n"
-                  "The manual's policy.md explains each key.",
+                  "The manual's cluster.md explains each key.",
                   utc_timestamp(now).substr(0, sizeof "2026-01-31" - 1), counted(nodes, "node"))};
   if (!left_out.empty()) {
     general.comment += fmt::format("\nSlow and failed nodes were left out, and may breach it: {}.",

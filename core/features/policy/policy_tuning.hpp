@@ -2,7 +2,7 @@
 
 #include "compare/margin.hpp"
 
-// The chosen numbers of a first policy. docs/policy.md has the rules.
+// The chosen numbers of a first policy. docs/cluster.md has the rules.
 namespace gpulife {
 
 // A check takes single samples with no warm-up, so a limit leaves that much room above the slowest

@@ -5,7 +5,7 @@
 #include "record/series.hpp"
 
 // The classic format, and a table pasted from a report, have no columns for the API or the
-// condition. A label says those, as in "CUDA, 2 GPUs, cold cache". docs/records.md lists the terms
+// condition. A label says those, as in "CUDA, 2 GPUs, cold cache". docs/formats.md lists the terms
 // that count in a label. They are written and read here, so that the two cannot drift apart.
 namespace gpulife {
 

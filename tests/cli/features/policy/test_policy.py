@@ -166,7 +166,7 @@ def test_a_bad_policy_is_wrong_usage(node, command):
 
 
 def test_the_manuals_example_is_a_policy(node):
-    text = (SOURCE / "docs/policy.md").read_text().split("```toml\n")[1].split("```")[0]
+    text = (SOURCE / "docs/cluster.md").read_text().split("```toml\n")[1].split("```")[0]
     facts = {"persistence": "on", "mig": "on"}
     for name, status in (("n60", 1), ("n61", 0)):
         save(node, "a.json", series(facts=facts, driver="570.1"), name=name, **about())
