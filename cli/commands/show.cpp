@@ -91,7 +91,8 @@ ExitStatus show_records(const Arguments& arguments) {
   SummaryStore store;
   Records held;
   auto input = request.wants_rows() ? read_and_stream(arguments, store, output, held)
-                                    : read_chosen(arguments.operands, store, arguments);
+                                    : read_chosen(arguments.operands, store, arguments,
+                                                  {.condenses_old = !request.layout.steps});
   diagnose_unfinished_watches(input.records);
   policy.judge(input);
   const auto fleet = survey_fleet(

@@ -13,6 +13,7 @@
 #include "features/probe/public.hpp"
 #include "features/trace/public.hpp"
 #include "report/findings_view.hpp"
+#include "report/screen.hpp"
 #include "support/clock.hpp"
 
 namespace gpulife {
@@ -59,9 +60,9 @@ Report latest_records_report(const FleetInput& input, const Fleet& fleet, const 
     if (summary == node.failed || std::ranges::count(node.state.latest, summary) > 0)
       latest->push_back(input.records[i]);
   }
-  const auto lead = fmt::format(
-      "Only the latest of {} are shown. '--by week' gives their history, and --steps lists all.",
-      counted(input.records.size(), "record"));
+  const auto lead =
+      fmt::format("Only the latest of {} are shown. '--by week' gives their history. {}",
+                  counted(input.records.size(), "record"), steps_hint("the rest"));
   return {.document =
               [=, &fleet] {
                 Document document{Paragraph{lead}, trouble_list(fleet_troubles(fleet), 1, layout)};
@@ -118,7 +119,6 @@ ChosenView choose_view(const ShowRequest& request, const FleetInput& input, cons
   if (is_fleet && !request.wants_rows() && !input.timed_nodes.empty())
     return {.report = fleet_report(fleet, input.records, layout, request.compliance),
             .has_policy = true};
-  constexpr std::size_t most_records_listed = 50;
   if (!request.wants_rows() && !layout.steps && fleet.nodes.size() == 1 &&
       input.records.size() > most_records_listed && fleet.other_records == 0)
     return {latest_records_report(input, fleet, layout)};

@@ -9,6 +9,7 @@
 
 #include "linux/signals.hpp"
 #include "program/driver_spans.hpp"
+#include "record/text/failure_text.hpp"
 #include "support/clock.hpp"
 #include "support/units.hpp"
 
@@ -174,9 +175,9 @@ void add_ending(const ProgramExecution& run, Sample& sample) {
     sample.status = run.signalled ? status::interrupted : status::crash;
     sample.failure = failure_in(sample, signal_name(WTERMSIG(run.wait_status)));
   } else {
-    sample.failure = failure_in(
-        sample, run.wait_status == 0 ? "it ended before it was ready"
-                                     : fmt::format("exit status {}", WEXITSTATUS(run.wait_status)));
+    sample.failure =
+        failure_in(sample, run.wait_status == 0 ? "it ended before it was ready"
+                                                : exit_error(WEXITSTATUS(run.wait_status)));
   }
 }
 

@@ -58,11 +58,6 @@ struct Paragraph {
   bool verbatim = false;  // A terminal neither wraps nor colours it, since a program may read it.
 };
 
-// The last line of a short report: "--steps adds the trials."
-inline Paragraph steps_hint(const std::string& left_out) {
-  return {"--steps adds " + left_out + ".", Tone::faint};
-}
-
 // One entry of a list.
 struct ListItem {
   std::string text;

@@ -43,16 +43,16 @@ List whole_finding(const Record& record, const Finding& finding) {
   return block;
 }
 
-// A command never comes without what it costs.
+// A command never comes without the words on when to use it, and on what it costs.
 ListItem brief_finding(const Record& record, const Finding& finding) {
   const bool has_commands = !finding.commands.empty();
-  return {
-      fmt::format("{} [{}{}{}{}]{}", finding.summary, finding.id,
-                  finding.seconds_lost && !finding.confirmed ? ", suspected" : "",
-                  loss_clause(record, finding),
-                  has_commands && finding.needs_root ? ", the fix needs root" : "",
-                  has_commands && !finding.cost.empty() ? " Cost of the fix: " + finding.cost : ""),
-      "", finding.commands};
+  return {fmt::format("{} [{}{}{}{}]{}{}", finding.summary, finding.id,
+                      finding.seconds_lost && !finding.confirmed ? ", suspected" : "",
+                      loss_clause(record, finding),
+                      has_commands && finding.needs_root ? ", the fix needs root" : "",
+                      has_commands && !finding.fix.empty() ? " " + finding.fix : "",
+                      has_commands && !finding.cost.empty() ? " Cost: " + finding.cost : ""),
+          "", finding.commands};
 }
 
 }  // namespace
@@ -105,11 +105,15 @@ Document brief_findings_view(const Record& record, std::size_t most_info) {
       document.emplace_back(whole_finding(record, finding));
     } else if (info.items.size() < most_info) {
       info.items.push_back(brief_finding(record, finding));
+    } else if (most_info == 0) {
+      info.add({fmt::format("{} [{}]", finding.summary, finding.id)});
     } else {
       add_once(others, finding.id);
     }
   }
-  if (!others.empty()) info.add({(most_info > 0 ? "Also: " : "") + join(others, ", ") + "."});
+  if (!others.empty())
+    info.add(
+        {fmt::format("And {}: {}.", counted(others.size(), "more finding"), join(others, ", "))});
   document.emplace_back(std::move(info));
   return document;
 }

@@ -11,8 +11,8 @@ namespace gpulife {
 Document findings_view(const Record& record);
 
 // For one screen: problems are whole, and each finding that is only info takes a line or two and
-// its commands. Those beyond `most_info` are only named.
-Document brief_findings_view(const Record& record, std::size_t most_info = 5);
+// its commands. Those beyond `most_info` are only named. If that is 0, each has just its summary.
+Document brief_findings_view(const Record& record, std::size_t most_info);
 
 // The sentence that stands in for "No problem found" if something failed or was not checked; empty
 // if nothing was. `clauses` are the command's own reservations, such as "1 GPU was not tried".

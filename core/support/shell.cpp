@@ -35,6 +35,11 @@ std::string shell_word(std::string_view text) {
   return "'" + replace_all(std::string(text), "'", R"('\'')") + "'";
 }
 
+std::string flag_text(const std::string& name, const std::string& value) {
+  if (value.empty()) return {};
+  return fmt::format(" --{}{}{}", name, value.starts_with('-') ? "=" : " ", shell_word(value));
+}
+
 bool is_shell_name(std::string_view name) {
   return has_only_letters_digits_and("_", name) && (name[0] < '0' || name[0] > '9');
 }

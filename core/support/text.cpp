@@ -112,6 +112,13 @@ void add_once(Strings& items, const std::string& item) {
   if (!contains(items, item)) items.push_back(item);
 }
 
+Strings with_rest_counted(Strings items, std::size_t most, std::string_view noun) {
+  if (items.size() <= most + 1) return items;
+  items[most] = counted(items.size() - most, noun);
+  items.resize(most + 1);
+  return items;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   if (count == 1) return fmt::format("1 {}", noun);
   return fmt::format("{} {}{}", count, noun, noun.ends_with("ss") ? "es" : "s");

@@ -29,6 +29,8 @@ void add_once(Strings& items, const std::string& item);
 
 // "1 GPU", "2 GPUs"
 std::string counted(std::size_t count, std::string_view noun);
+// The first items, and then the count of the rest: "3 other facts". One more is named instead.
+Strings with_rest_counted(Strings items, std::size_t most, std::string_view noun);
 
 // The whole text must be the number. Infinity and NaN are not numbers here.
 std::optional<double> parse_number(std::string_view text);

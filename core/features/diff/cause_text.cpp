@@ -65,11 +65,7 @@ std::string uncompared_facts_text(const Comparison& comparison) {
   Strings titles;
   for (const auto& key : facts_of_one_side(matches)) add_once(titles, short_fact_title(key));
   if (titles.empty()) return {};
-  if (titles.size() > most_named_facts + 1) {
-    const auto rest = titles.size() - most_named_facts;
-    titles.resize(most_named_facts);
-    titles.push_back(counted(rest, "other fact"));
-  }
+  titles = with_rest_counted(titles, most_named_facts, "other fact");
   return fmt::format("Recorded on one side only, and so not compared: {}.", spoken_list(titles));
 }
 

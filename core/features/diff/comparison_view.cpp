@@ -142,7 +142,7 @@ Document short_comparison_view(const Comparison& comparison) {
   const auto next = what_to_do(comparison);
   auto notes = List().add(caveats(comparison, /*in_short=*/true));
   if (const auto text = uncompared_facts_text(comparison); !text.empty()) notes.add({text});
-  return fit_to_screen([&](std::size_t room) {
+  return short_comparison([&](std::size_t room) {
     LeftOut left_out;
     return Document{answer,
                     next,

@@ -5,8 +5,8 @@
 // The tuned numbers of what `diff` tells. Those of its verdict are in compare_tuning.hpp.
 namespace gpulife::diff_tuning {
 
-// A screen has 40 lines. The rest are for the notes on standard error.
-inline constexpr int lines_of_short_report = 36;
+// So many lines of the screen are left for the notes on standard error.
+inline constexpr int lines_for_notes = 4;
 // The figures and the verdict leave this much of 80 columns for the names of a series and a time.
 inline constexpr std::size_t letters_of_row_names = 32;
 // A short report's table has this many rows, or fewer until the report fits.

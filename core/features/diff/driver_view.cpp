@@ -232,7 +232,7 @@ Document short_drivers_view(const DriverComparison& drivers) {
     const auto text = passing_failures_text(*driver->comparison);
     if (!text.empty() && drivers.compared().size() > 1) notes.add({text});
   }
-  return fit_to_screen([&](std::size_t room) {
+  return short_comparison([&](std::size_t room) {
     LeftOut left_out;
     return Document{answer,
                     next,

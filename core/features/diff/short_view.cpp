@@ -14,7 +14,7 @@
 #include "features/diff/diff_tuning.hpp"
 #include "features/diff/growth_text.hpp"
 #include "report/cells.hpp"
-#include "report/formats/formats.hpp"
+#include "report/screen.hpp"
 #include "support/sorting.hpp"
 
 namespace gpulife {
@@ -115,9 +115,11 @@ std::vector<ShortRow> chosen_rows(const std::vector<ShortSeries>& all, std::size
   sort_by(rows, &ShortRow::urgency);
   for (; rows.size() > room; rows.pop_back()) {
     const auto* hidden = rows.back().judgement;
-    if (hidden != nullptr && hidden->verdict == Verdict::slower) {
+    if (hidden == nullptr) {
+      ++left_out.failed_series;
+    } else if (hidden->verdict == Verdict::slower) {
       ++left_out.slower_rows;
-    } else if (hidden != nullptr && hidden->verdict == Verdict::inconclusive &&
+    } else if (hidden->verdict == Verdict::inconclusive &&
                hidden->cause != InconclusiveCause::single_sample) {
       ++left_out.open_rows;
     } else {
@@ -254,14 +256,9 @@ void keep_first(std::vector<Item>& items, std::size_t most, std::size_t& dropped
 
 }  // namespace
 
-Document fit_to_screen(const std::function<Document(std::size_t)>& with_room) {
-  for (auto room = diff_tuning::most_short_rows;; --room) {
-    auto document = with_room(room);
-    const auto text = render_terminal({[&] { return document; }}, {.width = narrowest_terminal});
-    if (room == diff_tuning::least_short_rows ||
-        std::ranges::count(text, '\n') <= diff_tuning::lines_of_short_report)
-      return document;
-  }
+Document short_comparison(const std::function<Document(std::size_t)>& with_room) {
+  return fit_to_screen(diff_tuning::most_short_rows, diff_tuning::least_short_rows, with_room,
+                       diff_tuning::lines_for_notes);
 }
 
 Table short_change_table(const std::vector<const Comparison*>& comparisons, std::size_t room,
@@ -342,6 +339,7 @@ Paragraph closing_lines(const Comparison& comparison, const LeftOut& left_out) {
   const auto add = [&](std::size_t count, const char* noun, const char* rest) {
     if (count > 0) hidden.push_back(counted(count, noun) + rest);
   };
+  add(left_out.failed_series, "row", " with a failure or no times");
   add(left_out.slower_rows, "slower row", "");
   add(left_out.open_rows, "row", " that may be slower");
   add(left_out.other_rows, hidden.empty() ? "row" : "other row", "");
@@ -350,11 +348,11 @@ Paragraph closing_lines(const Comparison& comparison, const LeftOut& left_out) {
   const bool has_verdicts = std::ranges::any_of(comparison.series, [](const auto& series) {
     return !series.judgements.empty() && series.judgements[0].p_value;
   });
-  return {trim(fmt::format(
-              "{} {}Add --steps to see everything.",
-              has_verdicts ? rule_text(comparison.criteria, min_delta_text(comparison)) : "",
-              hidden.empty() ? "" : "Not shown: " + spoken_list(hidden) + ". ")),
-          Tone::faint};
+  return {
+      trim(fmt::format(
+          "{} {}", has_verdicts ? rule_text(comparison.criteria, min_delta_text(comparison)) : "",
+          steps_hint(hidden.empty() ? "all the evidence" : spoken_list(hidden)))),
+      Tone::faint};
 }
 
 }  // namespace gpulife

@@ -9,10 +9,11 @@
 namespace gpulife {
 
 // The longest of these documents that fits one screen. `room` is a number of a table's rows.
-Document fit_to_screen(const std::function<Document(std::size_t room)>& with_room);
+Document short_comparison(const std::function<Document(std::size_t room)>& with_room);
 
 // What the parts had no room for. The report's last lines say so.
 struct LeftOut {
+  std::size_t failed_series = 0;
   std::size_t slower_rows = 0;
   std::size_t open_rows = 0;  // These may be slower.
   std::size_t other_rows = 0;

@@ -12,11 +12,6 @@
 namespace gpulife {
 namespace {
 
-std::string flag_text(const std::string& name, const std::string& value) {
-  if (value.empty()) return {};
-  return fmt::format(" --{}{}{}", name, value.starts_with('-') ? "=" : " ", shell_word(value));
-}
-
 // Empty if they are the first ones, which a count chooses too.
 std::string devices_text(const Series& series) {
   Strings indices;
@@ -154,7 +149,7 @@ const SeriesComparison& leading_series(const Comparison& comparison) {
 Strings sampling_commands(const Comparison& comparison, const SeriesComparison& series, int runs) {
   const auto commands = repeating_commands(comparison, series.match, std::to_string(runs));
   // The record does not keep a secret, so a command that needs one would not run.
-  return contains(join(commands, " "), withheld_text) ? Strings() : commands;
+  return has_withheld_part(join(commands, " ")) ? Strings() : commands;
 }
 
 List how_to_repeat(const Comparison& comparison) {

@@ -15,13 +15,11 @@
 #include "record/note_kind.hpp"
 #include "record/text/series_text.hpp"
 #include "report/findings_view.hpp"
-#include "report/formats/formats.hpp"
+#include "report/screen.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
-
-constexpr int lines_of_one_screen = 40;
 
 Row sink_row(const std::string& what, double seconds, double whole, Tone tone = Tone::plain) {
   return {.cells = {{""},
@@ -184,30 +182,28 @@ Record with_gaps_counted(Record record) {
     } else if (!contains(told, note.id)) {
       told.push_back(note.id);
       record.notes.push_back(
-          {.saved_text = fmt::format("{} (--steps has {} like this.)", text_of(note),
-                                     counted(others, "more note"))});
+          {.saved_text =
+               text_of(note) + " " + steps_hint(counted(others, "more note") + " like this")});
     }
   }
   return record;
 }
 
-// Where it is too long for one screen, more and more of the info findings are only named.
+// Where it is too long for one screen, more and more of the info findings are cut short.
 Document brief_view(const Record& record) {
   const auto headline = doctor_headline(record);
   auto rest = brief_lifecycle_section(record);
   append(rest, {slow_steps_table(Evidence(record)), doctor_notes(with_gaps_counted(record)),
-                steps_hint("each finding's evidence and fix, the trials, and all times")});
+                Paragraph{steps_hint("each finding's evidence and fix, the trials, and all times"),
+                          Tone::faint}});
   const bool has_problem = std::ranges::count(record.findings, severity::info, &Finding::severity) <
                            std::ssize(record.findings);
-  for (auto most_info = record.findings.size();; --most_info) {
+  return fit_to_screen(record.findings.size(), has_problem ? 0 : 1, [&](std::size_t most_info) {
     Document document{headline};
     append(document, brief_findings_view(record, most_info));
     append(document, rest);
-    const auto text = render_terminal({[&] { return document; }}, {.width = narrowest_terminal});
-    if (std::ranges::count(text, '\n') <= lines_of_one_screen ||
-        most_info <= (has_problem ? 0U : 1U))
-      return document;
-  }
+    return document;
+  });
 }
 
 Rows finding_rows(const Record& record) {

@@ -14,6 +14,7 @@
 #include "findings/evidence.hpp"
 #include "record/json/record_json.hpp"
 #include "report/findings_view.hpp"
+#include "report/screen.hpp"
 #include "support/shell.hpp"
 #include "support/units.hpp"
 
@@ -176,8 +177,7 @@ Paragraph other_remedies_in_short(const RemedyTrials& trials) {
   std::string text;
   if (!tried.empty()) text += fmt::format("Tried, and not advised: {}. ", join(tried, "; "));
   if (!skipped.empty()) text += fmt::format("Not tried: {}. ", join(skipped, "; "));
-  return {text + (text.empty() ? "--steps adds the details." : "--steps says why, and has more."),
-          Tone::faint};
+  return {text + steps_hint(text.empty() ? "the details" : "the reasons"), Tone::faint};
 }
 
 Document failure_view(const Record& record, const RemedyTrials& trials, bool whole) {
@@ -228,13 +228,10 @@ Document remedies_view(const Record& record, const std::string& saved_file, cons
   const RemedyTrials trials(record);
   const bool whole = layout.in_full();
   if (trials.failure != nullptr) return failure_view(record, trials, whole);
-  Document document;
-  for (const auto detail :
-       {RemedyDetail::all, RemedyDetail::without_reasons, RemedyDetail::without_table,
-        RemedyDetail::without_evidence, RemedyDetail::least}) {
-    document = advice_view(record, trials, saved_file, detail);
-    if (whole || fits_one_screen(document)) break;
-  }
+  constexpr auto most_room = static_cast<std::size_t>(RemedyDetail::least);
+  auto document = fit_to_screen(most_room, whole ? most_room : 0, [&](std::size_t room) {
+    return advice_view(record, trials, saved_file, static_cast<RemedyDetail>(most_room - room));
+  });
   if (has_long_script(trials, saved_file))
     document.emplace_back(usage_list("The settings", trials, saved_file));
   return document;

@@ -72,12 +72,9 @@ std::string contents_text(const FleetContents& contents) {
   constexpr std::size_t most_drivers = 3;
   Strings drivers;
   for (const auto& [driver, nodes] : contents.drivers) {
-    if (drivers.size() == most_drivers) {
-      drivers.push_back(counted(contents.drivers.size() - most_drivers, "other driver"));
-      break;
-    }
     drivers.push_back(driver_name(driver) + " on " + counted(nodes.size(), "node"));
   }
+  drivers = with_rest_counted(drivers, most_drivers, "other driver");
   Strings parts;
   if (!contents.first.empty())
     parts.push_back("records from " + dates_text(contents.first, contents.last));

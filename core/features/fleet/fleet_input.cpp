@@ -1,8 +1,12 @@
 #include "features/fleet/fleet_input.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
+#include "features/fleet/fleet_tuning.hpp"
+#include "features/run/public.hpp"
 #include "record/json/spare_storage.hpp"
 #include "record/record_time.hpp"
 #include "support/error.hpp"
@@ -28,6 +32,26 @@ void keep(Record record, const RecordSummary* summary, const std::string& table,
   input.records.push_back(std::move(record));
 }
 
+// The places of the records that are still whole, by node, command and the work of their series.
+using WholeRecords = std::map<std::tuple<std::string, std::string, std::vector<const SeriesKind*>>,
+                              std::vector<std::size_t>>;
+
+// Called for each record that was kept. A failed one may speak for its node however old it is.
+void condense_oldest(FleetInput& input, WholeRecords& whole) {
+  const auto& added = *input.summaries.back();
+  if (input.is_large || !added.times_node() || added.is_table() || added.failed()) return;
+  std::vector<const SeriesKind*> work;
+  work.reserve(added.runs.size());
+  for (const auto& run : added.runs) work.push_back(run.kind);
+  auto& like = whole[{added.node, std::string(added.kind.text()), work}];
+  like.push_back(input.records.size() - 1);
+  if (like.size() <= most_records_listed) return;
+  const auto oldest = std::ranges::min_element(
+      like, {}, [&](std::size_t at) { return input.summaries[at]->recency(); });
+  input.records[*oldest] = condensed(std::move(input.records[*oldest]), /*steps=*/false);
+  like.erase(oldest);
+}
+
 // A large fleet keeps only its summaries.
 void pass_on_if_large(FleetInput& input, const FleetReading& reading, bool is_shortened) {
   constexpr std::size_t most_nodes_in_full = 12;
@@ -51,6 +75,7 @@ bool FleetInput::is_fleet_of_runs() const {
 
 FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetReading& reading) {
   FleetInput input;
+  WholeRecords whole;
   const bool redacts = reading.redactor != nullptr;
   const auto shortens_at_once = [&] { return reading.shorten && input.is_large && !redacts; };
 
@@ -69,6 +94,7 @@ FleetInput read_fleet(const Strings& operands, SummaryStore& store, const FleetR
     if (shortens_at_once()) record = reading.shorten(std::move(record));
     return [&, table, summary, kept = std::move(record)]() mutable {
       keep(std::move(kept), summary, table, reading.redactor, store, input);
+      if (reading.condenses_old) condense_oldest(input, whole);
     };
   };
   const auto end_batch = [&] { pass_on_if_large(input, reading, shortens_at_once()); };

@@ -35,6 +35,8 @@ struct FleetReading {
   Redactor* redactor = nullptr;  // Null without --redact.
   Strings read_apart;            // See BatchReader.
   bool only_summaries = false;   // Even a few nodes are read as if they were a large fleet.
+  // Of a node's like records, all but the latest `most_records_listed` keep only their medians.
+  bool condenses_old = false;
 };
 
 FleetInput read_fleet(const Strings& operands, SummaryStore& store,

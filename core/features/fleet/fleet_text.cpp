@@ -37,12 +37,7 @@ DistinguishingFacts distinct(const DistinguishingFacts& differences) {
 Strings first_texts(const DistinguishingFacts& differences, std::size_t most_told) {
   Strings texts;
   for (const auto* difference : differences) texts.push_back(difference_text(*difference));
-  if (texts.size() > most_told + 1) {
-    const auto rest = texts.size() - most_told;
-    texts.resize(most_told);
-    texts.push_back(counted(rest, "other difference"));
-  }
-  return texts;
+  return with_rest_counted(texts, most_told, "other difference");
 }
 
 std::string difference_sentence(const DistinguishingFacts& differences, const OddNodes& odd,
@@ -71,16 +66,18 @@ DistinguishingFacts differences_of(const OddNodes& odd, const std::string& node)
 }
 
 // A stray driver is a trouble of its own, and is not told twice.
-std::string cause_text(const DistinguishingFacts& differences, const Strings& strays,
-                       const std::string& node) {
+void add_cause(Trouble& trouble, const DistinguishingFacts& differences, const Strings& strays) {
   auto told = distinct(differences);
-  if (!told.empty() && told[0]->key == driver_fact && std::ranges::binary_search(strays, node))
+  if (!told.empty() && told[0]->key == driver_fact &&
+      std::ranges::binary_search(strays, trouble.node))
     told.erase(told.begin());
-  if (told.empty()) return {};
+  if (told.empty()) return;
   auto texts = first_texts(told, 1);
   if (const auto sharing = told[0]->peers_with_it; sharing > 0)
     texts[0].insert(texts[0].size() - 1, fmt::format(", except {}", sharing));
-  return spoken_list(texts);
+  trouble.cause += (trouble.cause.empty() ? "" : "; ") + spoken_list(texts);
+  if (told.size() > texts.size()) told.resize(1);
+  for (const auto* each : told) trouble.told_facts.push_back(each->key.name);
 }
 
 // A fact that sound peers have too, or that all of the node's GPUs share while only one is slow,
@@ -112,14 +109,14 @@ void add_outliers(const Fleet& fleet, TroubleKind kind, Troubles& troubles) {
     for (const auto* outlier : sets[i]) {
       const auto& name = outlier->node();
       const auto differences = differences_of(slow ? fleet.slow : fleet.fast, name);
-      Strings causes{slow_devices_text(outlier->devices), cause_text(differences, strays, name)};
-      std::erase(causes, "");
-      if (causes.empty() && differences.empty()) causes = {"no recorded fact explains it"};
-      troubles.push_back({name, kind,
-                          outlier_text(*outlier, slow, fleet.nodes.at(name).runs.size() > 1),
-                          slow ? slow_node_advice(*outlier, differences)
-                               : "The peers may be slow, so run 'gpulife doctor' on one of them.",
-                          join(causes, "; "), i, outlier->difference()});
+      auto& trouble = troubles.emplace_back(
+          Trouble{name, kind, outlier_text(*outlier, slow, fleet.nodes.at(name).runs.size() > 1),
+                  slow ? slow_node_advice(*outlier, differences)
+                       : "The peers may be slow, so run 'gpulife doctor' on one of them.",
+                  slow_devices_text(outlier->devices), i, outlier->difference()});
+      add_cause(trouble, differences, strays);
+      if (trouble.cause.empty() && differences.empty())
+        trouble.cause = "no recorded fact explains it";
     }
   }
 }
@@ -189,9 +186,7 @@ Troubles fleet_troubles(const Fleet& fleet) {
   const auto strays = fleet.contents.stray_nodes();
   for (const auto& name : fleet.failed.nodes) {
     auto& trouble = troubles.emplace_back(failure_trouble(*fleet.nodes.at(name).failed));
-    Strings causes{trouble.cause, cause_text(differences_of(fleet.failed, name), strays, name)};
-    std::erase(causes, "");
-    trouble.cause = join(causes, "; ");
+    add_cause(trouble, differences_of(fleet.failed, name), strays);
   }
   for (const auto& each : fleet.shortfalls) {
     const auto what = fmt::format("only {}, where {} nodes with {} have {}",

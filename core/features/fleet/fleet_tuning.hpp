@@ -36,6 +36,8 @@ inline constexpr double quantile_of_fleet_date = 0.75;
 // If a larger share of a rollout's nodes has no times to compare, the rest cannot speak for all.
 inline constexpr double most_share_without_times = 0.5;
 
+// Of a node with more records than these, `show` lists only the latest.
+inline constexpr std::size_t most_records_listed = 50;
 // On a screen, a table of evidence has at most so many rows, and no column of microseconds.
 inline constexpr std::size_t most_rows_on_screen = 4;
 inline constexpr double least_seconds_for_column = 0.001;

@@ -8,6 +8,7 @@
 #include "features/fleet/fleet_text.hpp"
 #include "features/fleet/fleet_tuning.hpp"
 #include "report/cells.hpp"
+#include "report/screen.hpp"
 #include "support/host_ranges.hpp"
 #include "support/sorting.hpp"
 
@@ -128,7 +129,7 @@ Document fleet_view(const Fleet& fleet, const Layout& layout, const Compliance* 
         fmt::format("Peers have the same GPUs. A slow node takes over {} times their median and "
                     "{} more, beyond the noise.{}",
                     outlier_margin.ratio, format_duration(outlier_margin.seconds),
-                    layout.in_full() ? "" : " --steps shows all the evidence."),
+                    layout.in_full() ? "" : " " + steps_hint("all the evidence")),
         Tone::faint});
   }
   add_damage_list(document, fleet.damage, layout.most_rows);

@@ -7,10 +7,10 @@
 
 #include "features/diff/public.hpp"
 #include "features/fleet/fleet_tuning.hpp"
-#include "features/trace/public.hpp"
 #include "findings/vendor.hpp"
 #include "record/text/failure_text.hpp"
 #include "record/text/series_text.hpp"
+#include "report/screen.hpp"
 #include "support/host_ranges.hpp"
 #include "support/sorting.hpp"
 
@@ -162,8 +162,10 @@ std::string fix_for(const FactKey& key, const std::string& value, const Measure&
 Troubles with_breaches(Troubles troubles, const Compliance* compliance) {
   if (compliance == nullptr) return troubles;
   std::set<std::string> failed;
+  std::set<std::pair<std::string, std::string>> told;  // Nodes, each with a fact.
   for (const auto& trouble : troubles) {
     if (trouble.kind <= TroubleKind::failed) failed.insert(trouble.node);
+    for (const auto& name : trouble.told_facts) told.emplace(trouble.node, name);
   }
   for (const auto& breach : compliance->breaches) {
     if (!breach.is_certain) continue;
@@ -173,6 +175,8 @@ Troubles with_breaches(Troubles troubles, const Compliance* compliance) {
         rule == nullptr ? ask_doctor_there : breach_advice(*rule)});
     if (rule == nullptr) {
       if (failed.contains(breach.node)) trouble.what = compliance->cited(breach);
+    } else if (rule->subject == RuleSubject::fact && told.contains({breach.node, rule->name})) {
+      trouble.what = "a breach of " + compliance->cited(breach);
     } else if (rule->subject == RuleSubject::time_limit ||
                rule->subject == RuleSubject::threshold) {
       trouble.like_times = static_cast<std::size_t>(rule->line);
@@ -200,21 +204,22 @@ List trouble_list(Troubles troubles, std::size_t nodes, const Layout& layout, st
     }
   }
   for (const auto& [kind, names] : others) list.add({other_nodes_entry(kind, names)});
-  if (!others.empty()) list.add({"--steps says what is wrong with each of those."});
+  if (!others.empty()) list.add({steps_hint("what is wrong with each of those")});
   return list;
 }
 
 void lead_with_troubles(Document& document, const Troubles& troubles, std::size_t nodes,
                         const Layout& layout) {
-  auto& list = *document.emplace(document.begin() + 1, trouble_list(troubles, nodes, layout));
-  if (layout.in_full() || fits_one_screen(document)) return;
-  auto whole = list;
-  for (auto most = most_troubles_on_screen - 1; most > 0; --most) {
-    list = trouble_list(troubles, nodes, layout, most);
-    if (fits_one_screen(document)) return;
-  }
+  const auto with_room = [&](std::size_t most) {
+    auto whole = document;
+    whole.emplace(whole.begin() + 1, trouble_list(troubles, nodes, layout, most));
+    return whole;
+  };
   // If the report is too long whatever the list says, cutting the list gains nothing.
-  list = std::move(whole);
+  auto fitted = fit_to_screen(most_troubles_on_screen,
+                              layout.in_full() ? most_troubles_on_screen : 1, with_room);
+  document = layout.in_full() || fits_one_screen(fitted) ? std::move(fitted)
+                                                         : with_room(most_troubles_on_screen);
 }
 
 }  // namespace gpulife

@@ -37,6 +37,7 @@ struct Trouble {
   // If set, the troubles of this kind and number share an entry, though their times differ.
   std::optional<std::size_t> like_times;
   double seconds = 0;  // Lost at each start.
+  Strings told_facts;  // The names of those whose values `cause` gives.
 };
 
 using Troubles = std::vector<Trouble>;

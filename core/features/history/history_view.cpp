@@ -12,6 +12,7 @@
 #include "features/history/trend_text.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
+#include "report/screen.hpp"
 
 namespace gpulife {
 namespace {
@@ -200,7 +201,7 @@ Document history_view(const Trends& trends, std::span<const History> listed, con
   if (rows > 0 && (!is_fleet || (layout.in_full() && rows <= layout.most_rows))) {
     auto table = period_table(trends, listed, layout);
     if (const auto left_out = rows - table.rows.size(); left_out > 0)
-      method += " --steps adds " + counted(left_out, "earlier row") + " with no change.";
+      method += " " + steps_hint(counted(left_out, "earlier row") + " with no change");
     document.emplace_back(std::move(table));
     method = fmt::format(
         "Medians over the runs. A word under a time is a change from the {} before, and a "

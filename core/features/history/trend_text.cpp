@@ -256,11 +256,7 @@ std::string facts_text(const Trends& trends, const std::vector<DatedFact>& facts
     if (fact.nodes.size() < nodes) text += " on " + counted(fact.nodes.size(), "node");
     texts.push_back(period == usual_period ? text : text + " " + when_text(trends, period));
   }
-  if (texts.size() > most_told) {
-    texts[most_told - 1] = counted(texts.size() + 1 - most_told, "other fact");
-    texts.resize(most_told);
-  }
-  return join(texts, "; ");
+  return join(with_rest_counted(texts, most_told - 1, "other fact"), "; ");
 }
 
 std::string trend_sentence(const Trends& trends, const TrendChange& change) {

@@ -9,6 +9,26 @@
 #include "support/text.hpp"
 
 namespace gpulife {
+namespace {
+
+// Nothing for one that exited inside a driver's call, since that call has to be named.
+std::optional<int> bad_exit_status(const Series& process) {
+  const auto* failed = first_failure(process);
+  if (failed == nullptr || !failed->failure || !failed->failure->call.empty()) return {};
+  return exit_status_of(*failed->failure);
+}
+
+}  // namespace
+
+bool exited_before_first_kernel(const Record& record, const Series& process) {
+  return bad_exit_status(process) && !has_unseen_calls(record) &&
+         std::ranges::none_of(record.series, [](const Series& each) {
+           return std::ranges::any_of(each.samples, [](const Sample& run) {
+             const auto first = run.metrics.find(metric_key::first_launch);
+             return first != run.metrics.end() && first->second.value > 0;
+           });
+         });
+}
 
 std::string bad_ending_of(const Series& process) {
   if (const auto* failed = first_failure(process)) return failure_text(*failed);
@@ -19,7 +39,12 @@ std::string bad_ending_of(const Series& process) {
   return {};
 }
 
-std::string bad_ending_sentence(const Series& process) {
+std::string bad_ending_sentence(const Record& record, const Series& process) {
+  if (const auto exit_status = bad_exit_status(process)) {
+    return fmt::format(
+        "{} exited with status {}{}.", process.condition.program, *exit_status,
+        exited_before_first_kernel(record, process) ? " before its first kernel" : "");
+  }
   const auto ending = bad_ending_of(process);
   if (ending.empty()) return {};
   const auto* failed = first_failure(process);
@@ -57,7 +82,7 @@ std::string bad_endings_text(const Record& record, std::size_t first) {
     const auto& process = record.series[i];
     has_failed |= first_failure(process) != nullptr;
     if (i >= first && !bad_ending_of(process).empty())
-      add_once(sentences, bad_ending_sentence(process));
+      add_once(sentences, bad_ending_sentence(record, process));
   }
   if (!has_failed) return {};
   if (sentences.size() > most_named) {

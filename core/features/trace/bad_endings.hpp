@@ -9,7 +9,10 @@ namespace gpulife {
 std::string bad_ending_of(const Series& process);
 
 // The same, as a sentence with the process's name.
-std::string bad_ending_sentence(const Series& process);
+std::string bad_ending_sentence(const Record& record, const Series& process);
+
+// Whether it ended with a bad exit status, and no process of the record can have launched a kernel.
+bool exited_before_first_kernel(const Record& record, const Series& process);
 
 // A run that the user has stopped counts too, since it may have hung.
 bool has_crashed_or_hung(const Record& record);

@@ -5,8 +5,8 @@
 
 #include "features/trace/bad_endings.hpp"
 #include "features/trace/not_seen.hpp"
-#include "features/trace/one_screen.hpp"
 #include "features/trace/rules/trace_rules.hpp"
+#include "features/trace/short_findings.hpp"
 #include "features/trace/startup_view.hpp"
 #include "features/trace/trace_view.hpp"
 #include "features/trace/tracing.hpp"

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "compare/summaries/trace_summary.hpp"
+#include "features/trace/bad_endings.hpp"
 #include "record/keys.hpp"
+#include "record/privacy/secrets.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -19,7 +21,7 @@ struct Awaited {
 
 std::string awaited_line(const std::string& pattern) {
   // Redaction puts VALUE in the pattern's place.
-  if (pattern.empty() || pattern.starts_with("VALUE") || contains(pattern, "(withheld"))
+  if (pattern.empty() || pattern.starts_with("VALUE") || has_withheld_part(pattern))
     return "the line that --until names";
   const bool is_plain = pattern.find_first_of("\\^$*+?[](){}|") == std::string::npos;
   return fmt::format("{}\"{}\"", is_plain ? "" : "a line that matches ", pattern);
@@ -47,10 +49,13 @@ std::string ready_clause(const std::string& until, const Series& process, const 
              : "had a child process launch the first kernel after";
 }
 
-std::string never_ready_clause(const std::string& until, const Series& process) {
+std::string never_ready_clause(const Record& record, const std::string& until,
+                               const Series& process) {
   const auto event = until.substr(0, until.find(':'));
   if (const auto [did, to_do, what] = awaited(event, until); !did.empty())
     return fmt::format("did not {} {} in", to_do, what);
+  // The sentence on its ending has said that it launched no kernel.
+  if (exited_before_first_kernel(record, process)) return "ran for";
   if (event == ready_event::exit || traced_metric(process, metric_key::first_launch) > 0)
     return "was watched for";
   return has_unseen_calls(process) ? "was not seen to launch a kernel in" : "launched no kernel in";
@@ -65,7 +70,7 @@ std::string ready_sentence(const Record& record, const Series& process, const Sa
   for (const auto& part : run.start.account()) watched += part.seconds;
   return fmt::format("{} {} {}{}.", process.condition.program,
                      run.start.ready_seconds ? ready_clause(until, process, run)
-                                             : never_ready_clause(until, process),
+                                             : never_ready_clause(record, until, process),
                      format_duration(run.start.ready_seconds.value_or(watched)),
                      runs_to_show(process).size() > 1 ? " in its median run" : "");
 }

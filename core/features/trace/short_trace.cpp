@@ -6,11 +6,12 @@
 
 #include "compare/summaries/trace_summary.hpp"
 #include "features/trace/job_view.hpp"
-#include "features/trace/one_screen.hpp"
+#include "features/trace/short_findings.hpp"
 #include "features/trace/startup_view.hpp"
 #include "features/trace/trace_answer.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
+#include "report/screen.hpp"
 #include "support/sorting.hpp"
 
 namespace gpulife {
@@ -64,10 +65,8 @@ Table lifecycle_rows_of(const Record& record, const std::vector<LikeProcesses>& 
 }
 
 Paragraph where_the_rest_is(const Record& record, std::size_t rows_left_out) {
-  auto hint = steps_hint(
-      rows_left_out == 0 ? "the details" : counted(rows_left_out, "more row") + " and the details");
-  hint.text.insert(0, trace_title(record) + ". ");
-  return hint;
+  const auto rows = rows_left_out == 0 ? "" : counted(rows_left_out, "more row") + " and ";
+  return {trace_title(record) + ". " + steps_hint(rows + "the details"), Tone::faint};
 }
 
 Document trace_within(const Record& record, const TraceRoom& room) {
@@ -87,10 +86,12 @@ Document trace_within(const Record& record, const TraceRoom& room) {
 
 Document short_trace(const Record& record) {
   TraceRoom room{{.whole = record.findings.size(), .with_fix = record.findings.size()}};
-  auto document = trace_within(record, room);
+  std::vector rooms{room};  // The smallest comes first.
+  while (room.shrink()) rooms.insert(rooms.begin(), room);
   // An empty line sets the report off from the program's own output.
-  while (!fits_one_screen(document, 1) && room.shrink()) document = trace_within(record, room);
-  return document;
+  return fit_to_screen(
+      rooms.size() - 1, 0, [&](std::size_t at) { return trace_within(record, rooms[at]); },
+      /*other_lines=*/1);
 }
 
 }  // namespace gpulife

@@ -14,6 +14,7 @@
 #include "features/trace/ready_text.hpp"
 #include "features/trace/startup_view.hpp"
 #include "findings/trace_tuning.hpp"
+#include "record/privacy/secrets.hpp"
 #include "record/text/series_text.hpp"
 #include "support/shell.hpp"
 #include "support/units.hpp"
@@ -25,7 +26,7 @@ namespace {
 std::string worst_endings(const Record& record) {
   if (auto endings = bad_endings_text(record); !endings.empty()) return endings;
   for (const auto& process : record.series) {
-    if (auto ending = bad_ending_sentence(process); !ending.empty()) return ending;
+    if (auto ending = bad_ending_sentence(record, process); !ending.empty()) return ending;
   }
   return {};
 }
@@ -88,7 +89,7 @@ bool remedies_may_help(const Record& record) {
 std::string pasteable(const std::string& text, const std::string& otherwise) {
   constexpr std::size_t most_letters = 200;
   return text.empty() || text.size() > most_letters || contains(text, "\n") ||
-                 contains(text, "(withheld")
+                 has_withheld_part(text)
              ? otherwise
              : text;
 }
@@ -125,10 +126,14 @@ Document trace_answer(const Record& record) {
 
 List doctor_suggestion(const Record& record) {
   if (!remedies_may_help(record)) return {};
-  std::string command = "gpulife doctor ";
-  if (const auto until = fact(record.settings, setting_key::until); !until.empty())
-    command += fmt::format("--until {} ", pasteable(shell_word(until), "WHEN"));
-  command += "-- " + pasteable(fact(record.settings, setting_key::command), "PROGRAM ARGS...");
+  const auto flag = [&](const char* name, const char* key, const char* otherwise) {
+    const auto value = fact(record.settings, key);
+    return flag_text(name, value.empty() ? "" : pasteable(value, otherwise));
+  };
+  // Without the same --prepare, the doctor would time another start than the traced one.
+  const auto command = "gpulife doctor" + flag("until", setting_key::until, "WHEN") +
+                       flag("prepare", setting_key::command_prepare, "COMMAND") + " -- " +
+                       pasteable(fact(record.settings, setting_key::command), "PROGRAM ARGS...");
   return {.items = {{"To try settings that may shorten this start:", "", {command}}}};
 }
 

@@ -7,6 +7,7 @@
 
 #include "linux/signals.hpp"
 #include "measure/supervisor/worker_report.hpp"
+#include "record/text/failure_text.hpp"
 #include "support/clock.hpp"
 #include "support/text.hpp"
 
@@ -94,7 +95,7 @@ void add_failure(Sample& sample, const WorkerResult& worker, const Job& job) {
     failure.error = signal_name(WTERMSIG(worker.wait_status));
   } else if (worker.wait_status != 0 || open_step(worker.page) != Step::exit) {
     sample.status = status::crash;
-    failure.error = fmt::format("exit status {}", WEXITSTATUS(worker.wait_status));
+    failure.error = exit_error(WEXITSTATUS(worker.wait_status));
   } else {
     return;
   }

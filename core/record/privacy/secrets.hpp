@@ -16,6 +16,11 @@ bool holds_secret(const std::string& value);
 
 inline constexpr const char* withheld_text = "(withheld)";
 
+// Whether a secret was taken out of the text. A command with such a gap would not run.
+inline bool has_withheld_part(std::string_view text) {
+  return text.find("(withheld") != std::string_view::npos;
+}
+
 // Replaces the secrets in the variables that were set and in the command lines, and wherever else
 // the record repeats them. Different secrets get different numbers, so that sides still differ.
 Record without_secrets(Record record);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <optional>
 #include <utility>
 
 #include "support/error.hpp"
@@ -149,7 +150,60 @@ Strings split_aligned(const std::string& line, const std::string& heading_line,
   return cells;
 }
 
+// How many of a row's words are its name and its count of GPUs; 0 if the line is no row.
+std::size_t words_up_to_count(const Words& words, const Word& heading) {
+  const auto count = std::ranges::find(words, heading.end, &Word::end);
+  if (count == words.end() || !(count->text == "-" || starts_with_digit(count->text))) return 0;
+  const auto blanks_before = count->begin - (count == words.begin() ? 0 : (count - 1)->end);
+  // Below a row, "12 of 20 samples" may happen to line up with the counts.
+  if (blanks_before < 2 || (count + 1 != words.end() && count[1].text == "of")) return 0;
+  return static_cast<std::size_t>(count - words.begin()) + 1;
+}
+
+// The words as they stood, and a dash under each heading that is further right.
+std::string filled_with_dashes(const Words& words, const Words& headings) {
+  std::string line;
+  const auto add = [&](const std::string& text, std::size_t begin) {
+    line += std::string(begin - std::min(begin, display_width(line)), ' ') + text;
+  };
+  for (const auto& word : words) add(word.text, word.begin);
+  for (const auto& heading : headings) {
+    if (heading.begin > words.back().end) add("-", heading.end - 1);
+  }
+  return line;
+}
+
 }  // namespace
+
+std::map<std::size_t, std::string> take_failures(Strings& lines, std::size_t first,
+                                                 std::size_t last, const std::string& heading_line,
+                                                 std::size_t count_column) {
+  constexpr std::size_t indent_below_row = 2;
+  const auto headings = words_of(heading_line);
+  const auto& count_heading = headings.at(count_column);
+  std::map<std::size_t, std::string> failures;
+  std::optional<std::size_t> row;
+  for (auto at = first; at < last; ++at) {
+    auto words = words_of(lines[at]);
+    if (words.empty()) {
+      row.reset();
+    } else if (const auto lead = words_up_to_count(words, count_heading); lead > 0) {
+      row = at;
+      const auto next = lead < words.size() ? words[lead].text : "";
+      if (is_time(next) || next == "-" || next.starts_with('~')) continue;
+      for (auto i = lead; i < words.size(); ++i)
+        failures[at] = trim(failures[at] + " " + words[i].text);
+      words.resize(lead);
+      lines[at] = filled_with_dashes(words, headings);
+    } else if (row && !words[0].text.starts_with("\u00b1") &&
+               (words[0].begin == indent_below_row ||
+                (failures.contains(*row) && words[0].begin > count_heading.end))) {
+      // A rule takes the line's place, since an empty line would end the rows' group.
+      failures[*row] = trim(failures[*row] + " " + trim(std::exchange(lines[at], "--")));
+    }
+  }
+  return failures;
+}
 
 Strings split_cells(const std::string& line, char separator, const std::string& heading_line,
                     std::size_t name_column) {

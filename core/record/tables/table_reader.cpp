@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -186,6 +187,7 @@ class TableReader {
 
   Records read() {
     if (layout_.separator == ' ') join_wrapped_captions();
+    if (layout_.separator == ' ' && layout_.texts.contains("gpus")) find_failures();
     const auto rows = data_rows();
     for (const auto& row : rows) {
       for (const auto& column : layout_.times) times_.learn_from(row.cells[column.position]);
@@ -225,11 +227,32 @@ class TableReader {
     }
   }
 
+  // Only a report of gpulife's has the legend, and failures in words.
+  void find_failures() {
+    const auto line_with = [&](std::string_view opening) {
+      const auto opens = [&](const std::string& line) { return line.starts_with(opening); };
+      return static_cast<std::size_t>(std::ranges::find_if(lines_, opens) - lines_.begin());
+    };
+    const auto legend = line_with(table_legend_opening);
+    if (legend == lines_.size()) return;
+    const auto title = line_with(table_title_opening);
+    failures_ = take_failures(lines_, title < layout_.line ? title : 0, legend,
+                              lines_[layout_.line], layout_.texts.at("gpus"));
+  }
+
+  // A group without any times has no headings, and so may stand above the first ones.
+  std::size_t first_line_of_rows() const {
+    if (failures_.empty() || failures_.begin()->first > layout_.line) return layout_.line + 1;
+    auto at = failures_.begin()->first;
+    while (at > 1 && !trim(lines_[at - 1]).empty()) --at;
+    return std::max<std::size_t>(at, 1);
+  }
+
   // However many words it has, a line between a blank one and the headings is no row.
   bool is_caption(std::size_t at) const {
     return layout_.separator == ' ' && at + 1 < lines_.size() &&
-           lines_[at + 1] == lines_[layout_.line] && trim(lines_[at - 1]).empty() &&
-           !contains(trim(lines_[at]), "  ");
+           (lines_[at + 1] == lines_[layout_.line] || failures_.contains(at + 1)) &&
+           trim(lines_[at - 1]).empty() && !contains(trim(lines_[at]), "  ");
   }
 
   // Amid aligned rows, a line that names no API is a long name or the rest of a wrapped cell.
@@ -253,12 +276,12 @@ class TableReader {
         lines_, [](const std::string& line) { return line.starts_with(table_legend_opening); });
     for (std::size_t at = 0; at < layout_.line && !is_report; ++at)
       unread_.add_line_if_timed(at + 1, lines_[at]);
-    for (std::size_t at = layout_.line + 1; at < lines_.size(); ++at) {
+    for (auto at = first_line_of_rows(); at < lines_.size(); ++at) {
       if (lines_[at].starts_with(table_legend_opening)) {
         look_for_further_table(at);
         break;
       }
-      if (is_decoration(lines_[at])) continue;
+      if (is_decoration(lines_[at]) && !failures_.contains(at)) continue;
       const auto number = at + 1;
       try {
         auto cells = is_caption(at) ? Strings{trim(lines_[at])} : cells_from(at);
@@ -361,6 +384,10 @@ class TableReader {
   TableRow interpret(const NumberedRow& row) const {
     TableRow result{.caption = row.caption};
     for (const auto& [name, position] : layout_.texts) result.texts[name] = row.cells[position];
+    if (const auto failure = failures_.find(row.line - 1); failure != failures_.end()) {
+      result.texts["status"] = status::error;
+      result.texts["failure"] = failure->second;
+    }
     for (const auto& column : layout_.times) {
       try {
         const auto seconds = times_.seconds_in(row.cells[column.position], column.unit);
@@ -391,6 +418,7 @@ class TableReader {
 
   Strings lines_;
   TableLayout layout_;
+  std::map<std::size_t, std::string> failures_;  // By the line of their row, from 0.
   TimeReader times_;
   DateReader dates_;
   UnreadParts unread_;

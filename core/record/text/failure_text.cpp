@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace gpulife {
 namespace {
+
+constexpr std::string_view exit_error_opening = "exit status ";
 
 std::string what_happened(const std::string& sample_status) {
   if (sample_status == status::timeout) return "hung";
@@ -26,6 +29,15 @@ std::string cause_of(const Failure& failure) {
 }
 
 }  // namespace
+
+std::string exit_error(int exit_status) {
+  return fmt::format("{}{}", exit_error_opening, exit_status);
+}
+
+std::optional<int> exit_status_of(const Failure& failure) {
+  if (!failure.error.starts_with(exit_error_opening)) return {};
+  return parse_integer(failure.error.substr(exit_error_opening.size()));
+}
 
 std::string failure_text(const Sample& sample) {
   if (!sample.failure) return what_happened(sample.status);

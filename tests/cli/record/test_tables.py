@@ -3,6 +3,8 @@ from records import save, series
 
 pytestmark = pytest.mark.sanitize("all")
 
+STARTED = "2026-01-31T12:00:00Z"
+
 # Each is the same table: "my desktop" has 60 ms, nothing, 1.5 s; "node 7" has 3.8 s, 166 us, 2 ms.
 SAME_TABLE = {
     "tabs": "Machine\tSetup\tKernel\tCleanup\n"
@@ -106,6 +108,31 @@ def test_a_pasted_report_is_read_back(node, form):
         ("cuda", "1", 0.065),
         ("cuda", "2", 0.13),
     ]
+
+
+@pytest.mark.parametrize("columns", ["80", "200"])
+@pytest.mark.parametrize("machines", [1, 2])
+def test_a_pasted_report_keeps_its_failures(node, columns, machines):
+    failure = {"step": "context", "error": "CUDA_ERROR_UNKNOWN", "detail": "after 3 s" + " ha" * 30}
+    failed = {"status": "error", "seconds": {}, "failure": failure}
+    flaky = series(3, gpus=4)
+    flaky["samples"].append(failed)
+    broken = series(backend="opencl", platform="PoCL", gpus=0, samples=[failed])
+    rows = broken, series(1), series(gpus=2, samples=[failed]), flaky, series(4, gpus=16)
+    files = [save(node, f"{i}.json", *rows, name=f"n{i}", started=STARTED) for i in range(machines)]
+    node.env["COLUMNS"] = columns
+    text = node.run("show", *files).out
+    read = node.run("show", "-", "--format", "csv", stdin=text).rows
+    said = "failed in context: CUDA_ERROR_UNKNOWN; " + failure["detail"]
+    own = [r for r in read if r["machine"] == "n0"]
+    assert sorted((r["backend"], r["gpus"], bool(r["setup_s"]), r["failure"]) for r in own) == [
+        ("cuda", "1", True, ""),
+        ("cuda", "16", True, ""),
+        ("cuda", "2", False, said),
+        ("cuda", "4", True, "1 of 8 samples: " + said),
+        ("opencl", "", False, said),
+    ]
+    assert len(read) == len(rows) * machines
 
 
 def test_a_record_pasted_in_a_code_fence_is_read(node):

@@ -10,6 +10,7 @@
 #include "record/text/failure_text.hpp"
 #include "record/text/series_text.hpp"
 #include "report/cells.hpp"
+#include "report/screen.hpp"
 #include "report/step_bars.hpp"
 
 namespace gpulife {
@@ -202,7 +203,7 @@ Document machines_document(const Fleet& fleet, const FleetInput& input, const La
                      fleet.nodes.size(), layout);
   auto legend = lifecycle_legend(table);
   if (!left_out.empty())
-    legend.text = trim(legend.text + " --steps adds " + spoken_list(titles_of(left_out)) + ".");
+    legend.text = trim(legend.text + " " + steps_hint(spoken_list(titles_of(left_out))));
   append(document, {table, legend, step_bars(bars), devices_and_dates(machines.shown),
                     rows_not_shown(machines)});
   append(document, steps_view(shown));

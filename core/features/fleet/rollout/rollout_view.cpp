@@ -9,6 +9,7 @@
 #include "features/fleet/fleet_tuning.hpp"
 #include "features/fleet/rollout/rollout_export.hpp"
 #include "features/fleet/rollout/rollout_text.hpp"
+#include "report/screen.hpp"
 #include "support/host_ranges.hpp"
 #include "support/sorting.hpp"
 #include "support/units.hpp"
@@ -169,15 +170,11 @@ std::string facts_line(const Rollout& rollout) {
   if (rollout.facts.empty()) return "Nothing else that is recorded differs between the two.";
   Strings texts;
   for (const auto& [difference, nodes] : rollout.facts) {
-    if (texts.size() == most_told) {
-      texts.push_back(counted(rollout.facts.size() - most_told, "other fact"));
-      break;
-    }
     texts.push_back(fmt::format("{} {} to {} on {}", short_fact_title(difference.key),
                                 old_text(difference), new_text(difference),
                                 counted(nodes.size(), "node")));
   }
-  return "Changed: " + join(texts, "; ");
+  return "Changed: " + join(with_rest_counted(texts, most_told, "other fact"), "; ");
 }
 
 // With one model, the headline has said the same.
@@ -209,7 +206,7 @@ Document rollout_view(const Rollout& rollout, const Layout& layout, const Compli
   }
   auto method = rollout_notes(rollout);
   method.push_back(rule_text(rollout.criteria, format_duration(rollout.criteria.min_delta)));
-  if (!all) method.emplace_back("--steps shows all the evidence.");
+  if (!all) method.push_back(steps_hint("all the evidence"));
   document.emplace_back(Paragraph{join(method, " "), Tone::faint});
   add_damage_list(document, rollout.damage, layout.most_rows);
   lead_with_troubles(document, with_breaches(rollout_troubles(rollout), compliance),

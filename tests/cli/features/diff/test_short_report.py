@@ -1,5 +1,6 @@
 """A comparison on one screen: the answer, what to do, and then the evidence."""
 
+import re
 import shlex
 
 import pytest
@@ -60,7 +61,9 @@ def test_many_slower_series_fit_with_the_worst_shown_and_the_rest_counted(node):
         variables = {f"CUDA_X{i}": name * 20 for i in range(20)}
         save(node, f"{name}.json", *rows, environment=variables)
     words = " ".join(" ".join(report(node, "old.json", "new.json")).split())
-    assert "16 of 16 series are slower" in words and "Not shown: " in words
+    assert "16 of 16 series are slower" in words and re.search(
+        r"--steps adds \d+ slower rows", words
+    )
     assert "CUDA, 8 GPUs Setup" in words and "CUDA, 1 GPU " not in words
     assert "$CUDA_X19" in node.run("diff", "old.json", "new.json", "--steps", status=1).out
 

@@ -13,6 +13,15 @@ def summary(node, *arguments, status=0):
     return node.run("show", *arguments, "--summary", "--format", "json", status=status).json
 
 
+def test_old_records_of_many_nights_lose_nothing_that_is_shown(node):
+    for night in range(60):
+        started = f"2026-01-01T00:{night:02}:00Z"
+        save(node, f"nights/{59 - night}.json", series(night), started=started)
+    latest = node.run("show", "nights/0.json").out
+    words = node.run("show", "nights").out
+    assert words.startswith("Only the latest of 60 records") and words.endswith(latest)
+
+
 def test_slow_failed_and_missing_nodes_are_named_with_what_sets_them_apart(node):
     odd = dict.fromkeys([3, 4, 17], NO_PERSISTENCE) | {9: hung(), 10: hung()}
     result = node.run("show", save_fleet(node, "d", 20, odd), "--expect", "n[001-023]", status=1)

@@ -24,7 +24,7 @@ def test_mpirun_measures_once_however_many_ranks_land_on_the_node(node):
     result = launch(node, "mpirun", *options, "-np", 3, *gpulife(node), *RUN, "-o", "results")
     assert saved(node) == ["results/*"]
     assert len(driver.journal) == 4  # The warm-up, the sample, a primer and a first build.
-    assert result.out.count("Setup") == 1
+    assert result.out.count("GPU context lifecycle") == 1
 
 
 def clush(node, *arguments, status=0):

@@ -35,6 +35,13 @@ gpus = 4
 """
 
 
+def test_a_fact_that_explains_a_slow_node_and_breaks_a_rule_is_told_once(node):
+    save_fleet(node, "nodes", 20, {2: {"times": SLOW, "facts": {"persistence": "off"}}})
+    words = node.run("show", "nodes", *policy(node, 'facts.persistence = "on"'), status=1).words
+    assert "persistence off (peers: on); a breach of site.toml:1: facts.persistence" in words
+    assert "persistence is off" not in words
+
+
 def test_a_breach_names_the_node_the_value_the_rule_and_its_line(node):
     odd = {
         2: {"facts": {"persistence": "off"}},

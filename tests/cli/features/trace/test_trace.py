@@ -213,7 +213,8 @@ def test_a_signal_reaches_the_program_and_no_claim_is_made_of_its_short_life(nod
         process.stdout.readline()
         process.terminate()
         _, err = process.communicate(timeout=30)
-    assert process.returncode == 5 and "launched no kernel" in err and "gpu-unused" not in err
+    assert process.returncode == 5 and "gpu-unused" not in err
+    assert "exited with status 5 before its first kernel." in err and "no kernel" not in err
     with node.start("trace", "--", *script(program)) as process:
         pid = int(process.stdout.readline())
         process.kill()

@@ -78,6 +78,26 @@ TEST_CASE("a trace of many failed processes and findings fits, and hides no gap 
   CHECK_FALSE(contains(text, "gpulife doctor"));
 }
 
+TEST_CASE("a problem that a short report cuts down still reads as a problem") {
+  Record record{.kind = record_kind::trace};
+  for (const auto* level :
+       {severity::critical, severity::critical, severity::warning, severity::info})
+    record.findings.push_back(
+        {.id = fmt::format("f{}", record.findings.size()), .severity = level});
+  const auto text = screen_words({[&] { return findings_in_short(record, {.with_fix = 1}); }});
+  CHECK(contains(text, "[critical: f0"));
+  CHECK(contains(text, "--steps adds 1 critical finding: f1; 1 warning: f2; 1 minor finding: f3."));
+}
+
+TEST_CASE("the doctor that a trace suggests times the same start") {
+  auto job = saved_trace("h200-trace-torchrun");
+  job.settings[setting_key::until] = "output:(withheld 2)";
+  job.settings[setting_key::command_prepare] = "rm -r cache";
+  job.settings[setting_key::command] = "./job";
+  CHECK(
+      contains(trace_screen(job), "gpulife doctor --until WHEN --prepare 'rm -r cache' -- ./job"));
+}
+
 TEST_CASE("a program's doctor fits one screen, and --steps has the reasons") {
   const auto record = saved_trace("h200-parts-torch-compile");
   const auto text = screen_words(remedies_report(record));

@@ -5,10 +5,6 @@
 
 namespace gpulife {
 
-// Whether a terminal of 80 columns shows it without scrolling. The terminal's real width does not
-// count, so that a report says the same everywhere.
-bool fits_one_screen(const Document& document, int lines_before = 0);
-
 // How much of the findings a short report shows, worst first.
 struct FindingsRoom {
   std::size_t whole = 0;     // So many problems keep their evidence. The others are one item each.
