@@ -267,15 +267,33 @@ class TableReader {
     return layout_.machine.empty() ? layout_.texts.at("machine") : longest_table_row;
   }
 
-  std::vector<NumberedRow> data_rows() {
-    std::vector<NumberedRow> rows;
-    std::pair<std::size_t, std::string> name;  // With its line.
-    std::string caption = layout_.line > 0 ? lines_[layout_.line - 1] : "";
+  void note_times_above() {
     // In a report of gpulife's, the times above the table are only those of its answer.
     const bool is_report = std::ranges::any_of(
         lines_, [](const std::string& line) { return line.starts_with(table_legend_opening); });
     for (std::size_t at = 0; at < layout_.line && !is_report; ++at)
       unread_.add_line_if_timed(at + 1, lines_[at]);
+  }
+
+  // Fits the cells to the headings, and notes what of them is left out.
+  bool take_as_row(Strings& cells, std::size_t number, bool lacks_line_end) {
+    const bool has_cells = cells.size() > 1;
+    const bool is_row = fit_to_headings(cells, lacks_line_end);
+    if (has_cells) unread_.look_at_columns(layout_, cells);
+    if (is_row) return true;
+    if (has_cells) {
+      unread_.add_line(number);
+    } else {
+      unread_.add_line_if_timed(number, cells[0]);
+    }
+    return false;
+  }
+
+  std::vector<NumberedRow> data_rows() {
+    std::vector<NumberedRow> rows;
+    std::pair<std::size_t, std::string> name;  // With its line.
+    std::string caption = layout_.line > 0 ? lines_[layout_.line - 1] : "";
+    note_times_above();
     for (auto at = first_line_of_rows(); at < lines_.size(); ++at) {
       if (lines_[at].starts_with(table_legend_opening)) {
         look_for_further_table(at);
@@ -295,17 +313,9 @@ class TableReader {
           unread_.add_line_if_timed(number, cells[0]);
           continue;
         }
-        const bool has_cells = cells.size() > 1;
-        const bool is_row = fit_to_headings(cells, at + 1 == lines_.size());
-        if (has_cells) unread_.look_at_columns(layout_, cells);
-        if (is_row) {
-          rows.push_back(
-              {number, std::move(cells), caption, name.first + 1 == number ? name.second : ""});
-        } else if (has_cells) {
-          unread_.add_line(number);
-        } else {
-          unread_.add_line_if_timed(number, cells[0]);
-        }
+        if (!take_as_row(cells, number, at + 1 == lines_.size())) continue;
+        rows.push_back(
+            {number, std::move(cells), caption, name.first + 1 == number ? name.second : ""});
       } catch (const InputError& error) {
         throw InputError(fmt::format("line {}: {}", number, error.what()));
       }
