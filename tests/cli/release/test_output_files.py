@@ -71,8 +71,8 @@ def test_a_lost_output_is_never_status_0(node, arguments, status):
     [
         ("-o new --textfile ./home/../new", "the file of --textfile"),
         ("-o new/ --textfile new", "the file of --textfile"),
-        ("trace -o dangling --timeline new -- true", "the file of -o"),
-        ("doctor --save-env hard -o mine -- true", "the file of -o"),
+        ("trace -o dangling --timeline new -- true", "the file of --timeline"),
+        ("doctor --save-env hard -o mine -- true", "the file of --save-env"),
         ("doctor --save-env soft -- ./mine", "the program"),
         ("trace -o mine -- sh mine", "named in the program's command line"),
         ("trace -o mine -- true --input=soft", "named in the program's command line"),

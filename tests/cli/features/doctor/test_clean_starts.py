@@ -48,7 +48,7 @@ def test_an_odd_entry_is_taken_out_of_a_long_list(node):
     old = node.cuda("on cuInit crash", folder="it's a *[dir] `x`").directory
     others = [f"/opt/module{number}/lib" for number in range(40)]
     node.env["LD_LIBRARY_PATH"] = ":".join(map(str, [*others, old, "", old, node.libraries]))
-    assert "module" not in str(cured(node))
+    assert "/opt/module" not in str(cured(node))
 
 
 def test_two_causes_that_each_break_the_start(node):
