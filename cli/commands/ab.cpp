@@ -12,11 +12,19 @@
 #include "program/program_executor.hpp"
 #include "program_flags.hpp"
 #include "record_output.hpp"
+#include "support/clock.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
 namespace {
+
+ProgressListener progress_of_sides() {
+  if (auto line = progress_line()) return line;
+  return once_if_long(
+      [](const Progress& progress) { print_message(progress_text(progress) + "."); },
+      monotonic_seconds);
+}
 
 EnvironmentChanges side_from(const Arguments& arguments, const std::string& flag) {
   EnvironmentChanges changes;
@@ -58,13 +66,13 @@ Record measure_given_drivers(const Arguments& arguments, std::unique_ptr<Executo
     refuse_program_flags(arguments);
     const DriverAbRequest request{drivers, table_request_from(arguments), criteria,
                                   limits_from(arguments)};
-    executor = std::make_unique<WorkerExecutor>(tags_from(arguments), progress_line());
+    executor = std::make_unique<WorkerExecutor>(tags_from(arguments), progress_of_sides());
     return measure_drivers(*executor, request);
   }
   const auto program = program_side(arguments, "a");
   const ProgramAbRequest request{program, program, run_options_from(arguments), criteria,
                                  limits_from(arguments)};
-  executor = std::make_unique<ProgramExecutor>(tags_from(arguments), progress_line());
+  executor = std::make_unique<ProgramExecutor>(tags_from(arguments), progress_of_sides());
   return measure_program_drivers(*executor, request, drivers);
 }
 
@@ -76,12 +84,12 @@ Record measure_sides(const Arguments& arguments, std::unique_ptr<Executor>& exec
     refuse_program_flags(arguments);
     const AbRequest request{side_from(arguments, "a"), side_from(arguments, "b"),
                             table_request_from(arguments), criteria, limits_from(arguments)};
-    executor = std::make_unique<WorkerExecutor>(tags_from(arguments), progress_line());
+    executor = std::make_unique<WorkerExecutor>(tags_from(arguments), progress_of_sides());
     return measure_ab(*executor, request);
   }
   const ProgramAbRequest request{program_side(arguments, "a"), program_side(arguments, "b"),
                                  run_options_from(arguments), criteria, limits_from(arguments)};
-  executor = std::make_unique<ProgramExecutor>(tags_from(arguments), progress_line());
+  executor = std::make_unique<ProgramExecutor>(tags_from(arguments), progress_of_sides());
   return measure_program_ab(*executor, request);
 }
 

@@ -211,6 +211,16 @@ Record measure_drivers(Executor& executor, const DriverAbRequest& request) {
   return record;
 }
 
+ProgressListener once_if_long(ProgressListener listener, std::function<double()> now) {
+  const double due = now() + diff_tuning::longest_silent_seconds;
+  return [tell = std::move(listener), clock = std::move(now), due,
+          is_told = false](const Progress& progress) mutable {
+    if (is_told || progress.seconds_left.value_or(0) <= 0 || clock() < due) return;
+    is_told = true;
+    tell({"running the sides in turn, to compare their times", progress.seconds_left});
+  };
+}
+
 bool measured_all_sides(const Record& record) {
   const auto is_measured = [](const Series& series) {
     return !series.shows_node() ||

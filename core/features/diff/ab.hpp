@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "compare/judgement.hpp"
 #include "compare/table_sampling.hpp"
 
@@ -32,5 +34,8 @@ Record measure_drivers(Executor& executor, const DriverAbRequest& request);
 // Whether each side was measured to the end. A failure that passed is in the report, and leaves
 // nothing unmeasured.
 bool measured_all_sides(const Record& record);
+
+// For a log, which has no progress line: passes on the time left once, if the run turns out long.
+ProgressListener once_if_long(ProgressListener listener, std::function<double()> now);
 
 }  // namespace gpulife

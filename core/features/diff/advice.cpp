@@ -67,7 +67,7 @@ std::string verdict_text(const Judgement& judgement) {
   if (judgement.cause == InconclusiveCause::single_sample) return "no verdict";
   if (!judgement.is_comparable()) return "not comparable";
   if (!has_useful_interval(judgement)) return "too noisy to tell";
-  return fmt::format("may be {} slower", format_percent(judgement.ratio_bound.value_or(1) - 1));
+  return fmt::format("up to {} slower", format_percent(judgement.ratio_bound.value_or(1) - 1));
 }
 
 std::string interval_text(const Judgement& judgement) {

@@ -6,7 +6,7 @@
 namespace gpulife {
 
 // The verdict in words that agree with the ratio beside it: "too small to matter" for a time that
-// may have changed by many percent but few seconds, and "may be 22% slower" for an open one.
+// may have changed by many percent but few seconds, and "up to 22% slower" for an open one.
 std::string verdict_text(const Judgement& judgement);
 
 // An interval that spans more than a factor of ten says nothing.

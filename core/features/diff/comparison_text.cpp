@@ -57,7 +57,7 @@ std::vector<Change> open_because(const Comparison& comparison, InconclusiveCause
       comparison, [&](const Judgement& each) { return each.cause == cause; }, &Judgement::delta);
 }
 
-// "Exit may be 31% slower on CUDA, 1 GPU"; empty if noise leaves nothing open.
+// "Exit may be up to 31% slower on CUDA, 1 GPU"; empty if noise leaves nothing open.
 std::string largest_doubt(const Comparison& comparison) {
   const auto is_open = [](const Judgement& each) {
     return each.verdict == Verdict::inconclusive && std::isfinite(each.bound());
@@ -65,9 +65,9 @@ std::string largest_doubt(const Comparison& comparison) {
   const auto open = ranked_measures(comparison, is_open, &Judgement::bound);
   if (open.empty()) return {};
   const auto words = verdict_text(open[0].judgement);
-  const bool has_size = has_useful_interval(open[0].judgement);
-  return fmt::format("{} {}{}{}", title_of(open[0].judgement.measure), has_size ? "" : "is ", words,
-                     on_series(open[0], comparison));
+  const bool has_size = open[0].judgement.is_comparable() && has_useful_interval(open[0].judgement);
+  return fmt::format("{} {}{}{}", title_of(open[0].judgement.measure), has_size ? "may be " : "is ",
+                     words, on_series(open[0], comparison));
 }
 
 AnswerText single_sample_headline(const Comparison& comparison, std::vector<Change> open) {

@@ -34,6 +34,8 @@ inline constexpr double widest_useful_interval = 10;
 inline constexpr double share_that_needs_no_remark = 0.7;
 // With the surveys and the profiles, a comparison of drivers then ends within two minutes.
 inline constexpr double usual_drivers_budget = 105;
+// Nobody takes a shorter silence for a hang, so a quick `ab` adds no line to a log.
+inline constexpr double longest_silent_seconds = 10;
 // A prefix with a compiler has some 20,000 files. Ten times that is no driver's directory.
 inline constexpr std::size_t most_files_searched = 200'000;
 

@@ -33,7 +33,8 @@ Strings step_growth_texts(const StepGrowth& step) {
     texts.push_back(sink_growth_text(sink, step.old_is_profiled));
     if (!sink.on_other_thread) explained += sink.growth();
   }
-  const double grown = step.judgement->delta();
+  // The reader sees these two times in the table. delta() comes from the ratio, and may differ.
+  const double grown = step.judgement->new_seconds - step.judgement->old_seconds;
   if (explained < diff_tuning::share_that_needs_no_remark * grown) {
     texts.push_back(fmt::format("{} of the added {} is in no single call or function.",
                                 explained == 0 ? "all" : format_duration(grown - explained),

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "compare/drivers.hpp"
@@ -117,6 +118,45 @@ std::string step_after_no_regression(const Comparison& comparison) {
   return "Nothing, for what was compared.";
 }
 
+// What the verdicts say of later starts, if nothing but a first build is slower; otherwise empty.
+std::string warm_starts_text(const Comparison& comparison) {
+  bool is_first_build_slower = false;
+  bool is_open = false;
+  bool is_same = true;
+  for (const auto& series : comparison.series) {
+    const auto* total = judgement_of(series.judgements, Column::total);
+    if (total == nullptr || series.failure_change != FailureChange::works ||
+        series.kind().condition.cache == "cold")
+      return {};
+    for (const auto& each : series.judgements) {
+      if (each.verdict != Verdict::slower) continue;
+      if (!is_first_build(each.measure)) return {};
+      is_first_build_slower = true;
+    }
+    is_open |= total->verdict == Verdict::inconclusive;
+    is_same &= total->verdict == Verdict::same && !total->seems_faster();
+  }
+  if (!is_first_build_slower) return {};
+  if (is_open) return "have no verdict yet";
+  return is_same ? "are the same" : "are not";
+}
+
+// Who keeps the compile cache may lose nothing with these drivers.
+Strings first_build_trade_offs(const DriverComparison& drivers) {
+  std::map<std::string, Strings> names;
+  for (const auto* driver : drivers.compared()) {
+    const auto warm = warm_starts_text(*driver->comparison);
+    if (!warm.empty()) names[warm].push_back(driver->name);
+  }
+  Strings texts;
+  for (const auto& [warm, alike] : names) {
+    texts.push_back(
+        fmt::format("With {}, a first build is slower, but starts with a warm cache {}.",
+                    spoken_list(alike), warm));
+  }
+  return texts;
+}
+
 // Only the baseline is compared with each, so the good versions have no order among themselves.
 std::string choice_text(const DriverComparison& drivers) {
   const auto& baseline = drivers.baseline()->name;
@@ -167,6 +207,7 @@ List what_to_do(const DriverComparison& drivers) {
   const auto compared = drivers.compared();
   if (compared.empty()) return list;
   list.add({choice_text(drivers)});
+  list.add(first_build_trade_offs(drivers));
   for (const auto* driver : compared) {
     const auto gain = larger_gain_text(*driver->comparison);
     if (!gain.empty()) list.add({gain});

@@ -56,7 +56,10 @@ def test_a_run_gives_the_answer_then_bars_counts_and_spread_with_the_tables_figu
 
 def test_a_table_without_totals_is_still_ranked_beside_a_record(node):
     page = page_of(node, "show", DATA / "ufo-one-gpu.tsv", REAL / "pocl.json")
-    assert texts(page, "h1")[0].startswith("ufosrv1 takes 5 times as long in Setup as the next")
+    assert "is not ranked, because its work differs" in texts(page, "h1")[0]
+    assert "ufosrv1 takes 5 times as long in Setup" in " ".join(
+        texts(page, "h1") + texts(page, "p")
+    )
     assert "Cleanup 3.60 s" in texts(page, "text")
 
 

@@ -68,7 +68,7 @@ std::string own_place_sentence(const MachineRows& rows) {
   const auto place = std::ranges::find(times, own[0].summary, &MachineTime::run);
   if (place == times.end() || place == times.begin() || times.size() < 3) return {};
   return fmt::format(
-      " In {}, {} is quicker than {} of the other {} ({}).", title_of(rankings[0].column),
+      "In {}, {} is quicker than {} of the other {} ({}). ", title_of(rankings[0].column),
       own[0].machine(),
       std::ranges::count_if(times, [&](auto& each) { return each.seconds > place->seconds; }),
       times.size() - 1, format_duration(place->seconds));
@@ -80,6 +80,32 @@ std::string work_text(const MachineRow& row) {
                       series.gpus == 0 && row.work.on_cpu ? "CPU" : "",
                       with_commas(condition_labels(series.condition)),
                       row.record->kind == record_kind::check ? "health check" : ""});
+}
+
+// The one measured machine beside a table, if it did other work than the ranked rows; else null.
+const MachineRow* unranked_own_row(const MachineTable& table) {
+  const auto is_own = [](const MachineRow& row) { return !row.record->is_table(); };
+  if (std::ranges::count_if(table.main, is_own) != 1) return nullptr;
+  const auto& own = *std::ranges::find_if(table.main, is_own);
+  return own.has_times() && own.work != table.usual_work ? &own : nullptr;
+}
+
+std::string work_or_default(const MachineRow& row) {
+  return work_text(row).empty() ? "the default work" : work_text(row);
+}
+
+// It has no rank, so its time only stands beside the others' range.
+std::string unranked_place_sentence(const MachineRow& own, const MachineRows& ranked) {
+  auto text = fmt::format("{} is not ranked, because its work differs ({}). ", own.machine(),
+                          work_or_default(own));
+  const auto rankings = rankings_of(ranked);
+  const auto* level = rankings.empty() ? nullptr : own.summary->level(rankings[0].column);
+  if (level == nullptr) return text;
+  const auto& times = rankings[0].times;
+  return text + fmt::format("Its {} takes {}, and the others' {} to {}. ",
+                            title_of(rankings[0].column), format_duration(level->median),
+                            format_duration(times.back().seconds),
+                            format_duration(times[0].seconds));
 }
 
 // Everything that makes the ranked rows less alike than the sentence might suggest.
@@ -154,24 +180,27 @@ bool is_same_setting(const MachineRow& one, const MachineRow& other) {
 Paragraph machines_headline(const MachineTable& table) {
   MachineRows ranked;
   Strings left_out;
+  const auto* unranked_own = unranked_own_row(table);
   for (const auto& row : table.main) {
     if (row.has_times() && row.work == table.usual_work) ranked.push_back(row);
-    if (row.has_times() && row.work != table.usual_work)
-      add_once(left_out, fmt::format("{} ({})", row.machine(),
-                                     work_text(row).empty() ? "the default work" : work_text(row)));
+    if (row.has_times() && row.work != table.usual_work && &row != unranked_own)
+      add_once(left_out, fmt::format("{} ({})", row.machine(), work_or_default(row)));
   }
   Headline headline{failure_sentences(table)};
   if (machines_in(ranked).size() < 2) {
     headline.answer = "No two machines have times for the same work, so they are not ranked.";
     return headline.paragraph();
   }
-  headline.answer = slowest_sentence(ranked) + own_place_sentence(ranked);
+  headline.answer = slowest_sentence(ranked);
   if (headline.answer.empty()) {
     headline.answer = fmt::format(
         "No ranked machine takes over {} times as long as another and over {} more, in any "
         "column that both have.",
         outlier_margin.ratio, format_duration(outlier_margin.seconds));
   }
+  headline.answer.insert(0, unranked_own == nullptr
+                                ? own_place_sentence(ranked)
+                                : unranked_place_sentence(*unranked_own, ranked));
   auto& more = headline.caveats = ranking_caveats(ranked);
   const auto is_like_first = [&](const MachineRow& row) { return is_same_setting(row, ranked[0]); };
   if (table.current.size() > table.main.size() && std::ranges::all_of(ranked, is_like_first) &&

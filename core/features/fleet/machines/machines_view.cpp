@@ -79,8 +79,10 @@ std::vector<bool> columns_with_values(const MachineRows& rows, const Measures& l
     return std::ranges::any_of(
         rows, [&](const MachineRow& row) { return row.series != nullptr && has_value(row); });
   };
-  std::vector<bool> shown{true,
-                          any_row([](const MachineRow& row) { return row.series->gpus > 0; })};
+  // The label "CPU" already tells of one CPU device.
+  std::vector<bool> shown{true, any_row([](const MachineRow& row) {
+                            return row.series->gpus > (row.work.on_cpu ? 1 : 0);
+                          })};
   for (const Column column : all_columns)
     shown.push_back(
         std::ranges::count(left_out, Measure(column)) == 0 &&
@@ -108,6 +110,8 @@ Table one_table(const MachineRows& rows, const Strings& shared, const Strings& n
     table.rows.push_back(row.series == nullptr
                              ? Row{"", {name}, {"this record has no times", "", Tone::warning}}
                              : lifecycle_row(name, *row.series));
+    if (row.series != nullptr && row.work.on_cpu && row.series->gpus > 0)
+      table.rows.back().cells[1].text += " CPU";
     table.rows.back().group = with_commas(shared);
   }
   if (std::ranges::any_of(rows, &MachineRow::has_times))

@@ -45,6 +45,17 @@ def test_real_records_get_their_next_step_on_one_screen(node, files, says):
     assert says in advice(report(node, *[RECORDS / file for file in files.split()]))
 
 
+def test_a_slower_first_build_comes_with_what_later_starts_take(node):
+    lines = report(node, RECORDS / "pocl-drivers.json")
+    assert "7.1, a first build is slower, but starts with a warm cache are the same" in advice(
+        lines
+    )
+    # The table has 628 ms and 1.18 s, of which the profile explains 155 ms.
+    assert re.search(r"400 ms of the added 556 ms", " ".join(" ".join(lines).split()))
+    slower_starts = report(node, RECORDS / "h200-drivers/ab-575-580-590-595.json")
+    assert "warm cache" not in advice(slower_starts)
+
+
 def test_many_slower_series_fit_with_the_worst_shown_and_the_rest_counted(node):
     kinds = [(backend, gpus) for backend in ("cuda", "opencl") for gpus in range(1, 9)]
     for name, factor in (("old", 0), ("new", 1)):

@@ -55,6 +55,19 @@ def test_published_rows_and_records_share_the_table(node):
     assert rows == [("ufosrv1", "-"), ("mine (CUDA)", "1")]
 
 
+def test_a_cpu_device_beside_the_table_comes_first_and_is_no_gpu(node):
+    cpu = SOURCE / "data/records/pocl.json"
+    result = node.run("show", PUBLISHED, cpu)
+    assert re.match(
+        r"\S+ is not ranked, because its work differs \(OpenCL, 1 CPU device\)\. "
+        r"Its Setup takes \S+ ms, and the others' 20.0 ms to 3.80 s\. ufosrv1 takes",
+        " ".join(result.out.split()),
+    )
+    assert re.search(r"\nMachine +Setup ", result.out)
+    mine = save(node, "mine.json", series(), name="mine")
+    assert {count for _, count in table_of(node, PUBLISHED, cpu, mine)} == {"-", "1", "1 CPU"}
+
+
 def test_rows_are_chosen_in_every_format(node):
     def show(form):
         flags = ("--nodes", "ufosrv1,kepler", "--backend", "opencl", "--gpus", "all")

@@ -56,7 +56,7 @@ def test_a_rollout_with_many_kinds_of_trouble_fits_and_steps_has_the_rest(node):
 def test_the_published_table_with_a_row_of_ones_own(node):
     result = node.run("show", DATA / "ufo-one-gpu.tsv", DATA / "records/h100.json")
     assert_fits(result.out)
-    assert "In Setup, vm is quicker than 3 of the other 5 (223 ms)." in result.words
+    assert result.out.startswith("In Setup, vm is quicker than 3 of the other 5 (223 ms). ufosrv1")
     assert "Launch" not in result.out.split("Medians")[0]
 
 

@@ -28,7 +28,7 @@ std::string advice_on_total(RecordKind kind, const RunRecipe& recipe,
 TEST_CASE("a row's verdict agrees with its ratio") {
   CHECK(verdict_text(row_of(0.1, 1.02, 0.01)) == "same");
   CHECK(verdict_text(row_of(0.0001, 0.57, 0.01)) == "too small to matter");
-  CHECK(verdict_text(row_of(0.1, 1.02, 0.1)) == "may be 21% slower");
+  CHECK(verdict_text(row_of(0.1, 1.02, 0.1)) == "up to 21% slower");
   CHECK(verdict_text(row_of(0.1, 0.85, 0.1)) == "not slower");
   CHECK(verdict_text(row_of(0.1, 4, 4)) == "too noisy to tell");
   CHECK(interval_text(row_of(0.1, 4, 4)) == "-");
