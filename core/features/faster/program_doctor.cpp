@@ -30,24 +30,6 @@ const NoteKind devices_not_listed{"devices-not-listed",
                                   "Some remedies need a list of the devices, which failed: {}.",
                                   {Privacy::message}};
 
-// The tracer knows a platform by its name, and a device by its number only where that is the API's.
-void add_listed_facts(const Backend& backend, Series& process) {
-  const bool is_single = api_named(backend.name).single_platform;
-  for (const auto& platform : backend.platforms) {
-    if (!process.backend.starts_with(backend.name) ||
-        (!is_single && platform.name != process.platform))
-      continue;
-    process.facts.insert(platform.facts.begin(), platform.facts.end());
-    process.facts.insert(backend.facts.begin(), backend.facts.end());
-    for (auto& device : process.devices) {
-      const auto index = static_cast<std::size_t>(device.index);
-      if ((is_single || platform.devices.size() == 1) && index < platform.devices.size() &&
-          platform.devices[index].name == device.name)
-        device = platform.devices[index];
-    }
-  }
-}
-
 // The program's own sample also has the end of its output, for when it has failed.
 std::vector<Series> of_last_run(const Trial& traced) {
   auto processes = traced.processes;

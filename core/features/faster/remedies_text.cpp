@@ -100,10 +100,10 @@ Paragraph gain_headline(const Record& record, const RemedyTrials& trials) {
   const bool is_start = record.settings.contains(setting_key::until);
   if (trials.rests_on_parts) {
     const double gain = trials.before - trials.after;
-    return {fmt::format("{} can {} in about {} instead of {}: {} less ({}).{}", program,
-                        is_start ? "start" : "run", format_duration(trials.after),
-                        format_duration(trials.before), format_duration(gain),
-                        format_percent(gain / trials.before), more),
+    // The time that this leaves is an estimate, which would differ from the table's measured one.
+    return {fmt::format("{} can save about {} of its {} of {} ({}).{}", program,
+                        format_duration(gain), is_start ? "start" : "run",
+                        format_duration(trials.before), format_percent(gain / trials.before), more),
             Tone::good};
   }
   if (!trials.winners.empty()) {

@@ -27,6 +27,12 @@ std::string run_bound_text(const RemedyTrial& trial) {
   return bound <= 0 ? "no slower" : fmt::format("{} slower", format_duration(bound));
 }
 
+// A number shows where a remedy begins, also if a title takes two lines.
+std::string numbered_title(const RemedyTrials& trials, const RemedyTrial& trial) {
+  if (trials.winners.size() == 1) return trial.title;
+  return fmt::format("{}. {}", &trial - trials.winners.data() + 1, trial.title);
+}
+
 // Each batch has a row for each part, and one for the whole run.
 Document gains_by_part(const RemedyTrials& trials, bool whole) {
   auto table = table_of("", {"Remedy", "Measured on"}, {"Before", "After", "Saves", "Pairs"});
@@ -42,7 +48,7 @@ Document gains_by_part(const RemedyTrials& trials, bool whole) {
                                       {saves ? format_duration(std::max(0.0, *saves)) : "-"},
                                       {std::to_string(counted_samples(*trial->series))}}});
     };
-    const auto title = (table.rows.empty() ? "" : "and ") + trial->title;
+    const auto title = numbered_title(trials, *trial);
     if (trial->part_saves) {
       add(title, trial->part, trial->part_before().value_or(0), trial->part_after().value_or(0),
           trial->part_saves);
@@ -54,6 +60,7 @@ Document gains_by_part(const RemedyTrials& trials, bool whole) {
       bounds.push_back(fmt::format("{} with {}", run_bound_text(*trial), trial->title));
   }
   std::string text = whole ? "All times are medians of traced runs." : "";
+  if (trials.winners.size() > 1) text += " A remedy's gain is what it adds to those above it.";
   if (!bounds.empty()) {
     text += fmt::format(
         " A dash means that the whole run varies too much to show the gain, so the answer counts "
@@ -75,8 +82,7 @@ Table winners_table(const RemedyTrials& trials) {
                    {format_duration(std::max(0.0, trial.before() - trial.after())), "", tone},
                    {std::to_string(counted_samples(*trial.series))}}});
   };
-  for (const auto& trial : trials.winners)
-    add((table.rows.empty() ? "" : "and ") + trial.title, trial, Tone::plain);
+  for (const auto& trial : trials.winners) add(numbered_title(trials, trial), trial, Tone::plain);
   if (trials.together && trials.together->result == remedy_result::helps)
     add("all together", *trials.together, Tone::strong);
   return table;

@@ -56,7 +56,8 @@ Strings variable_lines(const ProgramRemedy& remedy, const std::string& name,
                        const std::optional<std::string>& value) {
   if (!value) {
     return {fmt::format(R"([ -z "${{{}+set}}" ] ||)", name),
-            fmt::format(R"(  echo "gpulife: your {} is unset." >&2)", name), "unset " + name};
+            fmt::format(R"(  echo "gpulife: removed {} from your environment." >&2)", name),
+            "unset " + name};
   }
   const bool is_directory = value->starts_with(own_directory);
   if (is_directory && remedy.place == DirectoryPlace::nowhere) return {};
@@ -67,7 +68,7 @@ Strings variable_lines(const ProgramRemedy& remedy, const std::string& name,
         fmt::format(R"(export {0}="${{{0}={1}}}")", name, is_directory ? "$gpulife_path" : *value)};
   const auto word = is_directory ? R"("$gpulife_path")" : shell_word(*value);
   return {fmt::format(R"([ -z "${{{0}+set}}" ] || [ "${0}" = {1} ] ||)", name, word),
-          fmt::format(R"(  echo "gpulife: your {} is replaced." >&2)", name),
+          fmt::format(R"(  echo "gpulife: replaced {} in your environment." >&2)", name),
           fmt::format("export {}={}", name, word)};
 }
 

@@ -49,10 +49,11 @@ bool remove_remedy(std::string& file, const RemedyTrial& trial) {
   return remove_part(file, printable(trial.key)) && remove_part(file, printable(trial.title));
 }
 
-Strings remedy_part(const RemedyTrial& trial) {
+Strings remedy_part(const RemedyTrial& trial, bool follows_others) {
   Strings lines{shell_comment(capitalised(trial.title) + "."),
                 shell_comment(capitalised(gain_of_remedy(trial)) + "."),
                 shell_comment("Cost: " + cost_of_remedy(trial))};
+  if (follows_others) lines.insert(lines.begin() + 2, "# That is what it adds to those above it.");
   const bool is_off = !trial.only_if.empty();
   if (is_off) lines.push_back(shell_comment("Off. Turn it on only if " + trial.only_if + "."));
   if (!trial.wrapper.empty()) {
@@ -95,7 +96,8 @@ std::string settings_file_text(const Record& record, const std::string& earlier)
       const auto functions = script_preamble(trial.script);
       if (!functions.empty() && !contains(file, begin_line(functions_key)))
         file += part_of_file(functions_key, functions);
-      file += part_of_file(printable(trial.key), remedy_part(trial));
+      const bool follows_others = !trials.winners.empty() && &trial != trials.winners.data();
+      file += part_of_file(printable(trial.key), remedy_part(trial, follows_others));
     }
   }
   return file;

@@ -62,6 +62,17 @@ StartupParts merged_parts(const StartupParts& parts, bool by_name) {
   return merged;
 }
 
+// "Other code" or "waiting" tells little without the name of its largest part.
+std::string largest_part_text(const StartupParts& parts, const StartupPart& kind) {
+  if (!contains(Strings{startup_kind::cpu, startup_kind::child, startup_kind::wait}, kind.kind))
+    return {};
+  for (const auto& part : merged_parts(parts, true)) {
+    if (part.kind != kind.kind || part.name.empty() || part.name == smaller_parts) continue;
+    return fmt::format(", {} {}", 2 * part.seconds > kind.seconds ? "mostly" : "partly", part.name);
+  }
+  return {};
+}
+
 void erase_column(Table& table, std::size_t column) {
   const auto offset = static_cast<std::ptrdiff_t>(column);
   table.headings.erase(table.headings.begin() + offset);
@@ -202,7 +213,8 @@ std::string largest_kinds(const StartupParts& parts) {
   for (const auto& kind : merged_parts(parts, false)) {
     if (left <= 0 || kinds.size() == most_kinds) break;
     left -= kind.seconds;
-    kinds.push_back(fmt::format("{} ({})", kind_title(kind.kind), format_duration(kind.seconds)));
+    kinds.push_back(fmt::format("{} ({}{})", kind_title(kind.kind), format_duration(kind.seconds),
+                                largest_part_text(parts, kind)));
   }
   return spoken_list(kinds);
 }

@@ -12,6 +12,7 @@
 #include "features/trace/job_view.hpp"
 #include "features/trace/not_seen.hpp"
 #include "features/trace/ready_text.hpp"
+#include "features/trace/rules/trace_rules.hpp"
 #include "features/trace/startup_view.hpp"
 #include "findings/trace_tuning.hpp"
 #include "record/privacy/secrets.hpp"
@@ -74,6 +75,7 @@ Paragraph spread_of_runs(const Record& record) {
 bool remedies_may_help(const Record& record) {
   const auto [process, run] = leading_start(record);
   if (run == nullptr || !run->ok() || has_crashed_or_hung(record)) return false;
+  if (std::ranges::any_of(record.series, has_slow_builds)) return true;
   double whole = 0;
   double avoidable = 0;
   for (const auto& part : run->start.account()) {

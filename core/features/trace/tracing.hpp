@@ -16,4 +16,7 @@ struct TraceRequest {
 // Repeats the command until it has run often enough, fails, or is asked to stop.
 Record trace_program(Executor& executor, const TraceRequest& request);
 
+// The tracer knows a platform by its name, and a device by its number only where that is the API's.
+void add_listed_facts(const Backend& backend, Series& process);
+
 }  // namespace gpulife

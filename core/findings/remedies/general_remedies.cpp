@@ -43,7 +43,9 @@ ProgramRemedies program_cache(const ProgramSubject& subject) {
     remedy.evidence = off + " turns the driver's compile cache off.";
     remedy.environment[off.substr(0, off.find('='))] = std::nullopt;
     remedy.lasting_fix = fmt::format("Remove {} where it is set.", off);
-    if (!subject.variable(variable).empty() && problem.empty())
+    const bool is_local =
+        subject.program.home == HomeDirectory::local && !is_network_file_system(file_system);
+    if (problem.empty() && (is_local || !subject.variable(variable).empty()))
       only_switch_on(remedy, "the driver");
   } else if (!problem.empty()) {
     remedy.evidence = fmt::format("The driver cannot write its compile cache: {}.", problem);

@@ -1,8 +1,24 @@
 #include "findings/remedies/part_of_start.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace gpulife {
+namespace {
+
+Strings plain_names(Strings kinds) {
+  static const std::map<std::string, std::string> names{{startup_kind::compile, "compiling"},
+                                                        {startup_kind::driver, "driver calls"},
+                                                        {startup_kind::library, "library loading"},
+                                                        {startup_kind::child, "subprocesses"},
+                                                        {startup_kind::wait, "waiting"}};
+  for (auto& kind : kinds) {
+    if (names.contains(kind)) kind = names.at(kind);
+  }
+  return kinds;
+}
+
+}  // namespace
 
 PartOfStart::PartOfStart(const ActsOn& acts_on, const Record& trace)
     : kinds_(acts_on.account_kinds) {
@@ -19,7 +35,7 @@ PartOfStart::PartOfStart(const ActsOn& acts_on, const Record& trace)
       if (entry.kind == "api" && contains(steps, entry.step)) calls_.insert(entry.name);
     }
   }
-  auto names = kinds_.empty() ? steps : kinds_;
+  auto names = kinds_.empty() ? steps : plain_names(kinds_);
   if (has_exit_) add_once(names, std::string(name_of(Step::exit)));
   title_ = join(names, ", ");
 }

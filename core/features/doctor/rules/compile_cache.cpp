@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "features/doctor/rules/doctor_rules.hpp"
+#include "findings/driver_cache.hpp"
 #include "findings/node_tuning.hpp"
 #include "findings/vendor.hpp"
 #include "linux/file_systems.hpp"
 #include "record/text/failure_text.hpp"
 #include "record/text/series_text.hpp"
-#include "support/shell.hpp"
 #include "support/units.hpp"
 
 namespace gpulife {
@@ -47,16 +47,6 @@ std::optional<CacheState> worst_cache(const Evidence& evidence, const Test& is_a
   return worst;
 }
 
-Fix local_cache_fix(const CacheState& cache) {
-  Fix fix{.sentence = "Give the driver a writable compile cache on a local disk.",
-          .cost = "Each node then compiles once for itself."};
-  if (const auto variable = cache[fact_key::cache_variable]; is_shell_name(variable)) {
-    fix.commands = private_cache_commands(on_local_disk, "gpu-cache", variable);
-    fix.sentence += on_each_node;
-  }
-  return fix;
-}
-
 // Drivers compile kernels of their own too, in steps other than the build. The profile shows where,
 // and that time stays suspect even if the trial gained nothing.
 FindingDrafts tested_by_cache(const Evidence& evidence, const CacheState& cache,
@@ -92,10 +82,7 @@ FindingDrafts cache_disabled(const Evidence& evidence) {
       {.severity = cache->severity_of_fault(),
        .summary = "The compile cache is turned off, so every start compiles again.",
        .evidence = {setting + " is set."},
-       .fix = {"Turn it on.",
-               {unset_command(setting.substr(0, setting.find('=')))},
-               false,
-               "Disk space for the cache."}});
+       .fix = cache_switch_fix(cache->overview->facts)});
 }
 
 // Also where nothing is visibly wrong, but a second process builds no faster than a first.
@@ -123,7 +110,7 @@ FindingDrafts cache_unusable(const Evidence& evidence) {
                         : fmt::format("{}: {}.", (*cache)[fact_key::cache_directory], problem),
                     limit ? limit_variable + " is " + *limit + "." : ""},
        .fix = limit && problem.empty() ? Fix{"Lift that limit.", {unset_command(limit_variable)}}
-                                       : local_cache_fix(*cache)});
+                                       : local_cache_fix(cache->overview->facts)});
 }
 
 // Most clusters have network homes, so without a proven loss this is only worth knowing.
@@ -141,7 +128,7 @@ FindingDrafts cache_on_network(const Evidence& evidence) {
            "The compile cache is on a network file system, where many processes can queue for it.",
        .evidence = {fmt::format("{} is on {}.", (*cache)[fact_key::cache_directory],
                                 (*cache)[fact_key::cache_file_system])},
-       .fix = local_cache_fix(*cache)});
+       .fix = local_cache_fix(cache->overview->facts)});
 }
 
 // The cached samples hide such a fault until the program or the driver changes.

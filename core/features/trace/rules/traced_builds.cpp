@@ -5,6 +5,7 @@
 
 #include "features/trace/builds.hpp"
 #include "features/trace/rules/trace_rules.hpp"
+#include "findings/driver_cache.hpp"
 #include "findings/library_builds.hpp"
 #include "findings/trace_tuning.hpp"
 #include "findings/traced.hpp"
@@ -145,7 +146,7 @@ Fix slow_builds_fix(const Series& process, bool at_every_start) {
         "The last run was much quicker, as with a working cache. A new node or container "
         "compiles again, unless it has that cache. " +
         binaries_advice(asker)};
-  Fix fix{binaries_advice(asker), {"gpulife doctor"}};
+  Fix fix{binaries_advice(asker)};
   fix.sentence += at_every_start ? " The doctor can say whether the compile cache works."
                                  : " If a second run is no quicker, the doctor can say whether the "
                                    "compile cache works.";
@@ -154,6 +155,21 @@ Fix slow_builds_fix(const Series& process, bool at_every_start) {
     fix.sentence +=
         fmt::format(" If it does, it may be too small for this program: raise {}.", limit);
   return fix;
+}
+
+// A cache that is off or unwritable is the first thing to mend, whoever asked for the builds.
+void blame_faulty_cache(FindingDraft& found, const Series& process) {
+  const auto& facts = process.facts;
+  if (!has_cache_fault(facts) || fix_for_changing_builds(process)) return;
+  const auto off = fact(facts, fact_key::cache_disabled_by);
+  const auto problem = fact(facts, fact_key::cache_problem);
+  found.summary = off.empty() ? "The driver cannot write its compile cache."
+                              : off + " turns the driver's compile cache off.";
+  found.fix = problem.empty() ? cache_switch_fix(facts) : local_cache_fix(facts);
+  if (problem.empty()) return;
+  found.evidence.insert(found.evidence.begin(),
+                        fmt::format("{}: {}.", fact(facts, fact_key::cache_directory), problem));
+  if (!off.empty()) found.fix.commands.push_back(cache_switch_fix(facts).commands.at(0));
 }
 
 // `is_usual` is false if only the first of several runs was slow.
@@ -173,8 +189,8 @@ void add_building_time(FindingDraft& found, const Series& process, bool is_usual
 FindingDrafts jit_slow(const Evidence& evidence) {
   FindingDraft found{.severity = severity::warning};
   for (const auto& process : evidence.record().series) {
+    if (!has_slow_builds(process)) continue;
     const bool is_usual = has_costly_builds(later_runs(process), trace_tuning::slow_jit);
-    if (!is_usual && !has_costly_builds(process, trace_tuning::slow_jit)) continue;
     const bool is_first = found.evidence.empty();
     const bool again = compiles_at_every_start(process);
     add_building_time(found, process, is_usual || again);
@@ -185,6 +201,7 @@ FindingDrafts jit_slow(const Evidence& evidence) {
     found.summary = again ? "The program compiles its kernels again at every start."
                           : "The program compiles its kernels as it runs.";
     found.fix = slow_builds_fix(process, again);
+    blame_faulty_cache(found, process);
   }
   return if_evident(found);
 }
@@ -228,7 +245,7 @@ FindingDrafts builds_dominate(const Evidence& evidence) {
   for (const auto& process : evidence.record().series) {
     const auto usual = later_runs(process);
     const double whole = traced_seconds(usual, Column::total).value_or(0);
-    if (whole <= 0 || !has_costly_builds(usual, trace_tuning::dominant_builds)) continue;
+    if (whole <= 0 || !has_dominant_builds(process)) continue;
     const double seconds = seconds_building_once(usual);
     add_process(
         found, process,
@@ -241,11 +258,21 @@ FindingDrafts builds_dominate(const Evidence& evidence) {
         Fix{is_own ? "Do more work in each run, build only the kernels that it needs, or save "
                      "their binaries and load those."
                    : "Do more work in each run."});
+    blame_faulty_cache(found, process);
   }
   return if_evident(found);
 }
 
 }  // namespace
+
+bool has_slow_builds(const Series& process) {
+  return has_costly_builds(later_runs(process), trace_tuning::slow_jit) ||
+         has_costly_builds(process, trace_tuning::slow_jit);
+}
+
+bool has_dominant_builds(const Series& process) {
+  return has_costly_builds(later_runs(process), trace_tuning::dominant_builds);
+}
 
 Rules traced_build_rules() {
   return {{"jit-slow", scope::trace, jit_slow},

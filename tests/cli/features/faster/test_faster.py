@@ -159,7 +159,10 @@ def test_of_a_group_of_variables_only_the_guilty_one_goes_and_never_one_that_doe
     result = node.run("doctor", "--save-env", "fast.sh", "--budget", "40s", "--", "sh", "-c", job)
     assert "Without CUDA_A: the output changed: it wrote something else to result" in result.words
     done = source(node, "echo $CUDA_A $CUDA_B ${CUDA_C-gone}")
-    assert (done.stdout, done.stderr) == ("1 1 gone\n", "gpulife: your CUDA_C is unset.\n")
+    assert (done.stdout, done.stderr) == (
+        "1 1 gone\n",
+        "gpulife: removed CUDA_C from your environment.\n",
+    )
     assert (node.directory / "result").read_text() == "1\n"
 
 
@@ -194,9 +197,13 @@ def test_on_pocl_a_planted_cause_is_cured_by_the_saved_file(node):
     result = node.run("doctor", "--save-env", "fast.sh", "-o", "d.json", "--", *run_job.split())
     assert results(saved(node, "d.json"))["driver-cache"] == "helps", result.out
     assert list((node.directory / "tmp").iterdir()) == []
+    assert "compiling, driver calls," in result.words
+    # The cache is only turned on, and the trials have left it empty.
+    assert "gpulife_directory" not in (node.directory / "fast.sh").read_text()
+    cache = node.directory / "home/.cache/pocl/kcache"
+    assert not list(cache.rglob("program.bc"))
     assert source(node, run_job).stdout == f"{sum(range(7, 1007))}\n"
-    (cache,) = node.directory.glob("home/.cache/gpulife-*")
-    assert cache.stat().st_mode & 0o777 == 0o700 and list(cache.rglob("program.bc"))
+    assert list(cache.rglob("program.bc"))
 
 
 @pytest.mark.sanitize("none")

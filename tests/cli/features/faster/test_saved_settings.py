@@ -55,6 +55,9 @@ def tune_pocl(node):
     need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
     node.pocl()
     node.env["POCL_KERNEL_CACHE"] = "0"
+    # A file blocks the usual place, so that the cache needs a directory of its own.
+    (node.directory / "home/.cache/pocl").mkdir(parents=True, exist_ok=True)
+    (node.directory / "home/.cache/pocl/kcache").touch()
     (node.directory / "job.py").write_text(PYOPENCL + MORE_KERNELS)
     node.run("doctor", "--save-env", "fast.sh", "--", sys.executable, "job.py")
     assert "POCL_CACHE_DIR" in (node.directory / "fast.sh").read_text()
@@ -110,6 +113,7 @@ def check_unfit_directories(node, total):
 
     del node.env["GPULIFE_CACHE_PARENT"]
     cache = source(node, SHOW_CACHE).stdout.strip()
+    assert os.stat(cache).st_mode & 0o777 == 0o700
     shutil.rmtree(cache)
     os.symlink(node.directory / "tmp", cache)
     done = source(node, SHOW_CACHE)

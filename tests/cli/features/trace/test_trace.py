@@ -133,6 +133,17 @@ def test_a_build_that_a_cache_may_save_is_not_said_to_cost_each_start(node):
     assert re.search(r"jit-slow, suspected, .* in this run\n", trace(node, *script(faulty)).err)
 
 
+def test_a_trace_leads_with_a_compile_cache_that_is_off(node):
+    scenario, faulty, _ = FINDINGS["jit-slow"]
+    recent_cuda(node, scenario)
+    shutil.copy(node.libraries / "libcuda.so.1", node.libraries / "libnvidia-ptxjitcompiler.so.1")
+    node.env["CUDA_CACHE_DISABLE"] = "1"
+    report = trace(node, *script(faulty)).err
+    assert "- CUDA_CACHE_DISABLE=1 turns the driver's compile cache off.\n" in report
+    assert "unset CUDA_CACHE_DISABLE\n" in report and "binaries" not in report
+    assert report.count("gpulife doctor") == 1
+
+
 def test_failed_and_captured_launches_are_not_launches(node):
     recent_cuda(node, "on cuLaunchKernel error 209 if=FAIL")
     result = trace(node, *script("os.environ['FAIL'] = '1'; context(); cuda.cuLaunchKernel(None)"))

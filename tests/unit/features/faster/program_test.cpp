@@ -108,6 +108,21 @@ TEST_CASE("the doctor proves large gains in few pairs, and counts only the safe 
   CHECK_FALSE(contains(file, "job.py"));
 }
 
+TEST_CASE("several remedies are numbered, and each is said to add to those above it") {
+  CompilingJob job;
+  CHECK_FALSE(contains(job.doctor(), "those above it"));
+  for (auto& series : job.record.series) series.facts.erase("only_if");
+  const auto report = render_terminal(remedies_report(job.record, {}, {}), {});
+  INFO(report);
+  CHECK(contains(report, "\n1. Python's bytecode kept"));
+  CHECK(contains(report, "\n2. no compile workers"));
+  CHECK(contains(report, "subprocesses, waiting"));
+  CHECK(contains(report, "A remedy's gain is what it adds to those above it."));
+  const auto file = settings_file_text(job.record);
+  CHECK(file.find("adds to those above it") > file.find("No compile workers"));
+  CHECK(contains(file, "adds to those above it"));
+}
+
 TEST_CASE("a cache whose first start is slower says after how many starts it pays") {
   CompilingJob job;
   job.change = [is_filled = false](const Invocation& invocation, Sample& sample) mutable {

@@ -242,7 +242,8 @@ TEST_CASE("the report says which figure is of the part, and which of the whole r
   TorchNode node(1);
   const auto report = node.doctor();
   INFO(report);
-  CHECK(report.starts_with("python can run in about "));
+  CHECK(report.starts_with("python can save about "));
+  CHECK_FALSE(contains(report.substr(0, report.find("To get this gain")), "instead of"));
   CHECK(contains(report, "%). To get this gain - Start the job's script like this: gpulife hold"));
   CHECK(contains(report, "the driver kept started discovery, exit 3"));
   CHECK(contains(report, "the whole run 3."));

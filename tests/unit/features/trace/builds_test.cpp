@@ -51,6 +51,26 @@ TEST_CASE("only the user's own builds get the advice to ship binaries") {
                  "come through cupy."));
 }
 
+TEST_CASE("a driver's cache that is off or unwritable comes before any advice on binaries") {
+  auto record = runs_that_build({{source_build("a")}});
+  auto& facts = record.series[0].facts;
+  CHECK(findings_of(record).at(0).commands.empty());
+  facts = {{fact_key::cache_variable, "A_PATH"}, {fact_key::cache_disabled_by, "A_CACHE=0"}};
+  auto found = findings_of(record).at(0);
+  CHECK(found.summary == "A_CACHE=0 turns the driver's compile cache off.");
+  CHECK(found.fix == "Turn it on.");
+  CHECK(found.commands == Strings{"unset A_CACHE"});
+
+  facts[fact_key::cache_problem] = "the disk is full";
+  CHECK(findings_of(record).at(0).commands.back() == "unset A_CACHE");
+  facts.erase(fact_key::cache_disabled_by);
+  found = findings_of(record).at(0);
+  CHECK(found.summary == "The driver cannot write its compile cache.");
+  CHECK(contains(found.evidence.at(0), "the disk is full"));
+  CHECK(contains(join(found.commands, " "), "export A_PATH="));
+  CHECK_FALSE(contains(found.fix, "binaries"));
+}
+
 TEST_CASE("two runs' builds are matched before any is called changed") {
   const auto compared = [](const std::vector<std::vector<KernelBuild>>& runs) {
     return builds_over_runs(runs_that_build(runs).series[0]);

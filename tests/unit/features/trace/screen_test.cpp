@@ -43,6 +43,15 @@ TEST_CASE("a trace gives the answer, then what to do, then the evidence") {
   }
 }
 
+TEST_CASE("a kind that tells little is given with its largest part") {
+  CHECK(largest_kinds({{startup_kind::import, "torch", 4},
+                       {startup_kind::cpu, "head", 1},
+                       {startup_kind::cpu, "md5sum", 2}}) ==
+        "Python imports (4.00 s) and other code (3.00 s, mostly md5sum)");
+  CHECK(largest_kinds({{startup_kind::cpu, std::string(smaller_parts), 2},
+                       {startup_kind::cpu, "md5sum", 1}}) == "other code (3.00 s, partly md5sum)");
+}
+
 TEST_CASE("a trace says what was awaited, unless that is redacted") {
   auto job = saved_trace("h200-trace-torchrun");
   CHECK(trace_screen(job).starts_with("python3 printed the line that --until names after"));
