@@ -275,6 +275,20 @@ AnswerText answer_text(const Comparison& comparison) {
           comparison.criteria.paired};
 }
 
+void add_unpaired(Strings& texts, const std::vector<SeriesSummaries>& groups,
+                  const std::string& side, bool in_short) {
+  Strings names;
+  names.reserve(groups.size());
+  for (const auto& group : groups) names.push_back(listed(*group[0], in_short));
+  if (in_short && names.size() > diff_tuning::most_named_series) {
+    names.resize(diff_tuning::most_named_series - 1);
+    names.push_back(fmt::format("and {} more series", groups.size() - names.size()));
+  }
+  if (in_short && !names.empty()) names = {join(names, "; ")};
+  for (const auto& name : names)
+    texts.push_back(fmt::format("Not compared, since only {} has it: {}.", side, name));
+}
+
 }  // namespace
 
 std::string passing_failures_text(const Comparison& comparison) {
@@ -380,19 +394,8 @@ Strings caveats(const Comparison& comparison, bool in_short) {
       say("One side is one record, so its drift is taken to be that of the other side.");
     }
   }
-  const auto say_unpaired = [&](const auto& groups, const std::string& side) {
-    Strings names;
-    for (const auto& group : groups) names.push_back(listed(*group[0], in_short));
-    if (in_short && names.size() > diff_tuning::most_named_series) {
-      names.resize(diff_tuning::most_named_series - 1);
-      names.push_back(fmt::format("and {} more series", groups.size() - names.size()));
-    }
-    if (in_short && !names.empty()) names = {join(names, "; ")};
-    for (const auto& name : names)
-      texts.push_back(fmt::format("Not compared, since only {} has it: {}.", side, name));
-  };
-  say_unpaired(comparison.only_old, side_names(comparison)[0]);
-  say_unpaired(comparison.only_new, side_names(comparison)[1]);
+  add_unpaired(texts, comparison.only_old, side_names(comparison)[0], in_short);
+  add_unpaired(texts, comparison.only_new, side_names(comparison)[1], in_short);
   return texts;
 }
 

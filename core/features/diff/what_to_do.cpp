@@ -71,7 +71,8 @@ std::vector<ListItem> steps_to_settle(const Comparison& comparison) {
     if (commands.size() == 1) text = "take more samples";
     if (commands.size() > 1)
       text = "take more samples before and after the change, and compare them";
-    text = causes.size() == 1 ? capitalised(text) : spoken_list(titles) + ": " + text;
+    text =
+        causes.size() == 1 ? capitalised(text) : fmt::format("{}: {}", spoken_list(titles), text);
     steps.push_back({text + (commands.empty() ? "." : ":"), "", commands});
   }
   return steps;

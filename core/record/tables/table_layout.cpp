@@ -77,7 +77,7 @@ std::string machine_named_above(const Strings& lines, std::size_t heading_line) 
   std::string paragraph;
   for (auto at = heading_line; at-- > 0;) {
     const auto line = trim(lines[at]);
-    paragraph = line.empty() ? "" : line + " " + paragraph;
+    paragraph = line.empty() ? "" : join({line, paragraph}, " ");
     if (auto name = machine_in_title(paragraph); !name.empty()) return name;
   }
   return {};

@@ -19,29 +19,43 @@ TEST_CASE("a line ends neither in a quoted command nor between a time and its un
   CHECK(wrap_text("", 80) == Strings{""});
 }
 
+namespace {
+
+// Its first column is made of y and all else of z, since a split table repeats the first column.
+struct RandomTable {
+  std::mt19937& random;
+  Table table;
+  std::ptrdiff_t letters = 0;
+
+  std::size_t below(std::size_t end) { return random() % end; }
+
+  void add_row() {
+    auto& row = table.rows.emplace_back(Row{.message = {"z"}});
+    ++letters;
+    for (const auto& heading : table.headings) {
+      const bool is_first = row.cells.empty();
+      auto& text = row.cells.emplace_back(Cell{heading.numeric ? "1 ms" : ""}).text;
+      for (auto count = below(heading.numeric ? 6 : 70); count > 0; --count) {
+        text += std::string(is_first ? "y" : "z") + (below(3) == 0 ? "\u8a08" : "");
+        letters += is_first ? 0 : 1;
+      }
+    }
+  }
+};
+
+}  // namespace
+
 TEST_CASE("any table fits 80 columns and loses no letter") {
   std::mt19937 random(24);
-  const auto below = [&](std::size_t end) { return random() % end; };
   for (int round = 0; round < 60; ++round) {
-    Table table;
-    for (auto count = 1 + below(16); count > 0; --count)
-      table.headings.push_back({"Some title", !table.headings.empty() && below(4) > 0});
-    std::ptrdiff_t letters = 0;
-    for (int i = 0; i < 3; ++i) {
-      auto& row = table.rows.emplace_back(Row{.message = {"z"}});
-      for (const auto& heading : table.headings) {
-        const bool is_first = row.cells.empty();
-        auto& text = row.cells.emplace_back(Cell{heading.numeric ? "1 ms" : ""}).text;
-        for (auto count = below(heading.numeric ? 6 : 70); count > 0; --count) {
-          text += std::string(is_first ? "y" : "z") + (below(3) == 0 ? "\u8a08" : "");
-          letters += is_first ? 0 : 1;
-        }
-      }
-      ++letters;
-    }
+    RandomTable made{random};
+    auto& table = made.table;
+    for (auto count = 1 + made.below(16); count > 0; --count)
+      table.headings.push_back({"Some title", !table.headings.empty() && made.below(4) > 0});
+    for (int i = 0; i < 3; ++i) made.add_row();
     const auto text = render_terminal({[&] { return Document{table}; }}, {.width = 80});
     INFO(text);
-    CHECK(std::ranges::count(text, 'z') == letters);
+    CHECK(std::ranges::count(text, 'z') == made.letters);
     for (const auto& line : split(text, '\n')) CHECK(display_width(line) <= 80);
   }
 }

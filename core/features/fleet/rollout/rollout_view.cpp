@@ -118,6 +118,7 @@ Plot change_plot(const Rollout& rollout) {
 Table short_across_table(const Rollout& rollout) {
   auto table = table_of("", {"Across nodes", "Time"}, {"Old", "New"}, {"Verdict"});
   std::vector<const SeriesComparison*> groups;
+  groups.reserve(rollout.groups.size());
   for (const auto& group : rollout.groups) groups.push_back(&group);
   sort_descending_by(groups, &SeriesComparison::answer);
   for (const auto* group : groups) {
