@@ -135,8 +135,8 @@ std::string compiling_in_calls_text(const Series& process) {
       if (build.is_inside_other_call()) add_once(calls, build.call);
     }
   }
-  return fmt::format("The driver compiled for {} inside {}.", format_duration(seconds),
-                     spoken_list(calls));
+  return fmt::format("The driver compiled inside {} for {}.", spoken_list(calls),
+                     format_duration(seconds));
 }
 
 Strings BuildsOverRuns::sentences() const {

@@ -31,8 +31,7 @@ Awaited awaited(const std::string& event, const std::string& until) {
   const auto colon = until.find(':');
   const auto value = colon == std::string::npos ? "" : until.substr(colon + 1);
   if (event == ready_event::output) return {"printed", "print", awaited_line(value)};
-  if (event == ready_event::port)
-    return {"opened", "open", value.empty() ? "its port" : "port " + value};
+  if (event == ready_event::port) return {"opened", "open", "its port"};
   if (event == ready_event::http)
     return {"answered", "answer", value.starts_with("//") ? "at " + until : "at its URL"};
   return {};

@@ -107,7 +107,7 @@ void add_askers(FindingDraft& found, const Series& process) {
         requests,
         requests.inside.empty()
             ? fmt::format("{} asked for {}", asker_title(requests), time)
-            : fmt::format("The driver compiled for {} inside {}", time, requests.inside)));
+            : fmt::format("The driver compiled inside {} for {}", requests.inside, time)));
   }
   for (const auto& sentence : builds_over_runs(process).sentences())
     found.evidence.push_back(sentence);

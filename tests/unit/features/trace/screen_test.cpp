@@ -59,7 +59,7 @@ TEST_CASE("a trace says what was awaited, unless that is redacted") {
   CHECK(trace_screen(job).starts_with("python3 printed a line that matches \"^up [0-9]+\" after"));
   job.settings[setting_key::until] = "port:8000";
   job.series[0].samples[0].start.ready_seconds.reset();
-  CHECK(trace_screen(job).starts_with("python3 did not open port 8000 in 4.89 s."));
+  CHECK(trace_screen(job).starts_with("python3 did not open its port in 4.89 s."));
 }
 
 TEST_CASE("a trace of many failed processes and findings fits, and hides no gap or finding") {
